@@ -1,0 +1,1 @@
+"""What users of Cubeyard import. It needs no server library."""

@@ -1,0 +1,1 @@
+"""The Argo Workflow document: typed models, reading, validation and its expression languages."""

@@ -1,0 +1,1 @@
+"""Where tasks run, behind the small interface in `tasks`."""

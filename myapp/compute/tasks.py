@@ -1,0 +1,120 @@
+"""The contract between whoever drives a run and the backend that executes its tasks."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Literal, Protocol
+
+from cubeyard.workflow.models import Outputs, Template, Volume
+
+
+@dataclass(frozen=True)
+class Task:
+    """One attempt at one container, script, containerSet or http template."""
+
+    id: str
+    """Unique within the run and safe as a file name. A backend never executes the same id twice."""
+    run_id: str
+    project_id: int
+    pod_name: str
+    template: Template
+    """Tags are substituted, `podSpecPatch` is applied, and input artifacts carry their location."""
+    volumes: list[Volume]
+    """Every volume that the template mounts."""
+    artifact_folder: str
+    """The key under which outputs without a location of their own are saved."""
+    keep_result: bool = False
+    archive_logs: bool = False
+    """Whether the logs also become `<container>-logs` output artifacts."""
+    namespace: str = "default"
+    labels: Mapping[str, str] = field(default_factory=dict)
+    annotations: Mapping[str, str] = field(default_factory=dict)
+    config_maps: Mapping[str, Mapping[str, bytes]] = field(default_factory=dict)
+    secrets: Mapping[str, Mapping[str, bytes]] = field(default_factory=dict, repr=False)
+    claims: Mapping[str, str] = field(default_factory=dict)
+    """The backend's own name for each claim that the volumes mention, by claim name."""
+    environment: Mapping[str, str] = field(default_factory=dict)
+    """Variables that the platform adds, such as the run's id."""
+    gpus: tuple[int, ...] = ()
+    """The indexes of the GPUs that the task was granted."""
+    grace_seconds: float = 30
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    """Why something waits or failed, in a user's words."""
+
+    reason: str
+    """A stable code in CamelCase, such as `ProgramNotFound`."""
+    cause: str
+    """Completes "<task> failed: ..." or "<task> is waiting: ...", without a full stop."""
+    next_step: str
+
+
+@dataclass(frozen=True)
+class Report:
+    run_id: str
+    task_id: str
+    at: datetime
+
+
+@dataclass(frozen=True)
+class InputsStaged(Report):
+    artifacts: int
+    size: int
+
+
+@dataclass(frozen=True)
+class Started(Report):
+    pass
+
+
+@dataclass(frozen=True)
+class Ready(Report):
+    """A daemon has started and passed its readiness probes."""
+
+    address: str
+
+
+@dataclass(frozen=True)
+class ContainerChanged(Report):
+    """A member of a containerSet started or ended."""
+
+    container: str
+    phase: Literal["Running", "Succeeded", "Failed", "Error"]
+    message: str = ""
+
+
+@dataclass(frozen=True)
+class Ended(Report):
+    """No process of the task is left, and its outputs and logs are saved."""
+
+    phase: Literal["Succeeded", "Failed", "Error"]
+    message: str = ""
+    """As Argo words it, since retry expressions read it: `main: Error (exit code 1)`."""
+    outputs: Outputs | None = None
+    diagnosis: Diagnosis | None = None
+    log_sizes: Mapping[str, int] = field(default_factory=dict)
+    """The bytes in each container's archived log. Empty logs are left out and not archived."""
+
+
+Reporter = Callable[[Report], None]
+
+
+class TaskBackend(Protocol):
+    """Methods return at once. They are called on the event loop, and so is the backend's `Reporter`."""
+
+    def start(self, task: Task) -> None:
+        """Execute the task. If it was started before, by any process, adopt it and repeat its reports."""
+
+    def adopt(self, task: Task) -> bool:
+        """As `start`, but do nothing and return False if the task never began."""
+
+    def stop(self, run_id: str, task_id: str) -> None:
+        """End a started or adopted task: politely, then by force after its grace. `Ended` follows."""
+
+    def release(self, run_id: str, task_id: str) -> None:
+        """The task's end is stored, so its scratch files may go."""
+
+    def close(self) -> None:
+        """Let go of every task and leave them running."""
