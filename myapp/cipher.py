@@ -1,0 +1,26 @@
+"""Encryption of the credentials that the database holds."""
+
+from myapp.errors import ConflictError
+
+
+class Cipher:
+    """Fernet, imported on first use because most commands never need it."""
+
+    def __init__(self, key: str) -> None:
+        self._key = key
+
+    def encrypt(self, plain: bytes) -> str:
+        from cryptography.fernet import Fernet
+
+        return Fernet(self._key).encrypt(plain).decode()
+
+    def decrypt(self, encrypted: str) -> bytes:
+        from cryptography.fernet import Fernet, InvalidToken
+
+        try:
+            return Fernet(self._key).decrypt(encrypted)
+        except InvalidToken:
+            raise ConflictError(
+                "A stored credential was encrypted with another key than this home's. "
+                "Restore the home's keys folder from a backup, or save the credential again."
+            ) from None

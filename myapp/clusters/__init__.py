@@ -1,0 +1,1 @@
+"""The places where runs execute, and which projects may use them."""

@@ -1,0 +1,40 @@
+"""Which projects may use which clusters. A grant is needed even when an admin submits the run."""
+
+from sqlalchemy import Select, delete, select
+from sqlalchemy.orm import Session
+
+from myapp.accounts.actors import Actor, require_admin
+from myapp.clusters.models import LOCAL_CLUSTER, Cluster, ClusterGrant
+from myapp.errors import ForbiddenError, NotFoundError
+from myapp.projects.access import require_project, visible_project_ids
+from myapp.projects.models import Project
+
+
+def visible_clusters(actor: Actor) -> Select[Cluster]:
+    if actor.is_admin:
+        return select(Cluster)
+    granted = select(ClusterGrant.cluster_id).where(ClusterGrant.project_id.in_(visible_project_ids(actor)))
+    return select(Cluster).where(Cluster.id.in_(granted))
+
+
+def require_cluster(session: Session, project: Project, name: str = LOCAL_CLUSTER) -> Cluster:
+    granted = session.scalars(select(Cluster).join(ClusterGrant).where(ClusterGrant.project_id == project.id)).all()
+    for cluster in granted:
+        if cluster.name == name:
+            return cluster
+    choice = f"Project {project.name!r} may use: {', '.join(sorted(each.name for each in granted)) or 'none'}."
+    if session.scalar(select(Cluster.id).where(Cluster.name == name)) is None:
+        raise NotFoundError(f"There is no cluster {name!r}. {choice}")
+    raise ForbiddenError(f"Cluster {name!r} is not granted to this project; an admin can grant it. {choice}")
+
+
+def set_grant(session: Session, actor: Actor, cluster_name: str, project_name: str, *, granted: bool) -> None:
+    require_admin(actor, "choose which projects use a cluster")
+    project = require_project(session, actor, project_name, "owner")
+    cluster_id = session.scalar(select(Cluster.id).where(Cluster.name == cluster_name))
+    if cluster_id is None:
+        raise NotFoundError(f"There is no cluster {cluster_name!r}.")
+    if granted:
+        session.merge(ClusterGrant(cluster_id=cluster_id, project_id=project.id))
+    else:
+        session.execute(delete(ClusterGrant).filter_by(cluster_id=cluster_id, project_id=project.id))

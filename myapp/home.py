@@ -1,0 +1,139 @@
+"""The home folder, and the one way of opening the installation that lives in it."""
+
+import base64
+import fcntl
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from sqlalchemy import URL
+from sqlalchemy.exc import ArgumentError, DBAPIError
+
+from myapp.cipher import Cipher
+from myapp.database import Database
+from myapp.errors import ConflictError, InvalidInputError
+from myapp.schema import migrate
+from myapp.seed import seed
+from myapp.settings import Settings
+from myapp.wake import PipeWake, Wake
+
+FORMAT = 1
+"""The version of the folder's layout. The database has its own."""
+
+
+class Home:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.storage = root / "storage"
+        self.scratch = root / "scratch"
+        self.volumes = root / "volumes"
+        self.wake = root / "wake"
+        self.logs = root / "logs"
+        self.keys = root / "keys"
+        self.locks = root / "locks"
+        self.broker = root / "broker"
+        self.database = root / "database"
+        self.database_file = self.database / "cubeyard.db"
+        self.format_file = root / "format"
+
+    def key(self, name: str) -> str:
+        """A secret of this installation: `encryption` or `session`."""
+        file = self.keys / name
+        key = file.read_text(errors="replace").strip()
+        if len(key) != 44:  # 32 bytes in base64
+            raise ConflictError(f"The key {file} is damaged. Restore it from a backup.")
+        return key
+
+    @contextmanager
+    def lock(self, name: str, *, wait: bool = True) -> Iterator[None]:
+        """Exclusive among processes, and freed when its holder dies. Without `wait`, raises BlockingIOError."""
+        with open(self.locks / name, "a") as file:
+            fcntl.flock(file, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+            yield
+
+
+@dataclass(frozen=True)
+class Installation:
+    settings: Settings
+    home: Home
+    database: Database
+    cipher: Cipher
+    wake: Wake
+
+    def close(self) -> None:
+        self.database.close()
+
+
+def open_home(settings: Settings) -> Installation:
+    """Make or upgrade whatever is missing. Any number of processes may do so at once."""
+    home = Home(settings.home)
+    try:
+        _refuse_newer_format(home)
+        home.root.mkdir(mode=0o700, parents=True, exist_ok=True)
+        home.locks.mkdir(mode=0o700, exist_ok=True)
+        with home.lock("open"):
+            _furnish(home)
+            wake = PipeWake(home.wake)
+            cipher = Cipher(home.key("encryption"))
+            return Installation(settings, home, _open_database(settings, home, wake), cipher, wake)
+    except OSError as error:
+        raise InvalidInputError(
+            f"The home folder {home.root} cannot be used: {error.strerror} ({error.filename or home.root}). "
+            "Mend that, or set CUBEYARD_HOME to a folder that you can write to."
+        ) from None
+
+
+def _refuse_newer_format(home: Home) -> None:
+    if not home.format_file.exists():
+        return
+    stored = home.format_file.read_bytes().strip()
+    if not stored.isdigit():
+        raise ConflictError(f"{home.format_file} does not hold a format version. Set CUBEYARD_HOME to another folder.")
+    if int(stored) > FORMAT:
+        raise ConflictError(
+            f"The home folder {home.root} was written by a newer release of Cubeyard (format {int(stored)}; this "
+            f"release reads up to {FORMAT}). Upgrade Cubeyard, or set CUBEYARD_HOME to another folder."
+        )
+
+
+def _furnish(home: Home) -> None:
+    for folder in (home.storage, home.scratch, home.volumes, home.wake, home.logs, home.keys, home.database):
+        folder.mkdir(mode=0o700, exist_ok=True)
+    for name in ("encryption", "session"):
+        if not (home.keys / name).exists():
+            _write_whole(home.keys / name, base64.urlsafe_b64encode(secrets.token_bytes(32)))
+    if not home.format_file.exists():
+        # Only a folder that holds nothing else is ours to close; its subfolders are private in any case.
+        if set(home.root.iterdir()) <= set(vars(home).values()):
+            home.root.chmod(0o700)
+        _write_whole(home.format_file, b"%d" % FORMAT)
+
+
+def _write_whole(file: Path, line: bytes) -> None:
+    """After a crash the file is complete or absent."""
+    partial = file.with_suffix(".partial")
+    with open(partial, "wb", opener=lambda path, flags: os.open(path, flags, 0o600)) as stream:
+        stream.write(line + b"\n")
+        stream.flush()
+        os.fsync(stream.fileno())
+    partial.rename(file)
+
+
+def _open_database(settings: Settings, home: Home, wake: Wake) -> Database:
+    try:
+        database = Database(settings.database_url or URL.create("sqlite", database=str(home.database_file)), wake)
+    except ImportError as error:
+        raise InvalidInputError(f"CUBEYARD_DATABASE_URL needs the driver {error.name}. Install it.") from None
+    except (ArgumentError, ValueError) as error:
+        raise InvalidInputError(f"CUBEYARD_DATABASE_URL is not valid: {error}.") from None
+    try:
+        migrate(database)
+        seed(database)
+    except DBAPIError as error:
+        place = database.engine.url if settings.database_url else home.database_file  # a URL prints no password
+        advice = "Check CUBEYARD_DATABASE_URL and the server" if settings.database_url else "Restore it from a backup"
+        raise ConflictError(f"The database {place} cannot be opened: {str(error.orig).strip()}. {advice}.") from None
+    return database

@@ -1,0 +1,94 @@
+"""Everything an operator can set, read from `CUBEYARD_*` environment variables."""
+
+import os
+import re
+from pathlib import Path
+from typing import Annotated, Literal
+from urllib.parse import urlsplit
+
+from pydantic import Field, SecretStr, ValidationError, field_validator
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+from cubeyard.workflow.quantities import parse_quantity
+from myapp.errors import InvalidInputError
+
+PREFIX = "CUBEYARD_"
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix=PREFIX, env_ignore_empty=True, frozen=True)
+
+    home: Path = Path("~/.cubeyard")
+    url: str | None = None
+    token: SecretStr | None = None
+    admin_password: SecretStr | None = None
+    database_url: str | None = Field(default=None, repr=False)
+    broker_url: str | None = Field(default=None, repr=False)
+
+    local_isolation: Literal["auto", "namespaces", "rewrite"] = "auto"
+    local_cpus: float | None = Field(default=None, gt=0, allow_inf_nan=False)
+    local_memory: str | None = None
+    local_gpus: int | None = Field(default=None, ge=0)
+    local_max_tasks: int = Field(default=256, gt=0)
+    local_environment: Annotated[tuple[str, ...], NoDecode] = ()
+    local_visible_paths: Annotated[tuple[Path, ...], NoDecode] = ()
+    missing_object_grace_seconds: float = Field(default=15, ge=0, allow_inf_nan=False)
+
+    @field_validator("home")
+    @classmethod
+    def _absolute_home(cls, home: Path) -> Path:
+        return _absolute(home)
+
+    @field_validator("url")
+    @classmethod
+    def _http_url(cls, url: str | None) -> str | None:
+        if url is None:
+            return None
+        parts = urlsplit(url)
+        if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+            raise ValueError("it must be an address such as http://127.0.0.1:8080")
+        return url.rstrip("/")
+
+    @field_validator("database_url", "broker_url")
+    @classmethod
+    def _has_scheme(cls, url: str | None) -> str | None:
+        if url is not None and not re.match(r"[a-z][a-z0-9+]*://", url):
+            raise ValueError("it must be a URL such as scheme://user:password@host/name")
+        return url
+
+    @field_validator("local_memory")
+    @classmethod
+    def _quantity(cls, text: str | None) -> str | None:
+        if text is not None and parse_quantity(text) <= 0:
+            raise ValueError("it must be a quantity above zero, such as 512Mi or 8Gi")
+        return text
+
+    @field_validator("local_environment", mode="before")
+    @classmethod
+    def _split_names(cls, value: object) -> object:
+        if not isinstance(value, str):
+            return value
+        if "=" in value:
+            raise ValueError("it must list the names of variables without their values, such as HF_HOME,HTTPS_PROXY")
+        return value.replace(",", " ").split()
+
+    @field_validator("local_visible_paths", mode="before")
+    @classmethod
+    def _split_paths(cls, value: object) -> object:
+        return [_absolute(Path(part)) for part in value.split(os.pathsep) if part] if isinstance(value, str) else value
+
+
+def _absolute(path: Path) -> Path:
+    return Path(os.path.realpath(os.path.expanduser(path)))
+
+
+def load_settings() -> Settings:
+    """Read the environment. A refusal names every bad variable, but not its value, which may hold a password."""
+    try:
+        return Settings()
+    except ValidationError as error:
+        lines = [
+            f"{PREFIX}{str(found['loc'][0]).upper()} is not valid: {found['msg'].removeprefix('Value error, ')}."
+            for found in error.errors()
+        ]
+        raise InvalidInputError("\n".join(lines)) from None

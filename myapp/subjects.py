@@ -1,0 +1,14 @@
+"""The subjects of the platform. Entry points find models, routes and tasks through this list."""
+
+from importlib import import_module
+from importlib.util import find_spec
+from types import ModuleType
+from typing import Literal
+
+SUBJECTS = ("accounts", "projects", "clusters", "runs")
+
+
+def subject_modules(name: Literal["models", "api", "tasks"]) -> list[ModuleType]:
+    """Import this module of every subject that has one."""
+    wanted = [f"myapp.{subject}.{name}" for subject in SUBJECTS if find_spec(f"myapp.{subject}")]
+    return [import_module(module) for module in wanted if find_spec(module)]
