@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, cast
 
+from cubeyard.workflow.document import Document
 from cubeyard.workflow.merging import strategic_merge
 from cubeyard.workflow.models import ARTIFACT_LOCATIONS, TEMPLATE_TYPES, Template, WorkflowSpec
 from cubeyard.workflow.problems import InvalidDocumentError, Problem
@@ -14,17 +15,22 @@ class Library:
     """WorkflowTemplates, ClusterWorkflowTemplates, ConfigMaps, Secrets and claims, by kind and name.
 
     Namespaces play no part. Of two documents with one kind and name, the later counts.
+    Give Documents, not bare bodies, to have problems in them reported with their file and line.
     """
 
-    def __init__(self, documents: Iterable[Mapping[str, Any]] = ()) -> None:
-        self._documents: dict[tuple[str, str], dict[str, Any]] = {}
-        for document in documents:
-            kind, metadata = document.get("kind"), document.get("metadata")
-            name = metadata.get("name") if isinstance(metadata, Mapping) else None
-            if isinstance(kind, str) and isinstance(name, str):
-                self._documents[kind, name] = dict(document)
+    def __init__(self, documents: Iterable[Mapping[str, Any] | Document] = ()) -> None:
+        self._documents: dict[tuple[str, str], Document] = {}
+        for given in documents:
+            document = given if isinstance(given, Document) else Document(dict(given))
+            metadata = document.body.get("metadata")
+            if isinstance(metadata, Mapping) and isinstance(metadata.get("name"), str):
+                self._documents[document.kind, metadata["name"]] = document
 
     def find(self, kind: str, name: str) -> dict[str, Any] | None:
+        document = self.document(kind, name)
+        return document.body if document else None
+
+    def document(self, kind: str, name: str) -> Document | None:
         return self._documents.get((kind, name))
 
     def names(self, kind: str) -> list[str]:
@@ -37,7 +43,7 @@ def referenced_kind(reference: Mapping[str, Any]) -> str:
 
 
 def effective_spec(workflow: Mapping[str, Any], library: Library) -> WorkflowSpec:
-    """The spec that runs: the workflow's own, laid over that of its `workflowTemplateRef`. Takes normalized documents."""
+    """The spec that runs: the workflow's own over that of its `workflowTemplateRef`. Takes normalized documents."""
     own = workflow["spec"]
     reference = own.get("workflowTemplateRef")
     if not reference:
