@@ -8,17 +8,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-
-from sqlalchemy import URL
-from sqlalchemy.exc import ArgumentError, DBAPIError
+from typing import TYPE_CHECKING
 
 from myapp.cipher import Cipher
-from myapp.database import Database
 from myapp.errors import ConflictError, InvalidInputError
-from myapp.schema import migrate
-from myapp.seed import seed
-from myapp.settings import Settings
 from myapp.wake import PipeWake, Wake
+
+if TYPE_CHECKING:  # the supervisor and `beat` need only paths, and would carry 30 MB each for these
+    from myapp.database import Database
+    from myapp.settings import Settings
 
 FORMAT = 1
 """The version of the folder's layout. The database has its own."""
@@ -38,6 +36,7 @@ class Home:
         self.database = root / "database"
         self.database_file = self.database / "cubeyard.db"
         self.format_file = root / "format"
+        self.server_file = root / "server.json"
 
     def key(self, name: str) -> str:
         """A secret of this installation: `encryption` or `session`."""
@@ -57,9 +56,9 @@ class Home:
 
 @dataclass(frozen=True)
 class Installation:
-    settings: Settings
+    settings: "Settings"
     home: Home
-    database: Database
+    database: "Database"
     cipher: Cipher
     wake: Wake
 
@@ -67,18 +66,18 @@ class Installation:
         self.database.close()
 
 
-def open_home(settings: Settings) -> Installation:
+def open_home(settings: "Settings") -> Installation:
     """Make or upgrade whatever is missing. Any number of processes may do so at once."""
     home = Home(settings.home)
     try:
-        _refuse_newer_format(home)
+        check_format(home)
         home.root.mkdir(mode=0o700, parents=True, exist_ok=True)
         home.locks.mkdir(mode=0o700, exist_ok=True)
         with home.lock("open"):
             _furnish(home)
             wake = PipeWake(home.wake)
             cipher = Cipher(home.key("encryption"))
-            return Installation(settings, home, _open_database(settings, home, wake), cipher, wake)
+            return Installation(settings, home, open_database(settings, home, wake), cipher, wake)
     except OSError as error:
         raise InvalidInputError(
             f"The home folder {home.root} cannot be used: {error.strerror} ({error.filename or home.root}). "
@@ -86,7 +85,7 @@ def open_home(settings: Settings) -> Installation:
         ) from None
 
 
-def _refuse_newer_format(home: Home) -> None:
+def check_format(home: Home) -> None:
     if not home.format_file.exists():
         return
     stored = home.format_file.read_bytes().strip()
@@ -100,19 +99,29 @@ def _refuse_newer_format(home: Home) -> None:
 
 
 def _furnish(home: Home) -> None:
-    for folder in (home.storage, home.scratch, home.volumes, home.wake, home.logs, home.keys, home.database):
+    for folder in (
+        home.storage,
+        home.scratch,
+        home.volumes,
+        home.wake,
+        home.logs,
+        home.keys,
+        home.broker,
+        home.database,
+    ):
         folder.mkdir(mode=0o700, exist_ok=True)
     for name in ("encryption", "session"):
         if not (home.keys / name).exists():
-            _write_whole(home.keys / name, base64.urlsafe_b64encode(secrets.token_bytes(32)))
+            write_whole(home.keys / name, base64.urlsafe_b64encode(secrets.token_bytes(32)))
+        home.key(name)  # a damaged one is refused now, not at the first sign-in
     if not home.format_file.exists():
         # Only a folder that holds nothing else is ours to close; its subfolders are private in any case.
         if set(home.root.iterdir()) <= set(vars(home).values()):
             home.root.chmod(0o700)
-        _write_whole(home.format_file, b"%d" % FORMAT)
+        write_whole(home.format_file, b"%d" % FORMAT)
 
 
-def _write_whole(file: Path, line: bytes) -> None:
+def write_whole(file: Path, line: bytes) -> None:
     """After a crash the file is complete or absent."""
     partial = file.with_suffix(".partial")
     with open(partial, "wb", opener=lambda path, flags: os.open(path, flags, 0o600)) as stream:
@@ -122,7 +131,15 @@ def _write_whole(file: Path, line: bytes) -> None:
     partial.rename(file)
 
 
-def _open_database(settings: Settings, home: Home, wake: Wake) -> Database:
+def open_database(settings: "Settings", home: Home, wake: Wake, *, upgrade: bool = True) -> "Database":
+    """Without `upgrade`, only check that it can be read."""
+    from sqlalchemy import URL, inspect
+    from sqlalchemy.exc import ArgumentError, DBAPIError
+
+    from myapp.database import Database
+    from myapp.schema import migrate
+    from myapp.seed import seed
+
     try:
         database = Database(settings.database_url or URL.create("sqlite", database=str(home.database_file)), wake)
     except ImportError as error:
@@ -130,8 +147,11 @@ def _open_database(settings: Settings, home: Home, wake: Wake) -> Database:
     except (ArgumentError, ValueError) as error:
         raise InvalidInputError(f"CUBEYARD_DATABASE_URL is not valid: {error}.") from None
     try:
-        migrate(database)
-        seed(database)
+        if upgrade:
+            migrate(database)
+            seed(database)
+        else:
+            inspect(database.engine).get_table_names()
     except DBAPIError as error:
         place = database.engine.url if settings.database_url else home.database_file  # a URL prints no password
         advice = "Check CUBEYARD_DATABASE_URL and the server" if settings.database_url else "Restore it from a backup"

@@ -2,7 +2,7 @@
 
 from sqlalchemy import text
 
-from myapp.accounts.models import ADMIN_ROLE, Role, User, UserRole
+from myapp.accounts.models import ADMIN_ROLE, USER_ROLE, Role, User, UserRole
 from myapp.clusters.models import LOCAL_CLUSTER, Cluster, ClusterGrant
 from myapp.database import Database
 from myapp.projects.models import DEFAULT_PROJECT, Member, Project
@@ -18,7 +18,7 @@ def seed(database: Database) -> None:
         role = Role(name=ADMIN_ROLE)
         project = Project(name=DEFAULT_PROJECT, description="Used wherever no project is named.")
         cluster = Cluster(name=LOCAL_CLUSTER, kind="local")
-        session.add_all([admin, role, project, cluster])
+        session.add_all([admin, role, Role(name=USER_ROLE), project, cluster])
         session.flush()
         session.add(UserRole(user_id=admin.id, role_id=role.id))
         session.add(Member(project_id=project.id, user_id=admin.id, role="owner"))

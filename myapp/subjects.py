@@ -5,7 +5,7 @@ from importlib.util import find_spec
 from types import ModuleType
 from typing import Literal
 
-SUBJECTS = ("accounts", "projects", "clusters", "runs")
+SUBJECTS = ("accounts", "projects", "clusters", "runs", "housekeeping")
 
 
 def subject_modules(name: Literal["models", "api", "tasks"]) -> list[ModuleType]:

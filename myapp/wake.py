@@ -16,6 +16,9 @@ WATCH = "watch"
 CHANGES = "changes"
 """A run's stored state has changed."""
 
+SUPERVISOR = "supervisor"
+"""Held by a running `cubeyard up`."""
+
 _STARTING = "."
 _STARTING_SECONDS = 60  # a listener needs microseconds between making its pipe and publishing it
 

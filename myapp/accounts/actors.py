@@ -27,7 +27,7 @@ _IS_ADMIN = User.id.in_(
 
 def find_actor(session: Session, condition: ColumnElement[bool]) -> Actor | None:
     """The oldest active user who meets the condition."""
-    query = select(User.id, User.username, _IS_ADMIN).where(User.active, condition).order_by(User.id).limit(1)
+    query = select(User.id, User.username, _IS_ADMIN).where(User.active.is_(True), condition).order_by(User.id).limit(1)
     row = session.execute(query).first()
     return None if row is None else Actor(row[0], row[1], bool(row[2]))
 

@@ -9,6 +9,9 @@ from myapp.database import NEVER_REUSE_IDS, Base, ExactString, Id, utc_now
 from myapp.names import NAME_LENGTH
 
 ADMIN_ROLE = "Admin"
+USER_ROLE = "User"
+NO_PASSWORD = "!"
+"""Stored in place of a hash; no password matches it."""
 
 
 class _Borrowed(Base):
@@ -25,7 +28,7 @@ class User(_Borrowed):
     first_name: Mapped[str] = mapped_column(String(64))
     last_name: Mapped[str] = mapped_column(String(64))
     email: Mapped[str] = mapped_column(String(320))
-    password: Mapped[str | None] = mapped_column(String(256))
+    password: Mapped[str | None] = mapped_column(String(256), default=NO_PASSWORD)
     active: Mapped[bool | None] = mapped_column(default=True)
 
 

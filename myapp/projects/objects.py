@@ -24,7 +24,7 @@ _INSTALLATION = 0
 def save_object(
     session: Session, cipher: Cipher, actor: Actor, project_name: str, document: Mapping[str, Any]
 ) -> ProjectObject:
-    """Create or replace. The caller has validated the document, as `applying.apply_objects` does."""
+    """Create or replace. The caller has validated the document, as `applying.checked_objects` does."""
     kind, name = document.get("kind", ""), document.get("metadata", {}).get("name", "")
     if kind not in OBJECT_KINDS:
         raise InvalidInputError(f"A project cannot keep a {kind}. It keeps these kinds: {', '.join(OBJECT_KINDS)}.")

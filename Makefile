@@ -1,0 +1,37 @@
+# Every target does its own set-up, and needs only Python 3.11 or newer.
+PYTHON ?= $(firstword $(foreach name,python3 python3.11 python3.12 python3.13 python3.14,\
+	$(shell $(name) -c 'import sys; sys.version_info >= (3, 11) and print("$(name)")' 2>/dev/null)))
+ARGS ?=
+UV := $(shell uv --version >/dev/null 2>&1 && echo uv || echo .tools/uv)
+BIN := .venv/bin
+export UV_SYSTEM_CERTS ?= 1
+
+.PHONY: up test lint install pins
+
+up: install  # options go in ARGS: make up ARGS="--port 9000"
+	@exec $(BIN)/cubeyard up $(ARGS)
+
+test: install
+	$(BIN)/pytest -n auto -m "not packaging" $(ARGS)
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+install: .venv/installed
+
+pins: | $(filter .tools/uv,$(UV))  # after a change of dependencies
+	$(UV) pip compile --quiet --universal --python-version 3.11 --all-extras --no-header --no-annotate \
+		pyproject.toml -o requirements.txt $(ARGS)
+
+.venv/installed: pyproject.toml requirements.txt | $(filter .tools/uv,$(UV))
+	@test -n "$(PYTHON)" || { echo "Cubeyard needs Python 3.11 or newer. Install it, or set PYTHON." >&2; exit 2; }
+	test -x $(BIN)/python || $(UV) venv --quiet --allow-existing --python "$$(command -v $(PYTHON))" .venv
+	$(UV) pip install --quiet --python .venv --compile-bytecode -r requirements.txt -e .
+	@touch $@
+
+.tools/uv:
+	@test -n "$(PYTHON)" || { echo "Cubeyard needs Python 3.11 or newer. Install it, or set PYTHON." >&2; exit 2; }
+	$(PYTHON) install/fetch_uv.py $@

@@ -1,0 +1,3 @@
+from myapp.cli.main import main
+
+main()

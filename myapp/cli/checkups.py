@@ -1,0 +1,152 @@
+"""The checks behind `cubeyard doctor`. They make no home and migrate nothing."""
+
+import os
+import platform
+import shutil
+import sys
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+from typing import Literal
+
+import httpx
+import psutil
+
+from myapp.errors import RefusedError
+from myapp.home import Home, check_format, open_database
+from myapp.schema import known_revisions, stored_revision
+from myapp.settings import Settings
+from myapp.supervisor.ports import DEFAULT_HOST, DEFAULT_PORT, listen_on
+from myapp.supervisor.record import running_server
+from myapp.wake import PipeWake
+
+_GIB = 2**30
+
+
+@dataclass(frozen=True)
+class Finding:
+    check: str
+    status: Literal["ok", "warning", "error"]
+    message: str
+    next_step: str = ""
+
+
+def examine(settings: Settings) -> Iterator[Finding]:
+    python = f"Cubeyard {version('cubeyard')} on Python {platform.python_version()} ({sys.executable})."
+    yield Finding("python", "ok", python)
+    if settings.url:
+        yield from _remote(settings.url, settings)
+        return
+    home = Home(settings.home)
+    folder = _home(home)
+    yield folder
+    if folder.status == "error":
+        return
+    yield _disk(home)
+    if settings.database_url or home.database_file.exists():
+        yield from _database(settings, home)
+    yield from _server(home)
+
+
+def _nearest(path: Path) -> Path:
+    return next(folder for folder in (path, *path.parents) if os.path.exists(folder))
+
+
+def _home(home: Home) -> Finding:
+    nearest = _nearest(home.root)
+    if not nearest.is_dir() or not os.access(nearest, os.R_OK | os.W_OK | os.X_OK):
+        return Finding("home", "error", f"{nearest} is not a folder that you can write to.", "Change CUBEYARD_HOME.")
+    if not home.format_file.exists():
+        return Finding("home", "ok", f"{home.root} is not set up yet.", "`cubeyard up` or `cubeyard run` will do that.")
+    try:
+        check_format(home)
+        for key in ("encryption", "session"):
+            home.key(key)
+    except RefusedError as error:
+        return Finding("home", "error", *_split(error))
+    except OSError as error:
+        return Finding("home", "error", f"{error.filename}: {error.strerror}.", "Restore it from a backup.")
+    if home.root.stat().st_mode & 0o077:
+        return Finding("home", "warning", f"Other users can open {home.root}.", "Give it the mode 700 with chmod.")
+    return Finding("home", "ok", f"{home.root}")
+
+
+def _disk(home: Home) -> Finding:
+    free = shutil.disk_usage(_nearest(home.root)).free / _GIB
+    if free >= 1:
+        return Finding("disk", "ok", f"{free:.1f} GiB are free.")
+    advice = "Free some space, or move the home folder to a larger disk."
+    return Finding("disk", "warning" if free > 0.05 else "error", f"Only {free * 1024:.0f} MiB are free.", advice)
+
+
+def _database(settings: Settings, home: Home) -> Iterator[Finding]:
+    try:
+        database = open_database(settings, home, PipeWake(home.wake), upgrade=False)
+    except RefusedError as error:
+        yield Finding("database", "error", *_split(error))
+        return
+    with closing(database), database.engine.connect() as connection:
+        stored = stored_revision(connection)
+    yield Finding("database", "ok", f"{database.engine.url if settings.database_url else home.database_file} answers.")
+    known = known_revisions()
+    if stored == known[-1]:
+        yield Finding("schema", "ok", f"Revision {stored} is the current one.")
+    elif stored is None or stored in known:
+        message = f"The database is at revision {stored or 'none'}, and this release needs {known[-1]}."
+        yield Finding("schema", "warning", message, "`cubeyard up` migrates it.")
+    else:
+        yield Finding("schema", "error", f"Revision {stored} comes from a newer release.", "Upgrade Cubeyard.")
+
+
+def _server(home: Home) -> Iterator[Finding]:
+    server = running_server(home)
+    if server is None:
+        yield Finding("server", "ok", "Not running; `cubeyard run` needs none.", "`cubeyard up` starts it.")
+        try:
+            listen_on(DEFAULT_HOST, DEFAULT_PORT).close()
+        except RefusedError:
+            yield Finding("port", "warning", f"Port {DEFAULT_PORT} is in use.", "Start with `cubeyard up --port N`.")
+        else:
+            yield Finding("port", "ok", f"Port {DEFAULT_PORT} is free.")
+        return
+    yield _health(server.url, f"Read the logs in {home.logs}.", trust_env=False)
+    for name, pid in server.children.items():
+        if pid and psutil.pid_exists(pid):
+            yield Finding(name, "ok", f"Running as process {pid}.")
+        else:
+            yield Finding(name, "error", "It has ended and is being restarted.", f"Read {home.logs / name}.log.")
+
+
+def _health(url: str, next_step: str, *, trust_env: bool) -> Finding:
+    try:
+        response = httpx.get(f"{url}/healthz", timeout=5, trust_env=trust_env)
+    except httpx.HTTPError as error:
+        return Finding("server", "error", f"{url} does not answer: {error}.", next_step)
+    if response.status_code != 200:
+        return Finding("server", "error", f"{url} answers {response.status_code}: {response.text[:200]!r}", next_step)
+    return Finding("server", "ok", f"Running at {url}")
+
+
+def _remote(url: str, settings: Settings) -> Iterator[Finding]:
+    health = _health(url, "Start the server, or unset CUBEYARD_URL to work on this machine.", trust_env=True)
+    yield health
+    if health.status == "error":
+        return
+    token = settings.token.get_secret_value().strip() if settings.token else ""
+    advice = "Set CUBEYARD_TOKEN to what `cubeyard token` prints on the server."
+    if not token or not (token.isascii() and token.isprintable()):
+        yield Finding("token", "error", "CUBEYARD_TOKEN does not hold a token.", advice)
+        return
+    response = httpx.get(f"{url}/api/v1/me", headers={"Authorization": f"Bearer {token}"}, timeout=5)
+    if response.status_code == 200:
+        yield Finding("token", "ok", f"It acts as {response.json()['username']}.")
+    else:
+        yield Finding("token", "error", f"The server answers {response.status_code} to CUBEYARD_TOKEN.", advice)
+
+
+def _split(error: RefusedError) -> tuple[str, str]:
+    """A refusal's last sentence is its advice."""
+    cause, stop, advice = str(error).rpartition(". ")
+    return (f"{cause}.", advice) if stop else (advice, "")

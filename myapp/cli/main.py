@@ -1,0 +1,82 @@
+"""The `cubeyard` command. Only the module of the verb that is called gets imported."""
+
+import gc
+import os
+import sys
+import traceback
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+from cubeyard.workflow.problems import InvalidDocumentError
+from myapp.errors import RefusedError
+from myapp.supervisor.lifeline import hold_lifeline
+
+COMMANDS = {
+    # The target is a function, or a Typer of subcommands. The summary is for `cubeyard --help`.
+    "up": ("myapp.cli.up:up", "Start the whole platform on this machine."),
+    "lint": ("myapp.cli.lint:lint", "Check Argo documents and report every problem."),
+    "token": ("myapp.cli.token:token", "Print a new API token for the home's admin."),
+    "doctor": ("myapp.cli.doctor:doctor", "Check this installation and say what to mend."),
+    "web": ("myapp.cli.processes:web", "Run only the web server."),
+    "watch": ("myapp.cli.watch:watch", "Run only the process that drives runs."),
+    "worker": ("myapp.cli.processes:worker", "Run only the worker for background tasks."),
+    "beat": ("myapp.cli.processes:beat", "Run only the clock for periodic tasks."),
+}
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"cubeyard {version('cubeyard')}")
+        raise typer.Exit
+
+
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """Cubeyard runs machine-learning pipelines, on this machine or on Kubernetes."""
+
+
+def _application(arguments: list[str]) -> typer.Typer:
+    application = typer.Typer(
+        callback=_options,
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    called = next((argument for argument in arguments if not argument.startswith("-")), None)
+    for name, (target, summary) in COMMANDS.items():
+        module, _, attribute = target.partition(":")
+        command = getattr(import_module(module), attribute) if name == called else lambda: None
+        if isinstance(command, typer.Typer):
+            application.add_typer(command, name=name, short_help=summary)
+        else:
+            application.command(name, short_help=summary)(command)
+    return application
+
+
+def main() -> None:
+    """Exits with 0 on success, 1 if the work failed and 2 if the input was refused."""
+    gc.set_threshold(50_000)  # at the default of 700, collections slow the large imports for no gain
+    show_tracebacks = hold_lifeline() or bool(os.environ.get("CUBEYARD_DEBUG"))
+    try:
+        _application(sys.argv[1:])(prog_name="cubeyard")
+    except (RefusedError, InvalidDocumentError) as error:
+        print(error, file=sys.stderr)
+        sys.exit(2)
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except Exception as error:
+        if show_tracebacks:
+            traceback.print_exc()
+        else:
+            print(f"Cubeyard failed: {type(error).__name__}: {error}", file=sys.stderr)
+            print("Run `cubeyard doctor`, or set CUBEYARD_DEBUG=1 to see where it happened.", file=sys.stderr)
+        sys.exit(1)

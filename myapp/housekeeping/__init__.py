@@ -1,0 +1,1 @@
+"""Periodic removal of what nobody needs any more."""

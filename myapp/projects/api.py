@@ -1,0 +1,123 @@
+from datetime import datetime
+from typing import Any
+
+from pydantic import AliasPath, Field
+from sqlalchemy import select
+
+from myapp.projects import membership, objects
+from myapp.projects.access import require_project, visible_project_ids
+from myapp.projects.applying import checked_objects
+from myapp.projects.models import Member, Project, ProjectObject, ProjectRole
+from myapp.projects.objects import ObjectKind
+from myapp.rest import Call, Input, Page, PageQuery, Router, View, paginate
+
+router = Router("Projects")
+
+
+class ProjectInput(Input):
+    name: str
+    description: str = Field(default="", max_length=2000, pattern=r"^[^\x00]*$")
+
+
+class ProjectView(View):
+    id: int
+    name: str
+    description: str
+    created_at: datetime
+
+
+class MemberInput(Input):
+    role: ProjectRole
+
+
+class MemberView(View):
+    username: str = Field(validation_alias=AliasPath("user", "username"))
+    role: ProjectRole
+    created_at: datetime
+
+
+class ObjectQuery(PageQuery):
+    kind: ObjectKind | None = None
+
+
+class ObjectSummary(View):
+    kind: ObjectKind
+    name: str
+    created_at: datetime
+    updated_at: datetime
+
+
+class ObjectView(ObjectSummary):
+    document: dict[str, Any]
+    """A Secret's `data` has its keys, with null for each value."""
+
+
+class SavedObjects(View):
+    items: list[ObjectSummary]
+    warnings: list[str]
+
+
+@router.get("/projects")
+def list_projects(call: Call, query: PageQuery) -> Page[ProjectView]:
+    """The caller's projects. An admin sees all."""
+    visible = select(Project).where(Project.id.in_(visible_project_ids(call.actor)))
+    return paginate(call.session, visible, query, Project.id, ProjectView.model_validate)
+
+
+@router.post("/projects", status=201)
+def create_project(call: Call, body: ProjectInput) -> ProjectView:
+    """Make a project that the caller owns."""
+    return ProjectView.model_validate(membership.create_project(call.session, call.actor, body.name, body.description))
+
+
+@router.get("/projects/{project}")
+def read_project(call: Call, project: str) -> ProjectView:
+    """One project."""
+    return ProjectView.model_validate(require_project(call.session, call.actor, project))
+
+
+@router.get("/projects/{project}/members")
+def list_members(call: Call, project: str, query: PageQuery) -> Page[MemberView]:
+    """A project's members."""
+    members = select(Member).where(Member.project_id == require_project(call.session, call.actor, project).id)
+    return paginate(call.session, members, query, Member.id, MemberView.model_validate)
+
+
+@router.put("/projects/{project}/members/{username:path}")
+def set_member(call: Call, project: str, username: str, body: MemberInput) -> MemberView:
+    """Add a member, or change a member's role. For owners."""
+    return MemberView.model_validate(membership.set_member(call.session, call.actor, project, username, body.role))
+
+
+@router.delete("/projects/{project}/members/{username:path}")
+def remove_member(call: Call, project: str, username: str) -> None:
+    """Remove a member. For owners."""
+    membership.remove_member(call.session, call.actor, project, username)
+
+
+@router.get("/projects/{project}/objects")
+def list_objects(call: Call, project: str, query: ObjectQuery) -> Page[ObjectSummary]:
+    """The objects that the project's runs may refer to."""
+    stored = objects.list_objects(call.session, call.actor, project, query.kind)
+    return paginate(call.session, stored, query, ProjectObject.id, ObjectSummary.model_validate)
+
+
+@router.post("/projects/{project}/objects")
+def save_objects(call: Call, project: str, body: bytes) -> SavedObjects:
+    """Create or replace every object in a YAML or JSON file: all, or none. For developers."""
+    with call.installation.database.read() as session:  # checking is slow, and must not hold the write lock
+        documents, warnings = checked_objects(session, call.actor, project, body)
+    saved = [objects.save_object(call.session, call.installation.cipher, call.actor, project, one) for one in documents]
+    return SavedObjects(items=[ObjectSummary.model_validate(one) for one in saved], warnings=list(map(str, warnings)))
+
+
+@router.get("/projects/{project}/objects/{kind}/{name}")
+def read_object(call: Call, project: str, kind: ObjectKind, name: str) -> ObjectView:
+    """One object. A Secret's values are never returned."""
+    return ObjectView.model_validate(objects.read_object(call.session, call.actor, project, kind, name))
+
+
+@router.delete("/projects/{project}/objects/{kind}/{name}")
+def delete_object(call: Call, project: str, kind: ObjectKind, name: str) -> None:
+    """Delete an object. For developers."""
+    objects.delete_object(call.session, call.actor, project, kind, name)

@@ -1,0 +1,87 @@
+"""Declaring routes. A handler's signature says what it takes and gives, for both validation and OpenAPI."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Annotated, Any, TypeVar, get_type_hints
+
+from pydantic import BaseModel, ConfigDict, Field, create_model
+from sqlalchemy.orm import Session
+from starlette.datastructures import Headers
+
+from myapp.accounts.actors import Actor
+from myapp.home import Installation
+
+Handler = TypeVar("Handler", bound=Callable[..., Any])
+_RowId = Annotated[int, Field(ge=0, lt=2**63)]
+
+
+class Input(BaseModel):
+    """A request's body or query. A misspelt field is refused, not ignored."""
+
+    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
+
+
+class View(BaseModel):
+    """A response. `model_validate` fills it from a database row."""
+
+    model_config = ConfigDict(
+        from_attributes=True, use_attribute_docstrings=True, json_schema_serialization_defaults_required=True
+    )
+
+
+@dataclass(frozen=True)
+class Call:
+    actor: Actor
+    session: Session
+    """Read-only in a GET; otherwise committed when the handler returns. The transaction, and with it SQLite's one
+    write lock, begins at the first query, so do slow work before that."""
+    installation: Installation
+    headers: Headers
+
+
+class Endpoint:
+    """A handler takes `call`, the path's parameters, and optionally `query` (an Input) and `body` (an Input or bytes).
+
+    It returns a View, None for 204, or a Starlette response such as an EventStream.
+    """
+
+    def __init__(self, method: str, path: str, tag: str, handler: Callable[..., Any], status: int) -> None:
+        self.method, self.path, self.tag, self.handler = method, path, tag, handler
+        hints = get_type_hints(handler, include_extras=True)
+        del hints["call"]
+        self.returns: Any = hints.pop("return")
+        self.status = 204 if self.returns is type(None) else status
+        self.query: type[BaseModel] = hints.pop("query", Input)
+        self.body: type[BaseModel] | type[bytes] | None = hints.pop("body", None)
+        if set(hints) != set(re.findall(r"\{(\w+)", path)):
+            raise TypeError(f"{handler.__name__} takes {sorted(hints)}, which are not the parameters of {path}")
+        fields: dict[str, Any] = {name: (_RowId if hint is int else hint, ...) for name, hint in hints.items()}
+        self.path_parameters: type[BaseModel] = create_model("Path", **fields)
+
+
+class Router:
+    """A subject's routes, below /api/v1. All of them need a signed-in user."""
+
+    def __init__(self, tag: str) -> None:
+        self.tag = tag
+        self.endpoints: list[Endpoint] = []
+
+    def get(self, path: str) -> Callable[[Handler], Handler]:
+        return self._register("GET", path, 200)
+
+    def post(self, path: str, *, status: int = 200) -> Callable[[Handler], Handler]:
+        return self._register("POST", path, status)
+
+    def put(self, path: str) -> Callable[[Handler], Handler]:
+        return self._register("PUT", path, 200)
+
+    def delete(self, path: str) -> Callable[[Handler], Handler]:
+        return self._register("DELETE", path, 200)
+
+    def _register(self, method: str, path: str, status: int) -> Callable[[Handler], Handler]:
+        def register(handler: Handler) -> Handler:
+            self.endpoints.append(Endpoint(method, f"/api/v1{path}", self.tag, handler, status))
+            return handler
+
+        return register

@@ -1,0 +1,128 @@
+"""Server-sent events. A handler checks access as any other does, then returns an EventStream."""
+
+import asyncio
+import json
+from collections.abc import AsyncGenerator, Callable
+from contextlib import aclosing, suppress
+from dataclasses import dataclass
+from typing import TypeVar
+
+from pydantic import BaseModel
+from sqlalchemy.orm import Session
+from starlette.concurrency import run_in_threadpool
+from starlette.responses import Response
+from starlette.types import Receive, Scope, Send
+
+from myapp.database import Database
+from myapp.wake import Wake
+
+Result = TypeVar("Result")
+_KEEP_ALIVE_SECONDS = 15  # proxies commonly cut a connection that is silent for 30 or 60
+
+
+@dataclass(frozen=True)
+class Event:
+    name: str
+    data: BaseModel | dict[str, object]
+    """Sent as one line of JSON, so no text in it can forge an event."""
+    id: int | str | None = None
+    """A client that reconnects sends the last one it saw as the header `Last-Event-ID`."""
+
+    def encode(self) -> bytes:
+        data = self.data.model_dump_json(by_alias=True) if isinstance(self.data, BaseModel) else json.dumps(self.data)
+        identity = "" if self.id is None else f"id: {self.id}\n"
+        return f"event: {self.name}\n{identity}data: {data}\n\n".encode()
+
+
+class EventStream(Response):
+    """The generator runs on the event loop once the handler's session has ended, and is closed if the client goes."""
+
+    media_type = "text/event-stream"
+
+    def __init__(self, events: AsyncGenerator[Event, None]) -> None:
+        self._events = events
+        self.status_code = 200
+        self.init_headers({"X-Accel-Buffering": "no"})
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def write(chunk: bytes) -> None:
+            await send({"type": "http.response.body", "body": chunk, "more_body": bool(chunk)})
+
+        async def relay() -> None:
+            async with aclosing(self._events):
+                async for event in self._events:
+                    await write(event.encode())
+                    await asyncio.sleep(0)  # a fast client must not keep other requests waiting
+            await write(b"")
+
+        async def keep_alive() -> None:
+            while True:
+                await write(b":\n\n")
+                await asyncio.sleep(_KEEP_ALIVE_SECONDS)
+
+        async def await_departure() -> None:
+            while (await receive())["type"] != "http.disconnect":
+                pass
+
+        await send({"type": "http.response.start", "status": 200, "headers": self.raw_headers})
+        tasks = [asyncio.create_task(job()) for job in (keep_alive, relay, await_departure)]
+        try:
+            done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            for task in tasks:
+                task.cancel()
+            await asyncio.gather(*tasks, return_exceptions=True)
+        for task in done:
+            task.result()
+
+
+async def read_in_thread(database: Database, reader: Callable[[Session], Result]) -> Result:
+    """Query without holding up the event loop."""
+
+    def read() -> Result:
+        with database.read() as session:
+            return reader(session)
+
+    return await run_in_threadpool(read)
+
+
+class _SharedListener:
+    """One listener for all of a process's streams, so that notifying costs the same however many are open."""
+
+    def __init__(self, wake: Wake, topic: str) -> None:
+        self.waiters: set[asyncio.Event] = set()
+        self._listener = wake.listen(topic)
+        self._loop = asyncio.get_running_loop()
+        self._loop.add_reader(self._listener.fileno(), self._pass_on)
+
+    def _pass_on(self) -> None:
+        self._listener.drain()
+        for waiter in self.waiters:
+            waiter.set()
+
+    def close(self) -> None:
+        self._loop.remove_reader(self._listener.fileno())
+        self._listener.close()
+
+
+_shared: dict[tuple[Wake, str], _SharedListener] = {}
+
+
+async def wake_ups(wake: Wake, topic: str, *, at_most: float = 0.05, at_least: float = 5) -> AsyncGenerator[None, None]:
+    """Yield at once, then after wake-ups: at most every `at_most` seconds, and at least every `at_least`."""
+    if (wake, topic) not in _shared:
+        _shared[wake, topic] = _SharedListener(wake, topic)
+    shared, woken = _shared[wake, topic], asyncio.Event()
+    shared.waiters.add(woken)
+    try:
+        while True:
+            woken.clear()
+            yield
+            await asyncio.sleep(at_most)
+            with suppress(TimeoutError):
+                async with asyncio.timeout(at_least - at_most):
+                    await woken.wait()
+    finally:
+        shared.waiters.remove(woken)
+        if not shared.waiters:
+            _shared.pop((wake, topic)).close()

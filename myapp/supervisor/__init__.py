@@ -1,0 +1,1 @@
+"""What `cubeyard up` keeps its processes alive with. It imports no large library, since it mostly sleeps."""

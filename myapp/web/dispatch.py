@@ -1,0 +1,88 @@
+"""Serves one declared endpoint: authenticates, validates, runs the handler in a transaction, and answers."""
+
+from collections.abc import Callable
+from typing import Any, get_origin
+
+from pydantic import BaseModel, ValidationError
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from cubeyard.workflow.problems import Problem
+from myapp.accounts.actors import Actor
+from myapp.errors import InvalidInputError, TooLargeError
+from myapp.home import Installation
+from myapp.rest.routes import Call, Endpoint
+
+MAX_REQUEST_BYTES = 32 * 1024 * 1024
+_MAX_PROBLEMS = 50
+
+
+def route_for(
+    path: str, endpoints: list[Endpoint], installation: Installation, authenticate: Callable[[Request], Actor]
+) -> Route:
+    """One route for all the methods of a path, so that a 405 lists them all."""
+    by_method = {endpoint.method: endpoint for endpoint in endpoints}
+
+    async def serve(request: Request) -> Response:
+        endpoint = by_method["GET" if request.method == "HEAD" else request.method]
+        actor = await run_in_threadpool(authenticate, request)  # first, so that a stranger's body is never held
+        body = await _read_body(request) if endpoint.body else b""
+        return await run_in_threadpool(_handle, endpoint, installation, actor, request, body)
+
+    return Route(path, serve, methods=list(by_method))
+
+
+async def _read_body(request: Request) -> bytes:
+    too_large = TooLargeError(f"The request is larger than the limit of {MAX_REQUEST_BYTES >> 20} MiB.")
+    if int(request.headers.get("content-length", 0)) > MAX_REQUEST_BYTES:
+        raise too_large
+    body = bytearray()
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > MAX_REQUEST_BYTES:
+            raise too_large
+    return bytes(body)
+
+
+def _handle(endpoint: Endpoint, installation: Installation, actor: Actor, request: Request, body: bytes) -> Response:
+    arguments = _arguments(endpoint, request, body)
+    transaction = installation.database.read if endpoint.method == "GET" else installation.database.write
+    with transaction() as session:
+        result = endpoint.handler(call=Call(actor, session, installation, request.headers), **arguments)
+        if isinstance(result, Response):
+            return result
+        if result is None:
+            return Response(status_code=endpoint.status)
+        return Response(result.model_dump_json(by_alias=True), endpoint.status, media_type="application/json")
+
+
+def _arguments(endpoint: Endpoint, request: Request, body: bytes) -> dict[str, Any]:
+    if "\0" in request.scope["path"] or b"%00" in request.scope["query_string"]:  # PostgreSQL cannot compare it
+        raise InvalidInputError("The address holds a NUL character.")
+    problems: list[Problem] = []
+
+    def check(place: str, validate: Callable[[Any], BaseModel], given: object) -> BaseModel | None:
+        try:
+            return validate(given)
+        except ValidationError as error:
+            for found in error.errors(include_url=False, include_input=False)[:_MAX_PROBLEMS]:
+                path = (place, *found["loc"])
+                problems.append(Problem(f"{'.'.join(map(str, path))}: {found['msg']}.", path=path))
+            return None
+
+    lists = {name for name, field in endpoint.query.model_fields.items() if get_origin(field.annotation) is list}
+    texts = request.query_params
+    given = {name: texts.getlist(name) if name in lists else texts[name] for name in texts}
+    arguments: dict[str, Any] = dict(check("path", endpoint.path_parameters.model_validate, request.path_params) or ())
+    query = check("query", endpoint.query.model_validate, given)
+    if endpoint.query.model_fields:
+        arguments["query"] = query
+    if endpoint.body is not None and issubclass(endpoint.body, BaseModel):
+        arguments["body"] = check("body", endpoint.body.model_validate_json, body or b"{}")
+    elif endpoint.body is bytes:
+        arguments["body"] = body
+    if problems:
+        raise InvalidInputError(" ".join(problem.message for problem in problems), problems)
+    return arguments

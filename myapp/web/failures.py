@@ -1,0 +1,57 @@
+"""The one shape in which the API reports what went wrong."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from http import HTTPStatus
+from typing import Literal
+
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+
+from cubeyard.workflow.problems import InvalidDocumentError, Problem
+from myapp.errors import RefusedError, UnauthenticatedError
+from myapp.rest import View
+
+
+class ProblemView(View):
+    message: str
+    fix: str
+    severity: Literal["error", "warning"]
+    file: str
+    line: int | None
+    path: list[str | int]
+    """The way to the field, from the root of the document or the request."""
+
+
+class ErrorView(View):
+    code: str
+    """Stable, such as `not_found`."""
+    message: str
+    problems: list[ProblemView]
+
+
+class Failure(View):
+    error: ErrorView
+
+
+def failure(
+    status: int, code: str, message: str, problems: Sequence[Problem] = (), headers: Mapping[str, str] | None = None
+) -> Response:
+    # json.dumps, since a message may quote broken text that pydantic would refuse to write.
+    error = {"code": code, "message": message, "problems": [asdict(problem) for problem in problems]}
+    return Response(json.dumps({"error": error}), status, headers, "application/json")
+
+
+async def answer_exception(request: Request, error: Exception) -> Response:
+    if isinstance(error, RefusedError):
+        headers = {"WWW-Authenticate": "Bearer"} if isinstance(error, UnauthenticatedError) else None
+        return failure(error.status, error.code, str(error), error.problems, headers)
+    if isinstance(error, InvalidDocumentError):
+        return failure(400, "invalid_document", str(error), error.problems)
+    if isinstance(error, HTTPException):
+        status = HTTPStatus(error.status_code)
+        message = f"{status.phrase}: {request.method} {request.scope['path']}. /api/v1/openapi.json lists the routes."
+        return failure(status, status.name.lower(), message, headers=error.headers)
+    return failure(500, "internal", "The server failed to handle this request. The cause is in the web process's log.")

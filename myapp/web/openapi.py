@@ -1,0 +1,79 @@
+"""The OpenAPI document, made from the same declarations that validate requests."""
+
+import inspect
+import re
+from importlib.metadata import version
+from typing import Any
+
+from pydantic import BaseModel
+from pydantic.json_schema import JsonSchemaMode, models_json_schema
+
+from myapp.rest.routes import Endpoint
+from myapp.web.failures import Failure
+
+_REFERENCE = "#/components/schemas/{model}"
+Schemas = dict[tuple[Any, JsonSchemaMode], dict[str, Any]]
+
+
+def openapi_document(endpoints: list[Endpoint]) -> dict[str, Any]:
+    models: list[tuple[type[BaseModel], JsonSchemaMode]] = [(Failure, "serialization")]
+    for endpoint in endpoints:
+        if endpoint.body and issubclass(endpoint.body, BaseModel):
+            models.append((endpoint.body, "validation"))
+        if issubclass(endpoint.returns, BaseModel):
+            models.append((endpoint.returns, "serialization"))
+    schemas, shared = models_json_schema(models, ref_template=_REFERENCE)
+    definitions = shared["$defs"]
+    paths: dict[str, dict[str, Any]] = {}
+    for endpoint in endpoints:
+        path = re.sub(r":\w+\}", "}", endpoint.path)
+        paths.setdefault(path, {})[endpoint.method.lower()] = _operation(endpoint, schemas, definitions)
+    return {
+        "openapi": "3.1.0",
+        "info": {"title": "Cubeyard", "version": version("cubeyard")},
+        "security": [{"token": []}],
+        "paths": paths,
+        "components": {"schemas": definitions, "securitySchemes": {"token": {"type": "http", "scheme": "bearer"}}},
+    }
+
+
+def _operation(endpoint: Endpoint, schemas: Schemas, definitions: dict[str, Any]) -> dict[str, Any]:
+    summary, _, description = (inspect.getdoc(endpoint.handler) or "").partition("\n\n")
+    success: dict[str, Any] = {"description": "Success"}
+    if issubclass(endpoint.returns, BaseModel):
+        success["content"] = _json(schemas[endpoint.returns, "serialization"])
+    elif endpoint.returns is not type(None):
+        success["content"] = {endpoint.returns.media_type or "application/octet-stream": {"schema": {"type": "string"}}}
+    operation = {
+        "operationId": endpoint.handler.__name__,
+        "tags": [endpoint.tag],
+        "summary": summary,
+        **({"description": description} if description else {}),
+        "parameters": [
+            *_parameters("path", endpoint.path_parameters, definitions),
+            *_parameters("query", endpoint.query, definitions),
+        ],
+        "responses": {
+            str(endpoint.status): success,
+            "4XX": {"description": "Refused", "content": _json(schemas[Failure, "serialization"])},
+        },
+    }
+    if endpoint.body and issubclass(endpoint.body, BaseModel):
+        required = any(field.is_required() for field in endpoint.body.model_fields.values())
+        operation["requestBody"] = {"required": required, "content": _json(schemas[endpoint.body, "validation"])}
+    elif endpoint.body:
+        operation["requestBody"] = {"required": True, "content": {"application/yaml": {"schema": {"type": "string"}}}}
+    return operation
+
+
+def _parameters(place: str, model: type[BaseModel], definitions: dict[str, Any]) -> list[dict[str, Any]]:
+    whole = model.model_json_schema(ref_template=_REFERENCE)
+    definitions.update(whole.get("$defs", {}))
+    return [
+        {"name": name, "in": place, "required": name in whole.get("required", ()), "schema": schema}
+        for name, schema in whole["properties"].items()
+    ]
+
+
+def _json(schema: dict[str, Any]) -> dict[str, Any]:
+    return {"application/json": {"schema": schema}}

@@ -1,0 +1,1 @@
+"""Celery: background and periodic work."""

@@ -1,0 +1,90 @@
+"""The Celery application."""
+
+from collections.abc import Callable
+from datetime import timedelta
+from importlib.util import find_spec
+from typing import Any
+
+from celery import Celery, signals
+
+from myapp.background import TASKS
+from myapp.errors import InvalidInputError
+from myapp.home import Home, Installation
+from myapp.settings import Settings
+from myapp.subjects import subject_modules
+from myapp.wake import PipeWake
+from myapp.worker.transport import TOPIC
+
+SCHEDULE = {"housekeeping.tidy": timedelta(minutes=10)}
+"""By name, so that `beat` need not import the tasks."""
+
+
+def celery_application(settings: Settings) -> Celery:
+    """Enough to send tasks."""
+    application = Celery("cubeyard", set_as_current=False, fixups=[])
+    application.conf.update(
+        **_broker(settings),
+        accept_content=["json"],
+        task_ignore_result=True,
+        worker_enable_remote_control=False,
+        broker_connection_retry_on_startup=True,
+        beat_scheduler="celery.beat:Scheduler",  # in memory: there is no file that a kill could damage
+        beat_schedule={
+            name: {"task": name, "schedule": period, "options": {"expires": period.total_seconds()}}
+            for name, period in SCHEDULE.items()
+        },
+    )
+    return application
+
+
+def _broker(settings: Settings) -> dict[str, Any]:
+    if settings.broker_url is None:
+        home = Home(settings.home)
+        folders = dict.fromkeys(("data_folder_in", "data_folder_out"), str(home.broker))
+        return {
+            "broker_url": "filesystem://localhost",
+            "broker_transport": "myapp.worker.transport:Transport",
+            "broker_transport_options": {**folders, "wake": PipeWake(home.wake)},
+        }
+    if not settings.broker_url.startswith(("redis://", "rediss://")):
+        raise InvalidInputError("CUBEYARD_BROKER_URL must begin with redis:// or rediss://.")
+    if find_spec("redis") is None:
+        raise InvalidInputError("CUBEYARD_BROKER_URL needs the Redis client. Install Cubeyard with its `redis` extra.")
+    return {"broker_url": settings.broker_url}
+
+
+def run_worker(installation: Installation) -> int:
+    application = celery_application(installation.settings)
+    subject_modules("tasks")
+    for name, function in TASKS.items():
+        application.task(name=name, typing=False, shared=False)(_given(installation, function))
+    application.set_default()
+    for signal in (signals.task_postrun, signals.worker_shutting_down):  # the sleeping loop has to act on both
+        signal.connect(lambda **_: installation.wake.notify(TOPIC), weak=False)
+    # Threads, since each forked process would cost memory for work that mostly waits.
+    worker = application.Worker(
+        pool="threads",
+        concurrency=4,
+        loglevel="WARNING",
+        quiet=True,
+        without_gossip=True,
+        without_mingle=True,
+        without_heartbeat=True,
+    )
+    worker.start()
+    return int(worker.exitcode or 0)
+
+
+def run_beat(settings: Settings) -> None:
+    application = celery_application(settings)
+    application.set_default()
+    for name in SCHEDULE:  # or a server that is restarted often would never get to them
+        application.send_task(name)
+    application.Beat(loglevel="WARNING", quiet=True).run()
+
+
+def _given(installation: Installation, function: Callable[..., None]) -> Callable[..., None]:
+    def task(*arguments: Any, **keywords: Any) -> None:
+        function(installation, *arguments, **keywords)
+
+    return task

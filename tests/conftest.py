@@ -1,0 +1,81 @@
+"""Fixtures for every test folder."""
+
+import os
+import shutil
+from contextlib import closing
+
+import pytest
+
+from myapp.home import open_home
+from myapp.settings import Settings
+from tests.harness import Cli, Server
+
+
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="fail a test that would be skipped")
+
+
+def pytest_configure(config):
+    for name in [name for name in os.environ if name.startswith("CUBEYARD_")]:
+        del os.environ[name]  # a developer's own server and database are not for tests
+    if config.getoption("--no-skips"):
+        config.pluginmanager.register(NoSkips())
+
+
+class NoSkips:
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_makereport(self):
+        return self._failed_if_skipped((yield))
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_make_collect_report(self):
+        return self._failed_if_skipped((yield))
+
+    def _failed_if_skipped(self, report):
+        if report.skipped and not hasattr(report, "wasxfail"):
+            report.outcome, report.longrepr = "failed", f"--no-skips forbids this: {report.longrepr[2]}"
+        return report
+
+
+@pytest.fixture(scope="session")
+def migrated_database(tmp_path_factory):
+    with closing(open_home(Settings(home=tmp_path_factory.mktemp("template")))) as installation:
+        return installation.home.database
+
+
+@pytest.fixture
+def home(tmp_path):
+    """The path of a home that does not exist yet."""
+    return tmp_path / "home"
+
+
+@pytest.fixture
+def installation(home, migrated_database):
+    """`home`, opened in this process."""
+    if not home.exists():
+        shutil.copytree(migrated_database, home / "database")  # quicker than migrating
+    with closing(open_home(Settings(home=home))) as installation:
+        yield installation
+
+
+@pytest.fixture
+def cli(home):
+    with closing(Cli(home)) as cli:
+        yield cli
+
+
+@pytest.fixture
+def server(cli):
+    """A server of this test's own, on `home`."""
+    server = Server(cli)
+    yield server
+    server.stop()
+
+
+@pytest.fixture(scope="session")
+def shared_server(tmp_path_factory):
+    """A server for tests that neither stop it nor mind each other's data."""
+    with closing(Cli(tmp_path_factory.mktemp("shared") / "home")) as cli:
+        server = Server(cli)
+        yield server
+        server.stop()
