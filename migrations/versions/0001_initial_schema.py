@@ -254,6 +254,65 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_project_object_project_id"), ["project_id"], unique=False)
 
     op.create_table(
+        "run",
+        sa.Column("id", database.BigId(), nullable=False),
+        sa.Column("uid", sa.String(length=36), nullable=False),
+        sa.Column("trace_id", sa.String(length=32), nullable=False),
+        sa.Column("name", database.ExactString(length=253), nullable=False),
+        sa.Column("project_id", database.BigId(), nullable=False),
+        sa.Column("cluster_id", database.BigId(), nullable=False),
+        sa.Column("creator_id", sa.Integer(), nullable=True),
+        sa.Column("resubmitted_from_id", database.BigId(), nullable=True),
+        sa.Column("idempotency_key", database.ExactString(length=128), nullable=True),
+        sa.Column("request_digest", sa.String(length=64), nullable=False),
+        sa.Column("artifact_folder", database.ExactString(length=290), nullable=False),
+        sa.Column("priority", sa.BigInteger(), nullable=False),
+        sa.Column("parameters", database.JsonText(), nullable=False),
+        sa.Column("labels", database.JsonText(), nullable=False),
+        sa.Column("annotations", database.JsonText(), nullable=False),
+        sa.Column("created_at", database.UtcDateTime(), nullable=False),
+        sa.Column("suspended", sa.Boolean(), nullable=False),
+        sa.Column("shutdown", sa.String(length=16), nullable=True),
+        sa.Column("shutdown_at", database.UtcDateTime(), nullable=True),
+        sa.Column("attempt", sa.Integer(), nullable=False),
+        sa.Column("wanted_revision", sa.BigInteger(), nullable=False),
+        sa.Column("driver", sa.String(length=64), nullable=True),
+        sa.Column("revision", sa.BigInteger(), nullable=False),
+        sa.Column("phase", sa.String(length=16), nullable=False),
+        sa.Column("workflow_phase", sa.String(length=16), nullable=False),
+        sa.Column("message", database.LongText(), nullable=False),
+        sa.Column("reason", sa.String(length=64), nullable=True),
+        sa.Column("cause", database.LongText(), nullable=True),
+        sa.Column("next_step", database.LongText(), nullable=True),
+        sa.Column("cause_node_id", database.ExactString(length=264), nullable=True),
+        sa.Column("outputs", database.JsonText(), nullable=True),
+        sa.Column("task_count", sa.Integer(), nullable=False),
+        sa.Column("ended_task_count", sa.Integer(), nullable=False),
+        sa.Column("next_node_number", sa.Integer(), nullable=False),
+        sa.Column("started_at", database.UtcDateTime(), nullable=True),
+        sa.Column("finished_at", database.UtcDateTime(), nullable=True),
+        sa.ForeignKeyConstraint(["cluster_id"], ["cluster.id"], name=op.f("fk_run_cluster_id")),
+        sa.ForeignKeyConstraint(["creator_id"], ["ab_user.id"], name=op.f("fk_run_creator_id"), ondelete="SET NULL"),
+        sa.ForeignKeyConstraint(["project_id"], ["project.id"], name=op.f("fk_run_project_id")),
+        sa.ForeignKeyConstraint(
+            ["resubmitted_from_id"], ["run.id"], name=op.f("fk_run_resubmitted_from_id"), ondelete="SET NULL"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_run")),
+        sa.UniqueConstraint("project_id", "artifact_folder", name=op.f("uq_run_project_id_artifact_folder")),
+        sa.UniqueConstraint("project_id", "idempotency_key", name=op.f("uq_run_project_id_idempotency_key")),
+        sa.UniqueConstraint("trace_id", name=op.f("uq_run_trace_id")),
+        sa.UniqueConstraint("uid", name=op.f("uq_run_uid")),
+        sqlite_autoincrement=True,
+    )
+    with op.batch_alter_table("run", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_run_creator_id"), ["creator_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_run_finished_at_driver"), ["finished_at", "driver"], unique=False)
+        batch_op.create_index(batch_op.f("ix_run_name"), ["name"], unique=False)
+        batch_op.create_index(batch_op.f("ix_run_project_id_id"), ["project_id", "id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_run_project_id_phase_id"), ["project_id", "phase", "id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_run_resubmitted_from_id"), ["resubmitted_from_id"], unique=False)
+
+    op.create_table(
         "ab_permission_view_role",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("permission_view_id", sa.Integer(), nullable=True),
@@ -275,3 +334,118 @@ def upgrade() -> None:
     with op.batch_alter_table("ab_permission_view_role", schema=None) as batch_op:
         batch_op.create_index("idx_permission_view_id", ["permission_view_id"], unique=False)
         batch_op.create_index("idx_role_id", ["role_id"], unique=False)
+
+    op.create_table(
+        "cache_entry",
+        sa.Column("id", database.BigId(), nullable=False),
+        sa.Column("project_id", database.BigId(), nullable=False),
+        sa.Column("key_digest", sa.String(length=64), nullable=False),
+        sa.Column("outputs", database.JsonText(), nullable=False),
+        sa.Column("run_id", database.BigId(), nullable=True),
+        sa.Column("created_at", database.UtcDateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["project_id"], ["project.id"], name=op.f("fk_cache_entry_project_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(["run_id"], ["run.id"], name=op.f("fk_cache_entry_run_id"), ondelete="SET NULL"),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_cache_entry")),
+        sa.UniqueConstraint("project_id", "key_digest", name=op.f("uq_cache_entry_project_id_key_digest")),
+    )
+    with op.batch_alter_table("cache_entry", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_cache_entry_run_id"), ["run_id"], unique=False)
+
+    op.create_table(
+        "lock_request",
+        sa.Column("id", database.BigId(), nullable=False),
+        sa.Column("lock_digest", sa.String(length=64), nullable=False),
+        sa.Column("holder", database.ExactString(length=264), nullable=False),
+        sa.Column("turn", sa.BigInteger(), nullable=False),
+        sa.Column("slot", sa.Integer(), nullable=True),
+        sa.Column("run_id", database.BigId(), nullable=False),
+        sa.ForeignKeyConstraint(["run_id"], ["run.id"], name=op.f("fk_lock_request_run_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_lock_request")),
+        sa.UniqueConstraint("lock_digest", "slot", name=op.f("uq_lock_request_lock_digest_slot")),
+        sa.UniqueConstraint("run_id", "holder", "lock_digest", name=op.f("uq_lock_request_run_id_holder_lock_digest")),
+    )
+    with op.batch_alter_table("lock_request", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_lock_request_lock_digest_slot_turn_run_id_id"),
+            ["lock_digest", "slot", "turn", "run_id", "id"],
+            unique=False,
+        )
+
+    op.create_table(
+        "resource_grant",
+        sa.Column("id", database.BigId(), nullable=False),
+        sa.Column("cluster_id", database.BigId(), nullable=False),
+        sa.Column("task_id", sa.String(length=64), nullable=False),
+        sa.Column("millicores", sa.BigInteger(), nullable=False),
+        sa.Column("memory", sa.BigInteger(), nullable=False),
+        sa.Column("gpus", database.JsonText(), nullable=False),
+        sa.Column("run_id", database.BigId(), nullable=False),
+        sa.ForeignKeyConstraint(["cluster_id"], ["cluster.id"], name=op.f("fk_resource_grant_cluster_id")),
+        sa.ForeignKeyConstraint(["run_id"], ["run.id"], name=op.f("fk_resource_grant_run_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_resource_grant")),
+        sa.UniqueConstraint("run_id", "task_id", name=op.f("uq_resource_grant_run_id_task_id")),
+    )
+    with op.batch_alter_table("resource_grant", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_resource_grant_cluster_id"), ["cluster_id"], unique=False)
+
+    op.create_table(
+        "run_document",
+        sa.Column("run_id", database.BigId(), nullable=False),
+        sa.Column("workflow", database.JsonText(), nullable=False),
+        sa.Column("library", database.JsonText(), nullable=False),
+        sa.Column("encrypted_secrets", database.LongText(), nullable=True),
+        sa.ForeignKeyConstraint(["run_id"], ["run.id"], name=op.f("fk_run_document_run_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("run_id", name=op.f("pk_run_document")),
+    )
+    op.create_table(
+        "run_event",
+        sa.Column("id", database.BigId(), nullable=False),
+        sa.Column("at", database.UtcDateTime(), nullable=False),
+        sa.Column("attempt", sa.Integer(), nullable=False),
+        sa.Column("node_id", database.ExactString(length=264), nullable=True),
+        sa.Column("type", sa.String(length=32), nullable=False),
+        sa.Column("level", sa.String(length=16), nullable=False),
+        sa.Column("message", database.LongText(), nullable=False),
+        sa.Column("reason", sa.String(length=64), nullable=True),
+        sa.Column("next_step", database.LongText(), nullable=True),
+        sa.Column("run_id", database.BigId(), nullable=False),
+        sa.ForeignKeyConstraint(["run_id"], ["run.id"], name=op.f("fk_run_event_run_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_run_event")),
+        sqlite_autoincrement=True,
+    )
+    with op.batch_alter_table("run_event", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_run_event_run_id_id"), ["run_id", "id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_run_event_run_id_node_id"), ["run_id", "node_id"], unique=False)
+
+    op.create_table(
+        "run_node",
+        sa.Column("run_id", database.BigId(), nullable=False),
+        sa.Column("number", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("node_id", database.ExactString(length=264), nullable=False),
+        sa.Column("revision", sa.BigInteger(), nullable=False),
+        sa.Column("attempt", sa.Integer(), nullable=False),
+        sa.Column("replaced", sa.Boolean(), nullable=False),
+        sa.Column("name", database.LongText(), nullable=False),
+        sa.Column("display_name", database.LongText(), nullable=False),
+        sa.Column("label", database.LongText(), nullable=False),
+        sa.Column("type", sa.String(length=16), nullable=False),
+        sa.Column("phase", sa.String(length=16), nullable=False),
+        sa.Column("message", database.LongText(), nullable=False),
+        sa.Column("reason", sa.String(length=64), nullable=True),
+        sa.Column("cause", database.LongText(), nullable=True),
+        sa.Column("next_step", database.LongText(), nullable=True),
+        sa.Column("owner_id", database.ExactString(length=264), nullable=True),
+        sa.Column("task_id", sa.String(length=64), nullable=True),
+        sa.Column("started_at", database.UtcDateTime(), nullable=False),
+        sa.Column("running_at", database.UtcDateTime(), nullable=True),
+        sa.Column("finished_at", database.UtcDateTime(), nullable=True),
+        sa.Column("details", database.JsonText(), nullable=False),
+        sa.Column("resume_with", database.JsonText(), nullable=True),
+        sa.ForeignKeyConstraint(["run_id"], ["run.id"], name=op.f("fk_run_node_run_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("run_id", "number", name=op.f("pk_run_node")),
+    )
+    with op.batch_alter_table("run_node", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_run_node_run_id_node_id"), ["run_id", "node_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_run_node_run_id_revision"), ["run_id", "revision"], unique=False)

@@ -2,10 +2,16 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from datetime import datetime
-from typing import Literal, Protocol
+from typing import Protocol
 
-from cubeyard.workflow.models import Outputs, Template, Volume
+from cubeyard.workflow.models import Template, Volume
+from myapp.engine.diagnosis import Diagnosis as Diagnosis
+from myapp.engine.events import ContainerChanged as ContainerChanged
+from myapp.engine.events import Ended as Ended
+from myapp.engine.events import InputsStaged as InputsStaged
+from myapp.engine.events import Ready as Ready
+from myapp.engine.events import Report as Report
+from myapp.engine.events import Started as Started
 
 
 @dataclass(frozen=True)
@@ -38,64 +44,6 @@ class Task:
     gpus: tuple[int, ...] = ()
     """The indexes of the GPUs that the task was granted."""
     grace_seconds: float = 30
-
-
-@dataclass(frozen=True)
-class Diagnosis:
-    """Why something waits or failed, in a user's words."""
-
-    reason: str
-    """A stable code in CamelCase, such as `ProgramNotFound`."""
-    cause: str
-    """Completes "<task> failed: ..." or "<task> is waiting: ...", without a full stop."""
-    next_step: str
-
-
-@dataclass(frozen=True)
-class Report:
-    run_id: str
-    task_id: str
-    at: datetime
-
-
-@dataclass(frozen=True)
-class InputsStaged(Report):
-    artifacts: int
-    size: int
-
-
-@dataclass(frozen=True)
-class Started(Report):
-    pass
-
-
-@dataclass(frozen=True)
-class Ready(Report):
-    """A daemon has started and passed its readiness probes."""
-
-    address: str
-
-
-@dataclass(frozen=True)
-class ContainerChanged(Report):
-    """A member of a containerSet started or ended."""
-
-    container: str
-    phase: Literal["Running", "Succeeded", "Failed", "Error"]
-    message: str = ""
-
-
-@dataclass(frozen=True)
-class Ended(Report):
-    """No process of the task is left, and its outputs and logs are saved."""
-
-    phase: Literal["Succeeded", "Failed", "Error"]
-    message: str = ""
-    """As Argo words it, since retry expressions read it: `main: Error (exit code 1)`."""
-    outputs: Outputs | None = None
-    diagnosis: Diagnosis | None = None
-    log_sizes: Mapping[str, int] = field(default_factory=dict)
-    """The bytes in each container's archived log. Empty logs are left out and not archived."""
 
 
 Reporter = Callable[[Report], None]

@@ -1,0 +1,51 @@
+"""Follows an artifact's `from` or `fromExpression` to the place where its data lies."""
+
+import posixpath
+from collections.abc import Mapping
+from typing import Any, cast
+
+from cubeyard.workflow.models import ARTIFACT_LOCATIONS, Artifact
+from myapp.engine.diagnosis import SetupError, excerpt
+from myapp.engine.scope import Scope
+
+_KEY_FIELDS = {"s3": "key", "gcs": "key", "oss": "key", "azure": "blob", "hdfs": "path", "http": "url"}
+_KEY_FIELDS |= {"artifactory": "url"}
+
+
+def has_location(artifact: Mapping[str, Any]) -> bool:
+    return any(location in artifact for location in ARTIFACT_LOCATIONS)
+
+
+def is_reference(artifact: Artifact) -> bool:
+    return bool(artifact.get("from") or artifact.get("fromExpression"))
+
+
+def follow(reference: Artifact, scope: Scope) -> Artifact | None:
+    """The artifact under the reference's name. None if it was not produced and may be missing."""
+    written = reference.get("fromExpression") or reference["from"].strip().removeprefix("{{").removesuffix("}}").strip()
+    try:
+        if reference.get("fromExpression") or written.startswith("="):
+            source = scope.evaluate(written.removeprefix("="))
+        else:
+            source = scope.look_up(written)
+    except SetupError:
+        if reference.get("optional"):
+            return None
+        raise
+    if not isinstance(source, Mapping):
+        if reference.get("optional"):
+            return None
+        raise SetupError(
+            "MissingArtifact",
+            f"artifact `{reference['name']}` comes from `{excerpt(written)}`, which was not produced",
+            "Make sure that the task runs and writes it, or mark the output, the argument and the input `optional`.",
+        )
+    if not has_location(source):
+        return None
+    artifact = {**source, "name": reference["name"]}
+    if sub_path := reference.get("subPath"):
+        for location, field in _KEY_FIELDS.items():
+            if location in artifact:
+                key = posixpath.join(artifact[location].get(field, ""), sub_path.lstrip("/"))
+                artifact[location] = {**artifact[location], field: key}
+    return cast(Artifact, artifact)

@@ -1,0 +1,1 @@
+"""Runs: submitting, steering and reading them, and driving those of the local cluster."""

@@ -1,0 +1,1 @@
+"""Carries out what the engine asks for, and stores what it decides."""

@@ -1,0 +1,249 @@
+"""Holds each task back until its Secrets exist and the machine has room, and says which of them it waits for."""
+
+from bisect import insort
+from collections import Counter, OrderedDict, deque
+from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta
+
+from sqlalchemy.orm import Session
+
+from myapp.compute.capacity import Amounts, Machine, amounts_for, describe
+from myapp.compute.local.support import check_pod_patch
+from myapp.compute.tasks import Task, TaskBackend
+from myapp.database import utc_now
+from myapp.engine.actions import Pod, StartTask, StopTask
+from myapp.engine.diagnosis import Diagnosis, SetupError
+from myapp.engine.events import Ended, Granted, Held, Warned
+from myapp.engine.values import in_words
+from myapp.runs.driving.driven import DrivenRun
+from myapp.runs.driving.grants import Ledger, granted_gpus, revoke
+from myapp.runs.driving.objects import Mounted
+from myapp.settings import Settings
+
+_Key = tuple[DrivenRun, str]
+
+
+@dataclass(eq=False)
+class _Waiting:
+    run: DrivenRun
+    task_id: str
+    pod: Pod
+    since: datetime
+    mounted: Mounted = field(default_factory=Mounted)
+    amounts: Amounts = field(default_factory=dict)
+    held: bool = False
+
+
+@dataclass(eq=False)
+class _Queue:
+    """The tasks of one run that ask for the same kinds of resource, in their order."""
+
+    run: DrivenRun
+    tasks: OrderedDict[str, _Waiting] = field(default_factory=OrderedDict)
+    unexplained: list[_Waiting] = field(default_factory=list)
+
+    @property
+    def head(self) -> _Waiting:
+        return next(iter(self.tasks.values()))
+
+
+class Dispatcher:
+    def __init__(self, backend: TaskBackend, settings: Settings) -> None:
+        self._backend = backend
+        self._machine = Machine(settings.local_cpus, settings.local_memory, settings.local_gpus)
+        self._max_tasks = settings.local_max_tasks
+        self._grace = timedelta(seconds=settings.missing_object_grace_seconds)
+        self._incomplete: dict[_Key, _Waiting] = {}
+        self._queues: dict[tuple[DrivenRun, frozenset[str]], _Queue] = {}
+        self._queued: dict[_Key, frozenset[str]] = {}
+        self._active: dict[_Key, bool] = {}
+        """The tasks that the backend has, and whether each holds a grant."""
+        self._active_per_run: Counter[DrivenRun] = Counter()
+        self._crowded: set[DrivenRun] = set()
+
+    @property
+    def waiting(self) -> bool:
+        return bool(self._queues or self._incomplete)
+
+    @property
+    def next_expiry(self) -> datetime | None:
+        return next((waiting.since + self._grace for waiting in self._incomplete.values()), None)
+
+    def enqueue(self, session: Session, run: DrivenRun, action: StartTask) -> None:
+        if self._adopt(session, run, action):
+            return
+        waiting = _Waiting(run, action.task_id, action.pod, utc_now())
+        try:
+            for problem in check_pod_patch(dict(action.pod.patch)) if action.pod.patch else ():
+                if problem.severity == "error":
+                    raise SetupError("Unsupported", problem.message.rstrip("."), problem.fix)
+                run.tell(Warned(run.uid, action.task_id, waiting.since, f"{problem.message} {problem.fix}".strip()))
+            waiting.amounts = amounts_for(action.pod.template, self._machine)
+        except SetupError as error:
+            _refuse(waiting, error.diagnosis)
+        else:
+            self._queue_if_complete(session, waiting)
+
+    def stop(self, session: Session, run: DrivenRun, action: StopTask) -> None:
+        key = (run, action.task_id)
+        if key in self._active or self._adopt(session, run, action):
+            self._backend.stop(run.uid, action.task_id)
+            return
+        self._incomplete.pop(key, None)
+        if key in self._queued:
+            self._dequeue(key)
+        run.tell(Ended(run.uid, action.task_id, utc_now(), "Failed"))
+
+    def ended(self, session: Session, run: DrivenRun, task_id: str) -> bool:
+        """Free what the task held. False if the backend never had it."""
+        granted = self._active.pop((run, task_id), None)
+        if granted is None:
+            return False
+        self._active_per_run[run] -= 1
+        if granted:
+            revoke(session, run.id, task_id)
+        return True
+
+    def forget(self, run: DrivenRun) -> None:
+        """The run has ended, or is given up. In the second case its tasks are stopped."""
+        if self._active_per_run.pop(run, 0):
+            for owner, task_id in self._active:
+                if owner is run:
+                    self._backend.stop(run.uid, task_id)
+        self._crowded.discard(run)
+
+    def look_for_objects(self, session: Session) -> None:
+        for waiting in list(self._incomplete.values()):
+            self._queue_if_complete(session, waiting)
+
+    def admit(self, session: Session) -> list[Task]:
+        """The tasks to start once this transaction has committed.
+
+        Runs take turns, by priority and then by how few tasks they have going. A task that does not fit keeps what it
+        lacks from those behind it, so that small ones cannot starve it.
+        """
+        queues = [queue for queue in self._queues.values() if not queue.run.state.suspended]
+        turns = deque(sorted(queues, key=self._rank))
+        ledger: Ledger | None = None
+        reserved: set[str] = set()
+        admitted = []
+        while turns and len(self._active) < self._max_tasks:
+            queue = turns.popleft()
+            run, head = queue.run, queue.head
+            gpus: tuple[int, ...] = ()
+            if head.amounts:
+                ledger = ledger or Ledger(session, run.cluster_id, self._machine)
+                # A daemon keeps its share until its run is through, so that run must not wait behind others.
+                behind = () if run.engine.graph.daemons else reserved.intersection(head.amounts)
+                if lacking := [*ledger.lacking(head.amounts), *behind]:
+                    reserved.update(lacking)
+                    self._explain_lack(queue, lacking[0], ledger)
+                    continue
+                gpus = ledger.grant(run.id, head.task_id, head.amounts)
+            admitted.append(self._activate(head, gpus))
+            if queue.tasks:
+                insort(turns, queue, key=self._rank)
+        for queue in turns:
+            self._explain_crowd(queue)
+        return admitted
+
+    def _rank(self, queue: _Queue) -> tuple[int, int, datetime]:
+        return -queue.run.priority, self._active_per_run[queue.run], queue.head.since
+
+    def _adopt(self, session: Session, run: DrivenRun, action: StartTask | StopTask) -> bool:
+        """Take over a task that an earlier driver started. If that driver only got as far as the grant, undo it."""
+        if action.task_id not in run.begun:
+            return False
+        run.begun.remove(action.task_id)
+        gpus = granted_gpus(session, run.id, action.task_id)
+        mounted = run.objects.for_pod(session, action.pod)
+        if self._backend.adopt(_task(run, action.task_id, action.pod, mounted, gpus or ())):
+            self._active[run, action.task_id] = gpus is not None
+            self._active_per_run[run] += 1
+            return True
+        if gpus is not None:
+            revoke(session, run.id, action.task_id)
+        return False
+
+    def _queue_if_complete(self, session: Session, waiting: _Waiting) -> None:
+        run, key = waiting.run, (waiting.run, waiting.task_id)
+        waiting.mounted = run.objects.for_pod(session, waiting.pod)
+        if (missing := waiting.mounted.missing) and utc_now() < waiting.since + self._grace:
+            self._incomplete[key] = waiting
+            _hold(waiting, replace(missing, next_step=f"{missing.next_step} It waits for {in_words(self._grace)}."))
+            return
+        self._incomplete.pop(key, None)
+        if missing:
+            _refuse(waiting, missing)
+            return
+        kinds = self._queued[key] = frozenset(waiting.amounts)
+        queue = self._queues.setdefault((run, kinds), _Queue(run))
+        queue.tasks[waiting.task_id] = waiting
+        if kinds:
+            queue.unexplained.append(waiting)
+
+    def _dequeue(self, key: _Key) -> None:
+        place = (key[0], self._queued.pop(key))
+        del self._queues[place].tasks[key[1]]
+        if not self._queues[place].tasks:
+            del self._queues[place]
+
+    def _activate(self, waiting: _Waiting, gpus: tuple[int, ...]) -> Task:
+        run, task_id = waiting.run, waiting.task_id
+        self._dequeue((run, task_id))
+        self._active[run, task_id] = bool(waiting.amounts)
+        self._active_per_run[run] += 1
+        if waiting.amounts or waiting.held:
+            run.tell(Granted(run.uid, task_id, utc_now(), describe(waiting.amounts) or "what it waited for"))
+        return _task(run, task_id, waiting.pod, waiting.mounted, gpus)
+
+    def _explain_lack(self, queue: _Queue, resource: str, ledger: Ledger) -> None:
+        held, capacity = (describe({resource: n}) for n in (ledger.held[resource], self._machine.capacity(resource)))
+        for waiting in queue.unexplained:
+            if waiting.task_id in queue.tasks:
+                asked = describe({resource: waiting.amounts[resource]})
+                cause = f"it asks for {asked}, and other tasks hold {held} of this machine's {capacity}"
+                cause += "" if ledger.lacking(waiting.amounts) else " and are ahead of it for the rest"
+                _hold(
+                    waiting, Diagnosis("Resources", cause, "It starts when they end. A lower request may fit sooner.")
+                )
+        queue.unexplained.clear()
+
+    def _explain_crowd(self, queue: _Queue) -> None:
+        """Once a run, not once for each of a wide loop's items."""
+        if queue.run not in self._crowded:
+            self._crowded.add(queue.run)
+            cause = f"this machine runs {self._max_tasks} tasks at a time, and the others follow as those end"
+            _hold(queue.head, Diagnosis("TooManyTasks", cause, "CUBEYARD_LOCAL_MAX_TASKS sets that number."))
+
+
+def _hold(waiting: _Waiting, diagnosis: Diagnosis) -> None:
+    waiting.held = True
+    waiting.run.tell(Held(waiting.run.uid, waiting.task_id, utc_now(), diagnosis))
+
+
+def _refuse(waiting: _Waiting, diagnosis: Diagnosis) -> None:
+    waiting.run.tell(Ended(waiting.run.uid, waiting.task_id, utc_now(), "Error", diagnosis.cause, None, diagnosis))
+
+
+def _task(run: DrivenRun, task_id: str, pod: Pod, mounted: Mounted, gpus: tuple[int, ...]) -> Task:
+    return Task(
+        id=task_id,
+        run_id=run.uid,
+        project_id=run.project_id,
+        pod_name=pod.name,
+        template=pod.template,
+        volumes=pod.volumes,
+        artifact_folder=run.artifact_folder,
+        keep_result=pod.keep_result,
+        archive_logs=pod.archive_logs,
+        namespace=run.namespace,
+        labels={"workflows.argoproj.io/workflow": run.name, **pod.labels},
+        annotations=pod.annotations,
+        config_maps=mounted.config_maps,
+        secrets=mounted.secrets,
+        claims=mounted.claims,
+        environment={"CUBEYARD_RUN_ID": run.uid, "CUBEYARD_TRACE_ID": run.trace_id, "ARGO_WORKFLOW_NAME": run.name},
+        gpus=gpus,
+        grace_seconds=pod.grace_seconds,
+    )

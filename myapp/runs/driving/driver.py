@@ -1,0 +1,228 @@
+"""The loop that advances runs: take the engine's turns, store them in one transaction, and only then act."""
+
+import asyncio
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from datetime import datetime, timedelta
+from functools import partial
+
+from sqlalchemy.exc import OperationalError
+from sqlalchemy.orm import Session
+
+from myapp.compute.local import LocalBackend
+from myapp.database import utc_now
+from myapp.engine.actions import AcquireLocks, Action, LookUpCache, ReleaseLocks, SaveCache, StartTask, StopTask
+from myapp.engine.engine import Turn
+from myapp.engine.events import CacheAnswered, InputsStaged, Report, Started
+from myapp.engine.state import Phase
+from myapp.home import Installation
+from myapp.runs.driving import cache
+from myapp.runs.driving.dispatching import Dispatcher
+from myapp.runs.driving.driven import DrivenRun, LostRunError
+from myapp.runs.driving.locks import Locks
+from myapp.runs.driving.ownership import Unfinished, claim, give_up, runs_in_the_way, unfinished_runs
+from myapp.runs.local import local_options, storage_of
+from myapp.runs.models import Run
+from myapp.wake import DRIVERS, WATCH
+
+log = logging.getLogger(__name__)
+
+_REMINDER = timedelta(seconds=2)
+"""Makes up for a lost wake-up, and notices a driver that died."""
+_LONGEST_SLEEP = 30.0
+"""The loop's clock stands still while a laptop sleeps, and deadlines do not."""
+_UNHURRIED_SECONDS = 0.025
+"""News that starts nothing waits this long for company, so a short task costs one transaction, not two."""
+
+
+class _RunFaultError(Exception):
+    """Something went wrong with one run, and what is in memory may be ahead of the database."""
+
+    def __init__(self, run_id: int) -> None:
+        self.run_id = run_id
+
+
+async def drive(installation: Installation, only: int | None = None) -> None:
+    """Drive every run of the local cluster until cancelled; or `only` one, until a `watch` is there to take over.
+
+    Tasks go on when this ends or is killed, and the next driver adopts them.
+    """
+    while True:
+        with closing(_Driver(installation, only)) as driver:
+            try:
+                await driver.run()
+                return
+            except _RunFaultError as fault:
+                driver.drop(fault)
+
+
+class _Driver:
+    def __init__(self, installation: Installation, only: int | None) -> None:
+        self._installation, self._database, self._only = installation, installation.database, only
+        self._poke = asyncio.Event()
+        self._loop = asyncio.get_running_loop()
+        self._storage = storage_of(installation)
+        self._backend = LocalBackend(local_options(installation), self._storage, self._take_report)
+        self._dispatcher = Dispatcher(self._backend, installation.settings)
+        self._locks = Locks()
+        self._runs: dict[int, DrivenRun] = {}
+        self._by_uid: dict[str, DrivenRun] = {}
+        self._due: dict[DrivenRun, None] = {}
+        self._alarms: dict[object, asyncio.TimerHandle] = {}
+        self._unhurried: asyncio.TimerHandle | None = None
+        self._must_look = True
+        self._listener = installation.wake.listen(DRIVERS)
+        self._loop.add_reader(self._listener.fileno(), self._woken)
+
+    async def run(
+        self,
+    ) -> None:
+        while True:
+            self._poke.clear()
+            looked = self._must_look
+            if looked and self._only and self._installation.wake.has_listeners(WATCH):
+                return
+            if looked:
+                self._look_around()
+            self._step(looked)
+            await asyncio.sleep(0)  # with work always due, the backend must still be heard
+            await self._poke.wait()
+
+    def drop(self, fault: _RunFaultError) -> None:
+        cause = fault.__cause__
+        assert isinstance(cause, Exception)
+        if not isinstance(cause, LostRunError):
+            log.error("Run %d is given up", fault.run_id, exc_info=cause)
+            if run := self._runs.get(fault.run_id):
+                self._dispatcher.forget(run)
+            with self._database.write() as session:
+                give_up(session, fault.run_id, cause)
+
+    def close(self) -> None:
+        for timer in (self._unhurried, *self._alarms.values()):
+            if timer:
+                timer.cancel()
+        self._loop.remove_reader(self._listener.fileno())
+        self._backend.close()
+        self._listener.close()
+        self._installation.wake.notify(DRIVERS)  # its runs are free now
+
+    def _woken(self) -> None:
+        self._listener.drain()
+        self._must_look = True
+        self._poke.set()
+
+    def _make_due(self, run: DrivenRun) -> None:
+        self._due[run] = None
+        self._poke.set()
+
+    def _take_report(self, report: Report) -> None:
+        if run := self._by_uid.get(report.run_id):
+            hurried = not isinstance(report, Started | InputsStaged)
+            run.tell(report, wake=hurried)
+            self._due[run] = None
+            if not hurried and self._unhurried is None:
+                self._unhurried = self._loop.call_later(_UNHURRIED_SECONDS, self._poke.set)
+
+    def _look_around(self) -> None:
+        """Take on new and orphaned runs, and read what users have asked for."""
+        self._must_look, self._locks.stale = False, True
+        blocked = self._locks.waiting or self._dispatcher.waiting
+        with self._database.read() as session:
+            unfinished = unfinished_runs(session)
+            for row in unfinished:
+                if (run := self._runs.get(row.id)) and run.wanted_revision != row.wanted_revision:
+                    run.take_wishes(session)
+            # A command that was killed leaves its run behind. With no server, whoever waits for it moves it on.
+            wanted = {self._only, *(runs_in_the_way(session) if self._only and blocked else ())}
+        free = [row for row in unfinished if (self._only is None or row.id in wanted) and self._is_free(row)]
+        if free:
+            with self._database.write() as session:
+                free = [row for row in free if claim(session, row, self._listener.id)]
+        for row in free:
+            with self._blaming(row.id), self._database.read() as session:
+                run = DrivenRun(session, self._installation.cipher, session.get_one(Run, row.id), self._make_due)
+            self._runs[run.id] = self._by_uid[run.uid] = run
+            self._make_due(run)
+
+    def _is_free(self, row: Unfinished) -> bool:
+        if row.id in self._runs:
+            return False
+        return row.driver is None or not self._installation.wake.is_listening(DRIVERS, row.driver)
+
+    def _step(self, looked: bool) -> None:
+        if self._unhurried:
+            self._unhurried.cancel()
+            self._unhurried = None
+        due, self._due, turns = self._due, {}, {}
+        for run in due:
+            with self._blaming(run.id):
+                turns[run] = run.turn(utc_now())
+        if turns or (looked and (self._locks.waiting or self._dispatcher.waiting)):
+            afterwards: list[Callable[[], None]] = []
+            with self._database.write() as session:
+                for run, turn in turns.items():
+                    with self._blaming(run.id):
+                        afterwards += self._apply(session, run, turn)
+                if looked:
+                    self._dispatcher.look_for_objects(session)
+                self._locks.grant(session)
+                admitted = self._dispatcher.admit(session)
+            for task in admitted:
+                with self._blaming(self._by_uid[task.run_id].id):
+                    self._backend.start(task)
+            for step in afterwards:
+                step()
+        self._set_alarm("objects", self._dispatcher.next_expiry, self._woken)
+        if looked:
+            self._set_alarm("reminder", utc_now() + _REMINDER, self._woken)
+
+    def _apply(self, session: Session, run: DrivenRun, turn: Turn) -> Iterator[Callable[[], None]]:
+        """Yields what must wait for the commit: a task's files are its proof of having run until its end is stored."""
+        run.store(session, turn.changes)
+        for action in turn.actions:
+            self._carry_out(session, run, action)
+        for transition in turn.changes.transitions:
+            task_id = transition.node.task_id if transition.node and transition.step == "ended" else None
+            if task_id and self._dispatcher.ended(session, run, task_id):
+                yield partial(self._backend.release, run.uid, task_id)
+        self._set_alarm(run, turn.wake_at, partial(self._make_due, run))
+        if run.state.finished_at and self._runs.pop(run.id, None):
+            del self._by_uid[run.uid]
+            self._dispatcher.forget(run)
+            yield partial(self._backend.discard_run, run.uid)
+            always = run.engine.spec.get("volumeClaimGC", {}).get("strategy") == "OnWorkflowCompletion"
+            for folder in run.objects.own_claims.values() if always or run.state.phase is Phase.SUCCEEDED else ():
+                yield partial(self._backend.discard_claim, folder)
+
+    def _carry_out(self, session: Session, run: DrivenRun, action: Action) -> None:
+        match action:
+            case StartTask():
+                self._dispatcher.enqueue(session, run, action)
+            case StopTask():
+                self._dispatcher.stop(session, run, action)
+            case AcquireLocks():
+                self._locks.request(session, run, action)
+            case ReleaseLocks():
+                self._locks.release(session, run, action.holder)
+            case LookUpCache():
+                outputs = cache.look_up(session, self._storage, run.project_id, action, utc_now())
+                run.tell(CacheAnswered(action.node_id, outputs))
+            case SaveCache():
+                cache.save(session, run.project_id, run.id, action)
+
+    def _set_alarm(self, owner: object, at: datetime | None, ring: Callable[[], None]) -> None:
+        if set_before := self._alarms.pop(owner, None):
+            set_before.cancel()
+        if at:
+            self._alarms[owner] = self._loop.call_later(min((at - utc_now()).total_seconds(), _LONGEST_SLEEP), ring)
+
+    @contextmanager
+    def _blaming(self, run_id: int) -> Iterator[None]:
+        try:
+            yield
+        except OperationalError:
+            raise  # the database's fault, such as a full disk: the run is sound, and goes on after a restart
+        except Exception as error:
+            raise _RunFaultError(run_id) from error

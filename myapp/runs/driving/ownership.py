@@ -1,0 +1,53 @@
+"""Which driver has which run. A run whose driver has died is free for the taking."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from sqlalchemy import delete, select, union, update
+from sqlalchemy.orm import Session
+
+from myapp.clusters.models import Cluster
+from myapp.database import notify_after_commit, utc_now
+from myapp.engine.state import Phase
+from myapp.runs.models import LockRequest, ResourceGrant, Run, RunNode
+from myapp.runs.timeline import Entry, record
+from myapp.wake import DRIVERS
+
+
+class Unfinished(NamedTuple):
+    id: int
+    driver: str | None
+    wanted_revision: int
+
+
+def unfinished_runs(session: Session) -> list[Unfinished]:
+    local = select(Cluster.id).where(Cluster.kind == "local")
+    query = select(Run.id, Run.driver, Run.wanted_revision).where(Run.finished_at.is_(None), Run.cluster_id.in_(local))
+    return sorted(Unfinished(*row) for row in session.execute(query))
+
+
+def runs_in_the_way(session: Session) -> Collection[int]:
+    """Those that hold resources or locks, or have a place in a lock's queue."""
+    return set(session.scalars(union(select(LockRequest.run_id), select(ResourceGrant.run_id))))
+
+
+def claim(session: Session, run: Unfinished, driver: str) -> bool:
+    as_seen = update(Run).filter_by(id=run.id, driver=run.driver, finished_at=None)
+    return bool(session.connection().execute(as_seen.values(driver=driver)).rowcount)
+
+
+def give_up(session: Session, run_id: int, error: Exception) -> None:
+    """End a run that the platform itself cannot cope with, so that it does not hold up the others."""
+    run, now = session.get_one(Run, run_id), utc_now()
+    run.revision += 1
+    run.phase = run.workflow_phase = str(Phase.ERROR)
+    run.message = f"{type(error).__name__}: {ascii(str(error))[1:-1][:500]}"
+    run.reason, run.cause = "InternalError", f"Cubeyard could not go on with the run: {run.message}."
+    run.next_step = "Retry the run. If this happens again, report it with the log of `watch`."
+    run.finished_at, run.driver = now, None
+    ended = {"phase": run.phase, "message": run.message, "finished_at": now, "revision": run.revision}
+    session.execute(update(RunNode).filter_by(run_id=run_id, finished_at=None).values(ended))
+    for table in (LockRequest, ResourceGrant):
+        session.execute(delete(table).filter_by(run_id=run_id))
+    record(session, run_id, run.attempt, [Entry("ended", now, run.cause, "error", None, run.reason, run.next_step)])
+    notify_after_commit(session, DRIVERS)

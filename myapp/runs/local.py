@@ -1,0 +1,21 @@
+"""How an installation's settings configure the storage and the local backend."""
+
+from myapp.compute.local import LocalOptions
+from myapp.home import Installation
+from myapp.storage import FolderStorage, Storage
+
+
+def storage_of(installation: Installation) -> Storage:
+    return FolderStorage(installation.home.storage)
+
+
+def local_options(installation: Installation) -> LocalOptions:
+    home, settings = installation.home, installation.settings
+    return LocalOptions(
+        scratch=home.scratch,
+        volumes=home.volumes,
+        hidden=(home.root,),
+        visible=settings.local_visible_paths,
+        isolation=settings.local_isolation,
+        passed_environment=settings.local_environment,
+    )

@@ -1,0 +1,196 @@
+from datetime import datetime
+from typing import Any, Literal
+
+from sqlalchemy import ForeignKey, Index, Integer, String, UniqueConstraint
+from sqlalchemy.orm import Mapped, mapped_column, relationship
+
+from myapp.accounts.models import User
+from myapp.clusters.models import Cluster
+from myapp.database import NEVER_REUSE_IDS, Base, ExactString, Id, JsonText, LongText, utc_now
+from myapp.projects.models import OBJECT_NAME_LENGTH, Project
+
+NODE_ID_LENGTH = OBJECT_NAME_LENGTH + 11  # a dash and a 32-bit number
+KEY_LENGTH = 128
+
+Shutdown = Literal["Stop", "Terminate"]
+EventLevel = Literal["info", "warning", "error"]
+
+
+class Run(Base):
+    __tablename__ = "run"
+    __table_args__ = (
+        UniqueConstraint("project_id", "idempotency_key"),
+        UniqueConstraint("project_id", "artifact_folder"),
+        Index(None, "project_id", "id"),
+        Index(None, "project_id", "phase", "id"),
+        Index(None, "finished_at", "driver"),
+        NEVER_REUSE_IDS,
+    )
+
+    id: Mapped[Id]
+    uid: Mapped[str] = mapped_column(String(36), unique=True)
+    """The id that users see, and the Workflow's `metadata.uid`."""
+    trace_id: Mapped[str] = mapped_column(String(32), unique=True)
+    name: Mapped[str] = mapped_column(ExactString(OBJECT_NAME_LENGTH), index=True)
+    """The Workflow's name. A file with a fixed name may be run any number of times, so it is not unique."""
+    project_id: Mapped[int] = mapped_column(ForeignKey("project.id"))
+    cluster_id: Mapped[int] = mapped_column(ForeignKey("cluster.id"))
+    creator_id: Mapped[int | None] = mapped_column(ForeignKey("ab_user.id", ondelete="SET NULL"), index=True)
+    resubmitted_from_id: Mapped[int | None] = mapped_column(ForeignKey("run.id", ondelete="SET NULL"), index=True)
+    idempotency_key: Mapped[str | None] = mapped_column(ExactString(KEY_LENGTH))
+    request_digest: Mapped[str] = mapped_column(String(64))
+    """Tells a repeated request from another one that reuses its key."""
+    artifact_folder: Mapped[str] = mapped_column(ExactString(OBJECT_NAME_LENGTH + 37))
+    priority: Mapped[int] = mapped_column(default=0)
+    parameters: Mapped[dict[str, str]] = mapped_column(JsonText)
+    labels: Mapped[dict[str, str]] = mapped_column(JsonText)
+    annotations: Mapped[dict[str, str]] = mapped_column(JsonText)
+    created_at: Mapped[datetime] = mapped_column(default=utc_now)
+
+    # What users want. Requests write these and raise `wanted_revision`.
+    suspended: Mapped[bool] = mapped_column(default=False)
+    shutdown: Mapped[Shutdown | None] = mapped_column(String(16))
+    shutdown_at: Mapped[datetime | None]
+    attempt: Mapped[int] = mapped_column(Integer, default=1)
+    wanted_revision: Mapped[int] = mapped_column(default=0)
+
+    # What is. Only the run's driver writes these, and raises `revision`.
+    driver: Mapped[str | None] = mapped_column(String(64))
+    revision: Mapped[int] = mapped_column(default=0)
+    phase: Mapped[str] = mapped_column(String(16))
+    """What users are shown: Pending also when the Workflow is Running but all its tasks wait."""
+    workflow_phase: Mapped[str] = mapped_column(String(16))
+    message: Mapped[str] = mapped_column(LongText, default="")
+    """The Workflow's `status.message`."""
+    reason: Mapped[str | None] = mapped_column(String(64))
+    cause: Mapped[str | None] = mapped_column(LongText)
+    """Why it waits or failed, as a sentence."""
+    next_step: Mapped[str | None] = mapped_column(LongText)
+    cause_node_id: Mapped[str | None] = mapped_column(ExactString(NODE_ID_LENGTH))
+    outputs: Mapped[dict[str, Any] | None] = mapped_column(JsonText)
+    task_count: Mapped[int] = mapped_column(Integer, default=0)
+    ended_task_count: Mapped[int] = mapped_column(Integer, default=0)
+    next_node_number: Mapped[int] = mapped_column(Integer, default=0)
+    started_at: Mapped[datetime | None]
+    finished_at: Mapped[datetime | None]
+
+    project: Mapped[Project] = relationship(lazy="joined", innerjoin=True)
+    cluster: Mapped[Cluster] = relationship(lazy="joined", innerjoin=True)
+    creator: Mapped[User | None] = relationship(lazy="joined")
+
+
+class _PartOfRun(Base):
+    __abstract__ = True
+
+    run_id: Mapped[int] = mapped_column(ForeignKey("run.id", ondelete="CASCADE"))
+
+
+class RunDocument(Base):
+    """What was submitted. It never changes, and stands apart so that lists of runs do not read it."""
+
+    __tablename__ = "run_document"
+
+    run_id: Mapped[int] = mapped_column(ForeignKey("run.id", ondelete="CASCADE"), primary_key=True)
+    workflow: Mapped[dict[str, Any]] = mapped_column(JsonText)
+    library: Mapped[list[dict[str, Any]]] = mapped_column(JsonText)
+    """The templates that it refers to as they were then, and the ConfigMaps and claims that came with it."""
+    encrypted_secrets: Mapped[str | None] = mapped_column(LongText)
+
+
+class RunNode(Base):
+    __tablename__ = "run_node"
+    __table_args__ = (Index(None, "run_id", "revision"), Index(None, "run_id", "node_id"))
+
+    run_id: Mapped[int] = mapped_column(ForeignKey("run.id", ondelete="CASCADE"), primary_key=True)
+    number: Mapped[int] = mapped_column(Integer, primary_key=True, autoincrement=False)
+    node_id: Mapped[str] = mapped_column(ExactString(NODE_ID_LENGTH))
+    revision: Mapped[int]
+    """The run's, when this row last changed."""
+    attempt: Mapped[int] = mapped_column(Integer)
+    replaced: Mapped[bool] = mapped_column(default=False)
+    """A retry of the run has put it aside. It stays for its log, and `node_id` is unique only among the others."""
+    name: Mapped[str] = mapped_column(LongText)
+    display_name: Mapped[str] = mapped_column(LongText)
+    label: Mapped[str] = mapped_column(LongText)
+    """What messages call it: its display name after those of the templates around it."""
+    type: Mapped[str] = mapped_column(String(16))
+    phase: Mapped[str] = mapped_column(String(16))
+    message: Mapped[str] = mapped_column(LongText)
+    reason: Mapped[str | None] = mapped_column(String(64))
+    cause: Mapped[str | None] = mapped_column(LongText)
+    next_step: Mapped[str | None] = mapped_column(LongText)
+    owner_id: Mapped[str | None] = mapped_column(ExactString(NODE_ID_LENGTH))
+    task_id: Mapped[str | None] = mapped_column(String(64))
+    started_at: Mapped[datetime]
+    running_at: Mapped[datetime | None]
+    finished_at: Mapped[datetime | None]
+    details: Mapped[dict[str, Any]] = mapped_column(JsonText)
+    """The fields of the engine's `Node` that no query needs. `records` lists them."""
+    resume_with: Mapped[dict[str, str] | None] = mapped_column(JsonText)
+    """Set by the request that resumes a suspend step."""
+
+
+class RunEvent(_PartOfRun):
+    """One line of the timeline."""
+
+    __tablename__ = "run_event"
+    __table_args__ = (Index(None, "run_id", "id"), Index(None, "run_id", "node_id"), NEVER_REUSE_IDS)
+
+    id: Mapped[Id]
+    at: Mapped[datetime]
+    attempt: Mapped[int] = mapped_column(Integer)
+    node_id: Mapped[str | None] = mapped_column(ExactString(NODE_ID_LENGTH))
+    type: Mapped[str] = mapped_column(String(32))
+    level: Mapped[EventLevel] = mapped_column(String(16))
+    message: Mapped[str] = mapped_column(LongText)
+    reason: Mapped[str | None] = mapped_column(String(64))
+    next_step: Mapped[str | None] = mapped_column(LongText)
+
+
+class LockRequest(_PartOfRun):
+    """A holder of a mutex or semaphore, or without a slot, one who waits for it."""
+
+    __tablename__ = "lock_request"
+    __table_args__ = (
+        UniqueConstraint("lock_digest", "slot"),
+        UniqueConstraint("run_id", "holder", "lock_digest"),
+        Index(None, "lock_digest", "slot", "turn", "run_id", "id"),
+    )
+
+    id: Mapped[Id]
+    lock_digest: Mapped[str] = mapped_column(String(64))
+    """Of the project and the lock's name, which may be of any length."""
+    holder: Mapped[str] = mapped_column(ExactString(NODE_ID_LENGTH))
+    """A node's id, or empty for the run as a whole."""
+    turn: Mapped[int]
+    """The run's priority, negated, so that the queue is in the order of one index."""
+    slot: Mapped[int | None] = mapped_column(Integer)
+
+
+class ResourceGrant(_PartOfRun):
+    """What a task holds of its cluster until it ends."""
+
+    __tablename__ = "resource_grant"
+    __table_args__ = (UniqueConstraint("run_id", "task_id"),)
+
+    id: Mapped[Id]
+    cluster_id: Mapped[int] = mapped_column(ForeignKey("cluster.id"), index=True)
+    task_id: Mapped[str] = mapped_column(String(64))
+    millicores: Mapped[int]
+    memory: Mapped[int]
+    gpus: Mapped[list[int]] = mapped_column(JsonText)
+
+
+class CacheEntry(Base):
+    """The outputs of a memoized template."""
+
+    __tablename__ = "cache_entry"
+    __table_args__ = (UniqueConstraint("project_id", "key_digest"),)
+
+    id: Mapped[Id]
+    project_id: Mapped[int] = mapped_column(ForeignKey("project.id", ondelete="CASCADE"))
+    key_digest: Mapped[str] = mapped_column(String(64))
+    """Of the cache's name and the key."""
+    outputs: Mapped[dict[str, Any]] = mapped_column(JsonText)
+    run_id: Mapped[int | None] = mapped_column(ForeignKey("run.id", ondelete="SET NULL"), index=True)
+    created_at: Mapped[datetime] = mapped_column(default=utc_now)

@@ -1,0 +1,144 @@
+"""Reads and checks what a user submits, before anything is stored."""
+
+import hashlib
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from cubeyard.workflow.document import Document
+from cubeyard.workflow.library import Library, effective_spec, referenced_templates
+from cubeyard.workflow.normalizing import as_workflow, normalized
+from cubeyard.workflow.problems import InvalidDocumentError, Problem
+from cubeyard.workflow.validation import validate
+from myapp.compute.local.support import check_support
+from myapp.projects.objects import OBJECT_KINDS
+
+_RUNNABLE = ("Workflow", "CronWorkflow", "WorkflowTemplate", "ClusterWorkflowTemplate")
+"""In a file that holds several of these kinds, the first kind is what the user means to run."""
+_TEMPLATE_KINDS = ("WorkflowTemplate", "ClusterWorkflowTemplate")
+
+
+@dataclass(frozen=True)
+class Submission:
+    documents: Sequence[Document]
+    """Those of the workflow's file: one to run, and any that it refers to."""
+    supplied: Sequence[Document] = ()
+    parameters: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Prepared:
+    workflow: dict[str, Any]
+    """As it was written, with the user's parameters."""
+    library: list[dict[str, Any]]
+    secrets: list[dict[str, Any]] = field(repr=False)
+    parameters: dict[str, str]
+    priority: int
+    suspended: bool
+    shutdown: str
+    warnings: list[Problem]
+    digest: str
+
+
+def prepare(submission: Submission, stored_templates: Sequence[Mapping[str, Any]]) -> Prepared:
+    """Raises InvalidDocumentError with every problem. Supplied objects hide the project's own of the same name."""
+    main = _main_document(submission.documents)
+    others = [document for document in (*submission.documents, *submission.supplied) if document is not main]
+    own = [*others, main] if main.kind in _TEMPLATE_KINDS else others
+    library = Library([*stored_templates, *(document.body for document in own)])
+    problems = validate(main, library, submitting=True, parameters=submission.parameters)
+    for document in others:
+        problems += _problems_of_supplied(document, library)
+    _refuse_errors(problems)
+
+    workflow = _with_parameters(dict(as_workflow(main.body)), submission.parameters)
+    plain = Library(map(normalized, [*stored_templates, *(document.body for document in own)]))
+    ready = normalized(workflow)
+    templates = referenced_templates(ready, plain)
+    problems += _unsupported(main, ready, templates, others)
+    _refuse_errors(problems)
+
+    spec = effective_spec(ready, plain)
+    declared = spec.get("arguments", {}).get("parameters", [])
+    objects = [document.body for document in others if document.kind not in _TEMPLATE_KINDS]
+    request = [main.body, [document.body for document in others], dict(submission.parameters)]
+    return Prepared(
+        workflow=workflow,
+        library=[*templates, *(body for body in objects if body["kind"] != "Secret")],
+        secrets=[body for body in objects if body["kind"] == "Secret"],
+        parameters={each["name"]: each["value"] for each in declared if "value" in each},
+        priority=spec.get("priority", 0),
+        suspended=spec.get("suspend", False),
+        shutdown=spec.get("shutdown", ""),
+        warnings=list(dict.fromkeys(problems)),
+        digest=hashlib.sha256(json.dumps(request, sort_keys=True).encode()).hexdigest(),
+    )
+
+
+def _main_document(documents: Sequence[Document]) -> Document:
+    for kind in _RUNNABLE:
+        candidates = [document for document in documents if document.kind == kind]
+        if kind in _TEMPLATE_KINDS and len(candidates) > 1:
+            candidates = [each for each in candidates if _has_entrypoint(each)] or candidates
+        if len(candidates) > 1:
+            message = f"The file holds {len(candidates)} documents of kind {kind}, and a run has one."
+            raise InvalidDocumentError([_at(candidates[1], Problem(message, "Give each a file of its own."))])
+        if candidates:
+            return candidates[0]
+    first = documents[0]
+    nothing = Problem("The file holds nothing to run.", f"Give one of these kinds: {', '.join(_RUNNABLE)}.")
+    raise InvalidDocumentError(validate(first) or [_at(first, nothing)])
+
+
+def _has_entrypoint(document: Document) -> bool:
+    spec = document.body.get("spec")
+    return isinstance(spec, dict) and "entrypoint" in spec
+
+
+def _problems_of_supplied(document: Document, library: Library) -> list[Problem]:
+    if document.kind in _RUNNABLE and document.kind not in OBJECT_KINDS:
+        message = f"A {document.kind} cannot be supplied to a run."
+        return [_at(document, Problem(message, f"Supply only: {', '.join(OBJECT_KINDS)}.", path=("kind",)))]
+    return [problem for problem in validate(document, library) if problem.severity == "error"]
+
+
+def _unsupported(
+    main: Document, workflow: Mapping[str, Any], templates: list[dict[str, Any]], others: list[Document]
+) -> Iterator[Problem]:
+    """What the local backend cannot honour. Each warning is given once, wherever it applies."""
+    path = ("spec", "workflowSpec") if main.kind == "CronWorkflow" else ("spec",)
+    found = [_at(main, problem) for problem in check_support(workflow["spec"], path)]
+    sources = {(each.kind, each.body["metadata"].get("name")): each for each in others}
+    for template in templates:
+        key = (template["kind"], template["metadata"]["name"])
+        source = sources.get(key) or Document(template, "/".join(key))
+        # Only some of a shared library's templates may be called, so what they cannot do fails when it is tried.
+        found += (replace(_at(source, problem), severity="warning") for problem in check_support(template["spec"]))
+    said: set[str] = set()
+    for problem in found:
+        if problem.severity == "error" or problem.message not in said:
+            said.add(problem.message)
+            yield problem
+
+
+def _with_parameters(workflow: dict[str, Any], values: Mapping[str, str]) -> dict[str, Any]:
+    workflow.pop("status", None)
+    if not values:
+        return workflow
+    arguments = workflow["spec"].get("arguments") or {}
+    parameters = {each["name"]: each for each in arguments.get("parameters") or []}
+    for name, value in values.items():
+        parameters[name] = {**parameters.get(name, {"name": name}), "value": value}
+        parameters[name].pop("valueFrom", None)
+    arguments = {**arguments, "parameters": list(parameters.values())}
+    return {**workflow, "spec": {**workflow["spec"], "arguments": arguments}}
+
+
+def _at(document: Document, problem: Problem) -> Problem:
+    return replace(problem, file=document.file, line=document.line_of(problem.path))
+
+
+def _refuse_errors(problems: list[Problem]) -> None:
+    if errors := [problem for problem in problems if problem.severity == "error"]:
+        raise InvalidDocumentError(dict.fromkeys(errors))

@@ -1,0 +1,68 @@
+"""Reading runs, always within the caller's projects."""
+
+import re
+from collections.abc import Collection
+
+from sqlalchemy import ColumnElement, Select, select
+from sqlalchemy.orm import Session
+
+from myapp.accounts.actors import Actor
+from myapp.engine.diagnosis import excerpt
+from myapp.errors import InvalidInputError, NotFoundError
+from myapp.projects.access import require_project, visible_project_ids
+from myapp.projects.models import ProjectRole
+from myapp.runs.models import Run, RunEvent, RunNode
+
+LATEST = "@latest"
+_UID_PREFIX = re.compile(r"[0-9a-f]{8}[0-9a-f-]{0,28}")
+
+
+def list_runs(
+    session: Session, actor: Actor, project: str | None = None, phases: Collection[str] = (), name: str = ""
+) -> Select[Run]:
+    """A query without an order. `name` is a part of the name."""
+    query = select(Run).where(_within(session, actor, project))
+    if phases:
+        query = query.where(Run.phase.in_(phases))
+    return query.where(Run.name.contains(name, autoescape=True)) if name else query
+
+
+def require_run(session: Session, actor: Actor, reference: str, role: ProjectRole = "viewer") -> Run:
+    """By id, by its first 8 or more characters, by name (the newest run of that name), or `@latest` of the caller."""
+    newest = select(Run).where(_within(session, actor, None)).order_by(Run.id.desc()).limit(2)
+    conditions = [Run.creator_id == actor.id] if reference == LATEST else [Run.uid == reference, Run.name == reference]
+    run = next(filter(None, (session.scalar(newest.where(condition)) for condition in conditions)), None)
+    if run is None and _UID_PREFIX.fullmatch(reference):
+        matches = session.scalars(newest.where(Run.uid.between(reference, f"{reference}z"))).all()
+        if len(matches) > 1:
+            raise InvalidInputError(f"Several runs have an id that starts with {reference}. Give more of it.")
+        run = matches[0] if matches else None
+    if run is None:
+        raise NotFoundError(f"There is no run {excerpt(reference)!r} in your projects. `cubeyard runs` lists them.")
+    require_project(session, actor, run.project.name, role)
+    return run
+
+
+def nodes_of(run: Run, *, include_replaced: bool = False) -> Select[RunNode]:
+    query = select(RunNode).where(RunNode.run_id == run.id)
+    return query if include_replaced else query.where(RunNode.replaced.is_(False))
+
+
+def find_nodes(session: Session, run: Run, reference: str, attempt: int | None = None) -> list[RunNode]:
+    """The nodes that have this id, name, label or display name: the present ones, or those made in one attempt."""
+    query = nodes_of(run) if attempt is None else nodes_of(run, include_replaced=True).filter_by(attempt=attempt)
+    for column in (RunNode.node_id, RunNode.name, RunNode.label, RunNode.display_name):
+        if found := session.scalars(query.where(column == reference).order_by(RunNode.number)).all():
+            return list(found)
+    raise NotFoundError(f"The run {run.name} has no task {excerpt(reference)!r}.")
+
+
+def events_of(run: Run, node_id: str | None = None) -> Select[RunEvent]:
+    query = select(RunEvent).where(RunEvent.run_id == run.id)
+    return query if node_id is None else query.where(RunEvent.node_id == node_id)
+
+
+def _within(session: Session, actor: Actor, project: str | None) -> ColumnElement[bool]:
+    if project is None:
+        return Run.project_id.in_(visible_project_ids(actor))
+    return Run.project_id == require_project(session, actor, project).id

@@ -1,0 +1,126 @@
+"""Stop, terminate, suspend, resume and retry. Each writes what is wanted; the run's driver does the rest."""
+
+from collections.abc import Mapping
+
+from sqlalchemy.orm import Session
+
+from myapp.accounts.actors import Actor
+from myapp.clusters.access import require_cluster
+from myapp.database import notify_after_commit, utc_now
+from myapp.engine.diagnosis import SetupError
+from myapp.engine.reopening import reopen
+from myapp.engine.state import TASK_TYPES, UNSUCCESSFUL, NodeType, Phase
+from myapp.engine.suspension import supply
+from myapp.errors import ConflictError, InvalidInputError
+from myapp.runs.models import Run, RunNode, Shutdown
+from myapp.runs.queries import find_nodes, nodes_of, require_run
+from myapp.runs.records import load_state, update_nodes
+from myapp.runs.timeline import Entry, record
+from myapp.wake import DRIVERS
+
+
+def stop_run(session: Session, actor: Actor, reference: str, strategy: Shutdown = "Stop") -> Run:
+    """`Stop` ends the tasks and runs the exit handlers. `Terminate` ends those too."""
+    run = _unfinished(session, actor, reference)
+    if run.shutdown not in (strategy, "Terminate"):
+        run.shutdown, run.shutdown_at = strategy, run.shutdown_at or utc_now()
+        kind, verb = ("stopping", "stopped") if strategy == "Stop" else ("terminating", "terminated")
+        _announce(session, run, kind, f"{actor.username} {verb} the run.")
+    return run
+
+
+def suspend_run(session: Session, actor: Actor, reference: str) -> Run:
+    """Running tasks go on to their end, and no other starts."""
+    run = _unfinished(session, actor, reference)
+    if not run.suspended:
+        run.suspended = True
+        _announce(session, run, "suspended", f"{actor.username} suspended the run.")
+    return run
+
+
+def resume_run(
+    session: Session, actor: Actor, reference: str, node: str | None = None, parameters: Mapping[str, str] | None = None
+) -> Run:
+    """Resume the named suspend step; or the run if it is suspended; or else every suspend step that waits.
+
+    Lifting a pause of the whole run never approves a step by the way.
+    """
+    run, parameters = _unfinished(session, actor, reference), parameters or {}
+    if run.suspended and node is None and not parameters:
+        run.suspended = False
+        _announce(session, run, "resumed", f"{actor.username} resumed the run.")
+        return run
+    steps = nodes_of(run).filter_by(type=str(NodeType.SUSPEND))
+    candidates = session.scalars(steps).all() if node is None else find_nodes(session, run, node)
+    waiting = [each for each in candidates if _awaits_resuming(each)]
+    if not waiting:
+        what = f"The run {run.name} is not suspended and has no step" if node is None else f"{node} is no step"
+        raise ConflictError(f"{what} that waits to be resumed.")
+    _check_values(waiting, parameters)
+    for step in waiting:
+        step.resume_with = dict(parameters)
+        _announce(session, run, "resumed", f"{actor.username} resumed {step.label}.", step.node_id)
+    return run
+
+
+def retry_run(session: Session, actor: Actor, reference: str) -> Run:
+    """Run again what failed and what it held back. What succeeded is kept."""
+    run = _locked(session, actor, reference)
+    require_cluster(session, run.project, run.cluster.name)
+    if run.workflow_phase not in UNSUCCESSFUL:
+        advice = "Resubmit it to run it anew" if run.finished_at else "Wait for its end, or stop it"
+        raise ConflictError(f"The run {run.name} is {run.phase}, and only one that failed can be retried. {advice}.")
+    nodes = load_state(session, run).nodes
+    reopening = reopen(nodes)
+    run.revision += 1
+    update_nodes(session, run.id, run.revision, reopening.changed)
+    update_nodes(session, run.id, run.revision, reopening.replaced, replaced=True)
+    kept = [node for node in set(nodes).difference(reopening.replaced) if node.type in TASK_TYPES]
+    run.attempt += 1
+    run.phase = run.workflow_phase = str(Phase.PENDING)
+    run.message, run.suspended, run.task_count, run.ended_task_count = "", False, len(kept), len(kept)
+    run.reason = run.cause = run.next_step = run.cause_node_id = None
+    run.shutdown = run.shutdown_at = run.finished_at = run.driver = None
+    _announce(session, run, "retried", f"{actor.username} retried the run, keeping {len(kept)} of its tasks.")
+    return run
+
+
+def _locked(session: Session, actor: Actor, reference: str) -> Run:
+    run = require_run(session, actor, reference, "developer")
+    session.refresh(run, with_for_update={"of": Run})
+    return run
+
+
+def _unfinished(session: Session, actor: Actor, reference: str) -> Run:
+    run = _locked(session, actor, reference)
+    if run.finished_at:
+        raise ConflictError(f"The run {run.name} has already ended as {run.phase}.")
+    return run
+
+
+def _awaits_resuming(node: RunNode) -> bool:
+    return node.type == NodeType.SUSPEND and node.finished_at is None and node.resume_with is None
+
+
+def _check_values(steps: list[RunNode], values: Mapping[str, str]) -> None:
+    choices: dict[str, list[str]] = {}
+    for step in steps:
+        try:
+            supply(step.details.get("outputs"), values)
+        except SetupError as error:
+            why = error.diagnosis
+            raise InvalidInputError(f"{step.label} cannot go on: {why.cause}. {why.next_step}") from None
+        inputs = {each["name"]: each for each in step.details.get("inputs", {}).get("parameters", [])}
+        for output in step.details.get("outputs", {}).get("parameters", []):
+            choices[output["name"]] = output.get("enum") or inputs.get(output["name"], {}).get("enum", [])
+    for name, value in values.items():
+        if name not in choices:
+            raise InvalidInputError(f"No waiting step takes {name!r}. They take: {', '.join(choices) or 'nothing'}.")
+        if choices[name] and value not in choices[name]:
+            raise InvalidInputError(f"{name} must be one of: {', '.join(choices[name])}.")
+
+
+def _announce(session: Session, run: Run, kind: str, message: str, node_id: str | None = None) -> None:
+    run.wanted_revision += 1
+    record(session, run.id, run.attempt, [Entry(kind, utc_now(), message, node_id=node_id)])
+    notify_after_commit(session, DRIVERS)

@@ -1,0 +1,164 @@
+"""Stores a new run and wakes whoever will drive it."""
+
+import json
+import secrets
+import uuid
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import select
+from sqlalchemy.exc import IntegrityError
+from sqlalchemy.orm import Session
+
+from cubeyard.workflow.document import Document
+from cubeyard.workflow.problems import Problem
+from myapp.accounts.actors import Actor
+from myapp.cipher import Cipher
+from myapp.clusters.access import require_cluster
+from myapp.clusters.models import LOCAL_CLUSTER
+from myapp.database import notify_after_commit, utc_now
+from myapp.engine.state import Phase
+from myapp.engine.values import timestamp
+from myapp.errors import ConflictError, InvalidInputError
+from myapp.projects.access import require_project
+from myapp.projects.models import DEFAULT_PROJECT
+from myapp.projects.objects import stored_templates
+from myapp.runs.documents import stored_document, supplied_secrets
+from myapp.runs.models import KEY_LENGTH, Run, RunDocument
+from myapp.runs.preparing import Prepared, Submission, prepare
+from myapp.runs.queries import require_run
+from myapp.runs.timeline import Entry, record
+from myapp.wake import DRIVERS
+
+_SUFFIX_LETTERS = "bcdfghjklmnpqrstvwxz2456789"  # no vowels, so no words
+_LONGEST_PREFIX = 58
+_GIVEN_BY_THE_SERVER = ("uid", "creationTimestamp", "resourceVersion", "generation", "managedFields")
+
+
+@dataclass(frozen=True)
+class Submitted:
+    run: Run
+    warnings: list[Problem]
+    created: bool
+    """False if a request with the same key had made the run already."""
+
+
+def check_submission(
+    session: Session, actor: Actor, submission: Submission, project_name: str = DEFAULT_PROJECT
+) -> Prepared:
+    """The slow half of submitting. It only reads, so it need not hold up writers."""
+    project = require_project(session, actor, project_name, "developer")
+    return prepare(submission, stored_templates(session, project.id))
+
+
+def submit_run(
+    session: Session,
+    cipher: Cipher,
+    actor: Actor,
+    prepared: Prepared,
+    project_name: str = DEFAULT_PROJECT,
+    cluster_name: str = LOCAL_CLUSTER,
+    *,
+    idempotency_key: str | None = None,
+    resubmitted_from: Run | None = None,
+) -> Submitted:
+    project = require_project(session, actor, project_name, "developer")
+    cluster = require_cluster(session, project, cluster_name)
+    if idempotency_key is not None and not (0 < len(idempotency_key) <= KEY_LENGTH and idempotency_key.isprintable()):
+        raise InvalidInputError(f"An idempotency key must have 1 to {KEY_LENGTH} printable characters.")
+    now, uid, metadata = utc_now(), str(uuid.uuid4()), prepared.workflow["metadata"]
+    name = metadata.get("name") or _generated_name(metadata["generateName"])
+    shutdown = prepared.shutdown if prepared.shutdown in ("Stop", "Terminate") else None
+    # The first run of a name gets Argo's layout of artifact keys, and later ones a folder of their own.
+    for artifact_folder in (name, f"{name}.{uid}"):
+        run = Run(
+            uid=uid,
+            trace_id=secrets.token_hex(16),
+            name=name,
+            project_id=project.id,
+            cluster_id=cluster.id,
+            creator_id=actor.id,
+            resubmitted_from_id=resubmitted_from.id if resubmitted_from else None,
+            idempotency_key=idempotency_key,
+            request_digest=prepared.digest,
+            artifact_folder=artifact_folder,
+            priority=prepared.priority,
+            parameters=prepared.parameters,
+            labels=metadata.get("labels") or {},
+            annotations=metadata.get("annotations") or {},
+            created_at=now,
+            suspended=prepared.suspended,
+            shutdown=shutdown,
+            shutdown_at=now if shutdown else None,
+            phase=str(Phase.PENDING),
+            workflow_phase=str(Phase.PENDING),
+        )
+        try:
+            with session.begin_nested():
+                session.add(run)
+        except IntegrityError:
+            if earlier := _made_earlier(session, project.id, idempotency_key, prepared):
+                return Submitted(earlier, prepared.warnings, created=False)
+        else:
+            _complete(session, cipher, actor, run, prepared)
+            return Submitted(run, prepared.warnings, created=True)
+    raise ConflictError("The run could not be stored. Submit it again.")
+
+
+def resubmit_run(
+    session: Session,
+    cipher: Cipher,
+    actor: Actor,
+    reference: str,
+    parameters: Mapping[str, str],
+    *,
+    idempotency_key: str | None = None,
+) -> Submitted:
+    """A new run of the same document, with the same templates and supplied objects."""
+    earlier = require_run(session, actor, reference, "developer")
+    stored = stored_document(session, earlier)
+    metadata = {key: value for key, value in stored.workflow["metadata"].items() if key not in _GIVEN_BY_THE_SERVER}
+    name = metadata.pop("name")
+    metadata.setdefault("generateName", f"{name}-")
+    spec = {key: value for key, value in stored.workflow["spec"].items() if key != "shutdown"}
+    workflow = Document({**stored.workflow, "metadata": metadata, "spec": spec}, earlier.name)
+    supplied = [Document(body) for body in (*stored.library, *supplied_secrets(stored, cipher))]
+    project, cluster = earlier.project.name, earlier.cluster.name
+    prepared = check_submission(session, actor, Submission([workflow], supplied, parameters), project)
+    return submit_run(
+        session, cipher, actor, prepared, project, cluster, idempotency_key=idempotency_key, resubmitted_from=earlier
+    )
+
+
+def _generated_name(prefix: str) -> str:
+    return prefix[:_LONGEST_PREFIX] + "".join(secrets.choice(_SUFFIX_LETTERS) for _ in range(5))
+
+
+def _made_earlier(session: Session, project_id: int, key: str | None, prepared: Prepared) -> Run | None:
+    earlier = session.scalar(select(Run).filter_by(project_id=project_id, idempotency_key=key)) if key else None
+    if earlier and earlier.request_digest != prepared.digest:
+        raise ConflictError(f"The idempotency key {key!r} was used for another request, which made {earlier.name}.")
+    return earlier
+
+
+def _complete(session: Session, cipher: Cipher, actor: Actor, run: Run, prepared: Prepared) -> None:
+    metadata: dict[str, Any] = {
+        "namespace": DEFAULT_PROJECT,
+        **{key: value for key, value in prepared.workflow["metadata"].items() if key not in _GIVEN_BY_THE_SERVER},
+        "name": run.name,
+        "uid": run.uid,
+        "creationTimestamp": timestamp(run.created_at),
+    }
+    encrypted = cipher.encrypt(json.dumps(prepared.secrets).encode()) if prepared.secrets else None
+    workflow = {**prepared.workflow, "metadata": metadata}
+    session.add(RunDocument(run_id=run.id, workflow=workflow, library=prepared.library, encrypted_secrets=encrypted))
+    session.refresh(run)
+    at = run.created_at
+    entries = [
+        Entry("saved", at, f"{actor.username} submitted {run.name}."),
+        *(Entry("warning", at, f"{each.message} {each.fix}".strip(), "warning") for each in prepared.warnings),
+        Entry("queued", at, f"The run is queued on cluster {run.cluster.name}."),
+    ]
+    record(session, run.id, run.attempt, entries)
+    notify_after_commit(session, DRIVERS)
