@@ -25,7 +25,7 @@ _DATE_LAYOUTS = [
 ]
 _TYPE_NAMES = {
     **{"time": "time.Time", "duration": "time.Duration", "month": "time.Month", "weekday": "time.Weekday"},
-    **{"bytes": "array", "zone": "unknown", "version": "unknown"},
+    **{"bytes": "array", "zone": "time.Location", "version": "github.com/Masterminds/semver/v3.Version"},
 }
 
 
@@ -51,9 +51,13 @@ def _len(value: Value) -> int:
     return len(value)
 
 
+def _split(text: str, separator: str, limit: int = -1) -> list[str]:
+    return gostrings.split(text, separator, limit) if limit else NilList()
+
+
 def _split_after(text: str, separator: str, limit: int = -1) -> list[str]:
     parts = gostrings.split(text, separator, limit)
-    return [part + separator for part in parts[:-1]] + parts[-1:]
+    return [part + separator for part in parts[:-1]] + parts[-1:] if limit else NilList()
 
 
 def _join(items: list[Value], separator: str = "") -> str:
@@ -77,6 +81,14 @@ def _numbers(*values: Value) -> list[Value]:
         if not is_number(value):
             raise ExpressionError(f"{describe(value)} is not a number")
     return flat
+
+
+def _extreme(pick: Callable[..., Value]) -> Function:
+    def extreme(*values: Value) -> Value:
+        alone = len(values) == 1 and not isinstance(values[0], list)
+        return values[0] if alone else pick(_numbers(*values), default=None)
+
+    return Function("any any...", extreme)
 
 
 def _mean(*values: Value) -> float:
@@ -114,7 +126,7 @@ def _get(holder: Value, key: Value) -> Value:
 
 
 def _end(index: int) -> Function:
-    return Function("any", lambda items: _get(items, index) if isinstance(items, list) else None, constant_time=True)
+    return Function("any", lambda items: _get(items, index), constant_time=True)
 
 
 def _take(items: list[Value], count: int) -> list[Value]:
@@ -160,7 +172,7 @@ BUILTINS = {
     "trimSuffix": Function("string string?", lambda text, suffix=" ": text.removesuffix(suffix)),
     "upper": Function("string", gostrings.upper),
     "lower": Function("string", gostrings.lower),
-    "split": Function("string string index?", gostrings.split),
+    "split": Function("string string index?", _split),
     "splitAfter": Function("string string index?", _split_after),
     "replace": Function("string string string index?", gostrings.replace),
     "repeat": Function("string index", gostrings.repeat),
@@ -174,8 +186,8 @@ BUILTINS = {
     "ceil": Function("number", lambda number: gonumbers.ceil(float(number))),
     "floor": Function("number", lambda number: gonumbers.floor(float(number))),
     "round": Function("number", lambda number: gonumbers.round_half_away(float(number))),
-    "max": Function("any any...", lambda *values: max(_numbers(*values), default=None)),
-    "min": Function("any any...", lambda *values: min(_numbers(*values), default=None)),
+    "max": _extreme(max),
+    "min": _extreme(min),
     "mean": Function("any any...", _mean),
     "median": Function("any any...", _median),
     "bitand": _bits(operator.and_),

@@ -6,8 +6,8 @@ from . import syntax
 from .errors import ExpressionError
 from .functions import World, find_method
 from .limits import spend
-from .operators import apply_binary, apply_unary, compare, cut, member, truth
-from .values import OwnMap, Value, adopt, describe, is_int, is_nil
+from .operators import apply_binary, apply_unary, compare, cut, member, mismatch, truth
+from .values import OwnMap, Value, adopt, describe, is_int, is_nil, is_number, kind
 
 
 class Evaluator:
@@ -47,11 +47,21 @@ class Evaluator:
         left = self.value(node.first)
         for operation in node.operations:
             try:
+                if operation is node.operations[0] and operation.operator in ("==", "!="):
+                    self._check_comparable(node.first, operation)
                 left = self._apply(operation.operator, left, operation.operand)
             except ExpressionError as error:
                 raise _at(error, operation.position) from None
             left = not left if operation.negated else left
         return left
+
+    def _check_comparable(self, first: syntax.Node, operation: syntax.Operation) -> None:
+        """Argo knows the types of literals and top-level names, so it refuses `retries == 0` and does not say false."""
+        sides = (first, operation.operand)
+        if all(isinstance(side, syntax.Constant | syntax.Name) for side in sides):
+            left, right = map(self.value, sides)
+            if len({"int" if is_number(value) else kind(value) for value in (left, right) if value is not None}) > 1:
+                raise mismatch(operation.operator, left, right)
 
     def _apply(self, operator: str, left: Value, right: syntax.Node) -> Value:
         spend(1)

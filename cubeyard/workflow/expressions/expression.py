@@ -48,7 +48,10 @@ class Expression:
         return suggestion(name, env)
 
 
-@lru_cache(maxsize=512)
+_parse_cached = lru_cache(maxsize=1024)(Expression)
+_MAX_CACHED_LENGTH = 2048  # so that the cache stays small
+
+
 def parse_expression(text: str) -> Expression:
     """Raises ExpressionError for bad syntax, an unknown or refused function, or a wrong number of arguments."""
-    return Expression(text)
+    return _parse_cached(text) if len(text) <= _MAX_CACHED_LENGTH else Expression(text)

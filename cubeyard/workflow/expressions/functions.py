@@ -6,8 +6,11 @@ from random import Random
 from typing import NamedTuple
 
 from .errors import ExpressionError, excerpt, suggestion
+from .gonumbers import Int64
 from .limits import CHARACTERS_PER_STEP, spend
-from .values import Value, describe, is_number, kind
+from .values import OwnMap, Value, describe, is_number, kind
+
+_ZERO_VALUES: dict[str, Callable[[], Value]] = {"string": str, "int": int, "bool": bool, "map": OwnMap}
 
 
 class World(NamedTuple):
@@ -59,6 +62,11 @@ class Function:
 
     def _checked(self, name: str, index: int, value: Value) -> Value:
         wanted = self.kind_at(index)
+        if name.startswith("sprig."):  # these are called by reflection, which is looser with nil and stricter with ints
+            if value is None and wanted in _ZERO_VALUES:
+                return _ZERO_VALUES[wanted]()
+            if wanted == "int" and isinstance(value, Int64):
+                raise ExpressionError(f"argument {index + 1} of `{name}` is an int64; convert it with `int()`")
         if wanted in ("any", "closure") or wanted == kind(value) or (wanted == "number" and is_number(value)):
             return value
         if wanted == "index" and is_number(value) and abs(value) < 2**63:

@@ -121,6 +121,8 @@ def _format_one(value: Value, verb: str, flags: str, width: int, precision: int 
         if verb in "xX":
             text = to_bytes(text).hex() if verb == "x" else to_bytes(text).hex().upper()
         text = quote(text) if verb == "q" else text
+    elif verb == "T":
+        text = _type(value)
     elif verb == "v" or (verb == "t" and isinstance(value, bool)):
         text = text_of(value)
     else:

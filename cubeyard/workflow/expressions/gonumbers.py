@@ -40,12 +40,22 @@ def divide(left: float, right: float) -> float:
 
 
 def power(base: float, exponent: float) -> float:
+    """By repeated squaring, as in Go: C's `pow` often differs in the last digit, which shows in rendered text."""
     try:
-        return math.pow(base, exponent)
+        accurate = math.pow(base, exponent)
     except (OverflowError, ValueError):
         if base < 0 and exponent % 1:
             return math.nan
         return math.copysign(math.inf, base) if exponent % 2 == 1 else math.inf
+    if not 1e-300 < abs(accurate) < 1e300 or not abs(exponent) < 2**31 or abs(base) == 1 or exponent == 0:
+        return accurate
+    if abs(exponent) == 0.5:
+        return math.sqrt(base) if exponent > 0 else 1 / math.sqrt(base)
+    whole = math.ceil(abs(exponent) - 0.5)
+    result = math.exp((abs(exponent) - whole) * math.log(abs(base)))
+    for bit in reversed(f"{whole:b}"):
+        result, base = result * base if bit == "1" else result, base * base
+    return divide(1, result) if exponent < 0 else result
 
 
 def floor(number: float) -> float:

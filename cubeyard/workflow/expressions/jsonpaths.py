@@ -166,7 +166,8 @@ def _apply(symbol: str, left: Value, right: Value) -> Value:
         left, right = (side is not None and truth(side) for side in (left, right))
         return (left and right) if symbol == "&&" else (left or right)
     if symbol in ("in", "not in"):
-        return apply_binary("in", left, _children(right)) == (symbol == "in")
+        # Argo's library looks for a string together with its quotes, and so does not find it.
+        return apply_binary("in", f"'{left}'" if isinstance(left, str) else left, _children(right)) == (symbol == "in")
     if symbol == "=~":
         return apply_binary("matches", text_of(left), right)
     if symbol not in ("==", "!=") and not (is_number(left) and is_number(right)):

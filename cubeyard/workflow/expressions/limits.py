@@ -13,6 +13,7 @@ from .errors import ExpressionError, located
 
 MAX_EXPRESSION_LENGTH = 65_536
 MAX_WHEN_LENGTH = 1_048_576  # longer, since whole outputs are pasted into a `when`
+MAX_PATTERN_LENGTH = 16_384
 MAX_NESTING = 64
 MAX_STEPS = 1_000_000
 CHARACTERS_PER_STEP = 32

@@ -10,7 +10,7 @@ from .gostrings import from_bytes, to_bytes
 from .gotime import Duration, Named, Time
 from .limits import spend, spend_text
 from .patterns import Pattern
-from .values import StringMap, Value, adopt, as_key, describe, equal, is_int, is_nil, is_number
+from .values import Groups, NilList, StringMap, Value, adopt, as_key, describe, equal, is_int, is_nil, is_number
 
 ORDERINGS: dict[str, Callable[[Value, Value], bool]] = {
     "<": operator.lt,
@@ -128,7 +128,8 @@ def _contains(collection: Value, item: Value) -> bool:
 
 def member(holder: Value, key: Value) -> Value:
     if isinstance(holder, Mapping):
-        return adopt(holder.get(as_key(key), "" if isinstance(holder, StringMap) else None))
+        missing = "" if isinstance(holder, StringMap) else NilList() if isinstance(holder, Groups) else None
+        return adopt(holder.get(as_key(key), missing))
     if is_number(key) and isinstance(holder, list | str | bytes):
         items, index = _indexable(holder), truncate(key)
         if not -len(items) <= index < len(items):

@@ -5,7 +5,7 @@ from typing import Any
 
 from .errors import ExpressionError, excerpt
 from .gostrings import from_bytes, to_bytes
-from .limits import spend
+from .limits import MAX_PATTERN_LENGTH, check_length, spend
 
 _MAX_PROGRAM_BYTES = 2 << 20
 
@@ -17,12 +17,13 @@ class Pattern:
         options = re2.Options()
         options.log_errors = False
         options.max_mem = _MAX_PROGRAM_BYTES
-        spend(10 + len(source))
+        check_length(source, MAX_PATTERN_LENGTH)
+        spend(10 + len(source) + 200 * source.lower().count("\\p"))  # a Unicode class is hundreds of ranges
         try:
             self._compiled = re2.compile(to_bytes(source), options)  # re2 caches these
         except re2.error as error:
-            spend(1000)
             cause = error.args[0].decode(errors="replace") if isinstance(error.args[0], bytes) else str(error)
+            spend(50_000 if "too large" in cause else 50)
             raise ExpressionError(f"{excerpt(source)} is not a regular expression: {cause[:120]}") from None
         self._size: int = self._compiled.programsize
         spend(self._size // 2)

@@ -7,7 +7,7 @@ from .errors import ExpressionError, excerpt
 from .functions import Function
 from .limits import spend
 from .operators import arithmetic, compare, truth
-from .values import LooseMap, Value, as_key
+from .values import Groups, Value, as_key
 
 Closure = Callable[..., Value]
 
@@ -38,8 +38,8 @@ def _sum(items: list[Value], change: Closure = _itself) -> Value:
     return reduce(lambda total, item: arithmetic("+", total, item), _map(items, change), 0)
 
 
-def _group_by(items: list[Value], key: Closure) -> LooseMap:
-    groups = LooseMap()
+def _group_by(items: list[Value], key: Closure) -> Groups:
+    groups = Groups()
     for index, item in enumerate(items):
         groups.setdefault(as_key(key(item, index)), []).append(item)
     return groups

@@ -25,6 +25,10 @@ class LooseMap(OwnMap):
     """Go's `map[any]any`, from `groupBy` and `fromPairs`, which has no JSON form."""
 
 
+class Groups(LooseMap):
+    """The result of `groupBy`: a missing key reads as an empty array."""
+
+
 class NilList(list[Value]):
     """Go's nil slice: empty, equal to nil, and `null` in JSON."""
 
@@ -76,6 +80,8 @@ def describe(value: Value) -> str:
 def as_key(value: Value) -> Value:
     if isinstance(value, list | Mapping):
         raise ExpressionError(f"{describe(value)} cannot be a key of a map")
+    if isinstance(value, str):
+        spend(len(value) // 512)
     return value
 
 
@@ -84,7 +90,7 @@ def entries(mapping: Mapping[Value, Value]) -> list[tuple[Value, Value]]:
     keys = list(mapping)
     spend(len(keys))
     if all(isinstance(key, str) for key in keys) or all(map(is_number, keys)):
-        keys.sort()
+        keys.sort(key=as_key)
     return [(key, adopt(mapping[key])) for key in keys]
 
 

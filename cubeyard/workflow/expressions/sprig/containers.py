@@ -8,7 +8,7 @@ from ..functions import Function
 from ..gonumbers import Int64
 from ..gotime import Duration, Named
 from ..limits import spend
-from ..values import NilList, OwnMap, Value, adopt, copy, describe, distinct, entries, equal, kind
+from ..values import NilList, OwnMap, Value, adopt, as_key, copy, describe, distinct, entries, equal, kind
 from .numbers import to_int
 from .strings import to_string
 
@@ -26,6 +26,10 @@ def _has(item: Value, items: Value) -> bool:
     if items is not None and not isinstance(items, list):
         raise ExpressionError(f"{describe(items)} is not an array")
     return any(equal(item, other, exact=True) for other in items or [])
+
+
+def _without(items: list[Value], *unwanted: Value) -> list[Value]:
+    return [item for item in items if not any(equal(item, other, exact=True) for other in unwanted)]
 
 
 def _slice(items: list[Value], start: Value = 0, *stop: Value) -> Value:
@@ -53,13 +57,13 @@ def _writable(mapping: Mapping[Value, Value]) -> OwnMap:
 
 def _set(mapping: Mapping[Value, Value], key: str, value: Value) -> OwnMap:
     target = _writable(mapping)
-    target[key] = value
+    target[as_key(key)] = value
     return target
 
 
 def _unset(mapping: Mapping[Value, Value], key: str) -> OwnMap:
     target = _writable(mapping)
-    target.pop(key, None)
+    target.pop(as_key(key), None)
     return target
 
 
@@ -108,7 +112,7 @@ _WITH_MUST = {
     "reverse": Function("array", lambda items: items[::-1]),
     "uniq": Function("array", lambda items: distinct(items, exact=True)),
     "compact": Function("array", lambda items: [item for item in items if not _empty(item)]),
-    "without": Function("array any...", lambda items, *gone: [item for item in items if not _has(item, list(gone))]),
+    "without": Function("array any...", _without),
     "has": Function("any any", _has),
     "slice": Function("array any...", _slice),
     "chunk": Function("int array", _chunk),
@@ -123,11 +127,11 @@ CONTAINERS = {
     "tuple": Function("any...", lambda *items: list(items)),
     "concat": Function("array...", concat),
     "dict": Function("any...", _dict),
-    "get": Function("map string", lambda mapping, key: adopt(mapping.get(key, "")), constant_time=True),
+    "get": Function("map string", lambda mapping, key: adopt(mapping.get(as_key(key), "")), constant_time=True),
     "set": Function("map string any", _set, constant_time=True),
     "unset": Function("map string", _unset, constant_time=True),
-    "hasKey": Function("map string", lambda mapping, key: key in mapping, constant_time=True),
-    "pluck": Function("string map...", lambda key, *maps: [mapping[key] for mapping in maps if key in mapping]),
+    "hasKey": Function("map string", lambda mapping, key: as_key(key) in mapping, constant_time=True),
+    "pluck": Function("string map...", lambda key, *maps: [each[key] for each in maps if as_key(key) in each]),
     "keys": Function("map...", lambda *maps: [key for mapping in maps for key, _ in entries(mapping)]),
     "values": Function("map", lambda mapping: [value for _, value in entries(mapping)]),
     "pick": Function("map string...", lambda source, *keys: OwnMap({k: source[k] for k in keys if k in source})),

@@ -71,7 +71,7 @@ def _decimal_divide(left: Fraction, right: Fraction) -> Fraction:
 
 
 def _round(value: Value, places: int, threshold: float = 0.5) -> float:
-    scale = gonumbers.power(10, places)
+    scale = gonumbers.power(10.0, places)
     scaled = _to_float(value) * scale
     rounded = gonumbers.ceil(scaled) if math.modf(scaled)[0] >= threshold else gonumbers.floor(scaled)
     return gonumbers.divide(rounded, scale)
