@@ -14,7 +14,7 @@ def seed(database: Database) -> None:
         if connection.scalar(text("SELECT id FROM ab_user LIMIT 1")) is not None:
             return
     with database.write() as session:
-        admin = User(username="admin", first_name="Admin", last_name="User", email="admin@cubeyard.invalid")
+        admin = User(username="admin", first_name="Admin", last_name="User", email="admin@example.org")
         role = Role(name=ADMIN_ROLE)
         project = Project(name=DEFAULT_PROJECT, description="Used wherever no project is named.")
         cluster = Cluster(name=LOCAL_CLUSTER, kind="local")

@@ -14,6 +14,7 @@ from typing import Literal
 import httpx
 import psutil
 
+from myapp.compute.capacity import CPU, GPU, MEMORY, Machine, describe
 from myapp.errors import RefusedError
 from myapp.home import Home, check_format, open_database
 from myapp.schema import known_revisions, stored_revision
@@ -48,6 +49,7 @@ def examine(settings: Settings) -> Iterator[Finding]:
     if settings.database_url or home.database_file.exists():
         yield from _database(settings, home)
     yield from _server(home)
+    yield _capacity(settings)
 
 
 def _nearest(path: Path) -> Path:
@@ -144,6 +146,16 @@ def _remote(url: str, settings: Settings) -> Iterator[Finding]:
         yield Finding("token", "ok", f"It acts as {response.json()['username']}.")
     else:
         yield Finding("token", "error", f"The server answers {response.status_code} to CUBEYARD_TOKEN.", advice)
+
+
+def _capacity(settings: Settings) -> Finding:
+    offered, real = Machine(settings.local_cpus, settings.local_memory, settings.local_gpus), Machine()
+    amounts = {resource: offered.capacity(resource) for resource in (CPU, MEMORY, GPU)}
+    message = f"Tasks may request {describe({name: amount for name, amount in amounts.items() if amount})} in all."
+    if amounts[MEMORY] > real.capacity(MEMORY):
+        message += f" The machine has only {describe({MEMORY: real.capacity(MEMORY)})}."
+        return Finding("capacity", "warning", message, "Lower CUBEYARD_LOCAL_MEMORY.")
+    return Finding("capacity", "ok", message)
 
 
 def _split(error: RefusedError) -> tuple[str, str]:

@@ -65,6 +65,9 @@ class EventStream(Response):
                 pass
 
         await send({"type": "http.response.start", "status": 200, "headers": self.raw_headers})
+        if scope["method"] == "HEAD":
+            await write(b"")
+            return
         tasks = [asyncio.create_task(job()) for job in (keep_alive, relay, await_departure)]
         try:
             done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)

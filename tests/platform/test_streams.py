@@ -49,6 +49,7 @@ def test_many_streams_follow_changes_while_other_requests_are_served(web):
 def test_a_stream_is_refused_and_documented_like_any_route(web):
     with new_browser(web) as stranger:
         assert stranger.get(FOLLOW).status_code == 401
+    assert web.client.head(FOLLOW).headers["content-type"].startswith("text/event-stream")
     assert web.client.get(FOLLOW.replace("default", "other")).json()["error"]["code"] == "not_found"
     operation = web.client.get("/api/v1/openapi.json").json()["paths"]["/api/v1/projects/{project}/follow"]["get"]
     assert list(operation["responses"]["200"]["content"]) == ["text/event-stream"]
