@@ -1,9 +1,11 @@
 """The checks behind `cubeyard doctor`. They make no home and migrate nothing."""
 
+import asyncio
 import os
 import platform
 import shutil
 import sys
+import tempfile
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
@@ -15,10 +17,12 @@ import httpx
 import psutil
 
 from myapp.compute.capacity import CPU, GPU, MEMORY, Machine, describe
+from myapp.compute.local import Isolation, LocalBackend, LocalOptions
 from myapp.errors import RefusedError
 from myapp.home import Home, check_format, open_database
 from myapp.schema import known_revisions, stored_revision
 from myapp.settings import Settings
+from myapp.storage import FolderStorage
 from myapp.supervisor.ports import DEFAULT_HOST, DEFAULT_PORT, listen_on
 from myapp.supervisor.record import running_server
 from myapp.wake import PipeWake
@@ -49,6 +53,7 @@ def examine(settings: Settings) -> Iterator[Finding]:
     if settings.database_url or home.database_file.exists():
         yield from _database(settings, home)
     yield from _server(home)
+    yield _isolation(settings)
     yield _capacity(settings)
 
 
@@ -146,6 +151,28 @@ def _remote(url: str, settings: Settings) -> Iterator[Finding]:
         yield Finding("token", "ok", f"It acts as {response.json()['username']}.")
     else:
         yield Finding("token", "error", f"The server answers {response.status_code} to CUBEYARD_TOKEN.", advice)
+
+
+def _isolation(settings: Settings) -> Finding:
+    async def attempt(folder: Path) -> Isolation:
+        options = LocalOptions(
+            folder / "scratch",
+            folder / "volumes",
+            visible=settings.local_visible_paths,
+            isolation=settings.local_isolation,
+        )
+        with closing(LocalBackend(options, FolderStorage(folder / "storage"), lambda report: None)) as backend:
+            return backend.isolation
+
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        found = asyncio.run(attempt(Path(folder)))
+    if found.way == "namespaces":
+        return Finding("isolation", "ok", f"Each task gets a private root: {found.reason}.")
+    if found.way == "rewrite":
+        advice = "Only the paths that a task declares are private to it, so declare those that it writes."
+        return Finding("isolation", "ok", f"Tasks' paths are rewritten: {found.reason}.", advice)
+    advice = "Allow user namespaces, or unset CUBEYARD_LOCAL_ISOLATION."
+    return Finding("isolation", "error", f"No task can start: {found.reason}.", advice)
 
 
 def _capacity(settings: Settings) -> Finding:

@@ -8,6 +8,7 @@ from cubeyard.workflow.library import Library
 from cubeyard.workflow.normalizing import normalized
 from cubeyard.workflow.problems import InvalidDocumentError, Problem
 from cubeyard.workflow.reading import read_documents
+from cubeyard.workflow.validation import validate
 from myapp.accounts.actors import Actor
 from myapp.projects.access import require_project
 from myapp.projects.objects import OBJECT_KINDS, stored_templates
@@ -18,8 +19,6 @@ def checked_objects(
 ) -> tuple[list[dict[str, Any]], list[Problem]]:
     """The objects, normalized for `save_object`, and warnings. They may refer to each other and to stored ones."""
     project = require_project(session, actor, project_name, "developer")
-    from cubeyard.workflow.validation import validate
-
     documents = read_documents(data, file)
     bodies = [normalized(document.body) for document in documents]
     library = Library([*stored_templates(session, project.id), *bodies])

@@ -32,8 +32,10 @@ def test_a_misspelt_verb_gets_a_suggestion(cli):
 
 
 def test_doctor_makes_no_home(cli, home):
-    result = cli("doctor")
+    result = cli("doctor", env={"CUBEYARD_LOCAL_ISOLATION": "rewrite", "CUBEYARD_LOCAL_MEMORY": "1Pi"})
     assert result.returncode == 0
+    assert "paths are rewritten" in result.stdout
+    assert "Lower CUBEYARD_LOCAL_MEMORY." in result.stdout
     assert "not set up yet" in result.stdout
     assert not home.exists()
 
