@@ -1,0 +1,58 @@
+"""`cubeyard lint`: check documents without running them."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cubeyard.workflow.library import Library
+from cubeyard.workflow.problems import InvalidDocumentError, Problem
+from cubeyard.workflow.reading import Document, read_file
+from cubeyard.workflow.validation import validate
+
+_REFUSED = 2
+
+
+def lint(
+    files: Annotated[list[Path], typer.Argument(help="YAML or JSON files. They may refer to each other.")],
+    with_files: Annotated[
+        list[Path] | None, typer.Option("--with", help="A file of templates that the others refer to. Repeatable.")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the problems as a JSON list.")] = False,
+) -> None:
+    """Check Argo documents and report every problem."""
+    problems: list[Problem] = []
+    supplied = _read_all(with_files or [], problems)
+    documents = _read_all(files, problems)
+    library = Library([*supplied, *documents])
+    for document in documents:
+        problems += validate(document, library)
+    # A template is checked on its own and again for each file that calls it.
+    problems = list(dict.fromkeys(problems))
+
+    errors = sum(problem.severity == "error" for problem in problems)
+    if as_json:
+        typer.echo(json.dumps([asdict(problem) for problem in problems], indent=2))
+    else:
+        for problem in problems:
+            typer.echo(str(problem).encode(errors="backslashreplace").decode())  # a file's name may not be Unicode
+        summary = f"{_counted(errors, 'error')} and {_counted(len(problems) - errors, 'warning')}."
+        typer.echo(summary if problems else f"No problems in {_counted(len(documents), 'document')}.", err=True)
+    if errors:
+        raise typer.Exit(_REFUSED)
+
+
+def _read_all(files: list[Path], problems: list[Problem]) -> list[Document]:
+    documents = []
+    for file in files:
+        try:
+            documents += read_file(file)
+        except InvalidDocumentError as error:
+            problems += error.problems
+    return documents
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
