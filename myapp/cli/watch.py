@@ -1,17 +1,12 @@
 """`cubeyard watch`"""
 
-import signal
-from contextlib import closing
+import asyncio
 
 from myapp.home import open_home
 from myapp.settings import load_settings
-from myapp.wake import WATCH
+from myapp.watch.main import watch_runs
 
 
 def watch() -> None:
     """Run only the process that drives runs."""
-    stops = {signal.SIGINT, signal.SIGTERM}
-    installation = open_home(load_settings())
-    signal.pthread_sigmask(signal.SIG_BLOCK, stops)
-    with closing(installation.wake.listen(WATCH)):
-        signal.sigwait(stops)
+    asyncio.run(watch_runs(open_home(load_settings())))

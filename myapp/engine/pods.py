@@ -1,15 +1,14 @@
 """Puts together what one task runs, from its template and the workflow's spec."""
 
 from collections.abc import Iterator
-from typing import Any, cast
+from typing import Any
 
-from cubeyard.workflow.library import strategic_merge
 from cubeyard.workflow.models import Template, Volume, WorkflowSpec
-from cubeyard.workflow.problems import InvalidDocumentError
 from myapp.engine.actions import Pod
 from myapp.engine.binding import input_variables
-from myapp.engine.diagnosis import SetupError, excerpt
+from myapp.engine.diagnosis import SetupError
 from myapp.engine.execution import Call, Execution
+from myapp.engine.pod_patches import patched, read_patch
 from myapp.engine.scope import Scope
 from myapp.engine.state import Node
 from myapp.engine.substitution import substitute, unevaluated
@@ -54,8 +53,8 @@ def build_pod(run: Execution, call: Call, node: Node, template: Template) -> Pod
     patch: dict[str, Any] = {}
     for text in (substitute(run.spec.get("podSpecPatch"), scope), template.get("podSpecPatch")):
         if text and "http" not in template:
-            one = _parse_patch(text)
-            template, volumes = _patched(template, volumes, one)
+            one = read_patch(text)
+            template, volumes = patched(template, volumes, one)
             patch |= one
     metadata = [substitute(run.spec.get("podMetadata", {}), scope), template.get("metadata", {})]
     return Pod(
@@ -69,42 +68,6 @@ def build_pod(run: Execution, call: Call, node: Node, template: Template) -> Pod
         grace_seconds=patch.get("terminationGracePeriodSeconds", _DEFAULT_GRACE_SECONDS),
         patch=patch,
     )
-
-
-def _parse_patch(text: str) -> dict[str, Any]:
-    from cubeyard.workflow.pod_patch import read_pod_patch  # the YAML reader, which most runs do not need again
-
-    try:
-        return read_pod_patch(text)
-    except InvalidDocumentError as error:
-        cause = f"its `podSpecPatch` is not valid: {excerpt(error.problems[0].message).rstrip('.')}"
-        raise SetupError("BadPodSpecPatch", cause, error.problems[0].fix or "Correct the patch.") from None
-
-
-def _patched(template: Template, volumes: list[Volume], patch: dict[str, Any]) -> tuple[Template, list[Volume]]:
-    body: dict[str, Any] = dict(template)
-    lists = {"initContainers": body.get("initContainers", []), "volumes": volumes}
-    lists = strategic_merge(lists, {field: patch[field] for field in lists if field in patch})
-    if lists.get("initContainers"):
-        body["initContainers"] = [each for each in lists["initContainers"] if each["name"] != "init"]
-    for container in patch.get("containers", []):
-        _patch_container(body, container)
-    if "resources" in patch:
-        body["podResources"] = strategic_merge(body.get("podResources", {}), patch["resources"])
-    if "activeDeadlineSeconds" in patch:
-        body["activeDeadlineSeconds"] = patch["activeDeadlineSeconds"]
-    return cast(Template, body), lists.get("volumes", [])
-
-
-def _patch_container(body: dict[str, Any], patch: dict[str, Any]) -> None:
-    name, wrapped = patch["name"], {"containers": [patch]}
-    if "containerSet" in body and any(each["name"] == name for each in body["containerSet"]["containers"]):
-        body["containerSet"] = strategic_merge(body["containerSet"], wrapped)
-    elif name == "main" and "containerSet" not in body:
-        field = "script" if "script" in body else "container"
-        body[field] = strategic_merge(body[field], patch)
-    elif name not in ("wait", "main"):  # `wait` is Argo's own, and has no part here
-        body["sidecars"] = strategic_merge({"containers": body.get("sidecars", [])}, wrapped)["containers"]
 
 
 def _mounted(run: Execution, call: Call, template: Template, volumes: list[Volume], scope: Scope) -> Iterator[Volume]:

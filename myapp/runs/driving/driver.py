@@ -160,7 +160,7 @@ class _Driver:
             with self._blaming(run.id):
                 turns[run] = run.turn(utc_now())
         if turns or (looked and (self._locks.waiting or self._dispatcher.waiting)):
-            afterwards: list[Callable[[], None]] = []
+            afterwards: list[Callable[[], object]] = []
             with self._database.write() as session:
                 for run, turn in turns.items():
                     with self._blaming(run.id):
@@ -178,7 +178,7 @@ class _Driver:
         if looked:
             self._set_alarm("reminder", utc_now() + _REMINDER, self._woken)
 
-    def _apply(self, session: Session, run: DrivenRun, turn: Turn) -> Iterator[Callable[[], None]]:
+    def _apply(self, session: Session, run: DrivenRun, turn: Turn) -> Iterator[Callable[[], object]]:
         """Yields what must wait for the commit: a task's files are its proof of having run until its end is stored."""
         run.store(session, turn.changes)
         for action in turn.actions:
