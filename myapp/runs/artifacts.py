@@ -1,11 +1,73 @@
 """The artifacts of a run's nodes."""
 
-from collections.abc import Mapping
+import tarfile
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
+from myapp.engine.diagnosis import excerpt
+from myapp.errors import NotFoundError
+from myapp.storage import InvalidKeyError, Storage, StoredObject
+from myapp.storage.keys import artifact_key
+
 _KEY_FIELDS = {"s3": "key", "gcs": "key", "oss": "key", "azure": "blob"}
+_BLOCK_BYTES = 256 * 1024
+
+
+@dataclass(frozen=True)
+class Download:
+    file_name: str
+    size: int | None
+    blocks: Iterator[bytes]
 
 
 def stored_key(artifact: Mapping[str, Any]) -> str | None:
     """Its key within its project's part of the storage. None for a raw, HTTP or absent artifact."""
     return next((artifact[place].get(field) for place, field in _KEY_FIELDS.items() if place in artifact), None)
+
+
+def is_downloadable(artifact: Mapping[str, Any]) -> bool:
+    return "raw" in artifact or bool(stored_key(artifact))
+
+
+def open_artifact(storage: Storage, project_id: int, values: Mapping[str, Any] | None, name: str) -> Download:
+    """One of these inputs or outputs, as it is stored. A folder that was saved without an archive comes as a tar."""
+    artifacts = {each["name"]: each for each in (values or {}).get("artifacts", [])}
+    if name not in artifacts:
+        raise NotFoundError(f"There is no artifact {excerpt(name)!r}. There are: {', '.join(artifacts) or 'none'}.")
+    if "raw" in artifacts[name]:
+        data = artifacts[name]["raw"].get("data", "").encode()
+        return Download(name, len(data), iter([data]))
+    if not (key := stored_key(artifacts[name])):
+        raise NotFoundError(f"The artifact {name} is not in the storage: it is optional and absent, or lies at a URL.")
+    try:
+        place = artifact_key(project_id, key)
+    except InvalidKeyError as error:
+        raise NotFoundError(f"The artifact {name} is not in the storage: {error}.") from None
+    objects, file_name = storage.list(place), place.rpartition("/")[2]
+    if (first := next(objects, None)) is None:
+        raise NotFoundError(f"The artifact {name} is not in the storage: nothing has the key {key!r}.")
+    if first.key == place:
+        return Download(file_name, first.size, _blocks(storage, first))
+    return Download(f"{file_name}.tar", None, _tar(storage, chain([first], objects), place.removesuffix(file_name)))
+
+
+def _blocks(storage: Storage, stored: StoredObject) -> Iterator[bytes]:
+    left = stored.size
+    with storage.open(stored.key) as stream:
+        while left and (block := stream.read(min(left, _BLOCK_BYTES))):
+            left -= len(block)
+            yield block
+
+
+def _tar(storage: Storage, objects: Iterator[StoredObject], parent: str) -> Iterator[bytes]:
+    """`tarfile` writes a member in one call, and so could not hand a large one over in parts."""
+    for stored in objects:
+        member = tarfile.TarInfo(stored.key.removeprefix(parent))
+        member.size, member.mtime = stored.size, int(stored.modified.timestamp())
+        yield member.tobuf()
+        yield from _blocks(storage, stored)
+        if padding := -stored.size % tarfile.BLOCKSIZE:
+            yield bytes(padding)
+    yield bytes(2 * tarfile.BLOCKSIZE)

@@ -7,6 +7,7 @@ from sqlalchemy import ColumnElement, Select, select
 from sqlalchemy.orm import Session
 
 from myapp.accounts.actors import Actor
+from myapp.accounts.models import User
 from myapp.engine.diagnosis import excerpt
 from myapp.errors import InvalidInputError, NotFoundError
 from myapp.projects.access import require_project, visible_project_ids
@@ -18,12 +19,19 @@ _UID_PREFIX = re.compile(r"[0-9a-f]{8}[0-9a-f-]{0,28}")
 
 
 def list_runs(
-    session: Session, actor: Actor, project: str | None = None, phases: Collection[str] = (), name: str = ""
+    session: Session,
+    actor: Actor,
+    project: str | None = None,
+    phases: Collection[str] = (),
+    name: str = "",
+    creator: str | None = None,
 ) -> Select[Run]:
     """A query without an order. `name` is a part of the name."""
     query = select(Run).where(_within(session, actor, project))
     if phases:
         query = query.where(Run.phase.in_(phases))
+    if creator is not None:
+        query = query.where(Run.creator_id.in_(select(User.id).filter_by(username=creator)))
     return query.where(Run.name.contains(name, autoescape=True)) if name else query
 
 

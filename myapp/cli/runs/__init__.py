@@ -1,0 +1,1 @@
+"""The verbs that start, steer and read runs."""

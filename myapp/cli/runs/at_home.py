@@ -1,0 +1,158 @@
+"""The gateway to the home folder, with or without a server on it."""
+
+import time
+from collections.abc import Generator, Iterator, Mapping
+from contextlib import ExitStack, closing, contextmanager
+from typing import Any
+
+from cubeyard.workflow.reading import read_documents
+from myapp.accounts.actors import home_admin
+from myapp.cli.runs.gateway import Action, RunFilter, RunRequest
+from myapp.home import open_home
+from myapp.projects.applying import checked_objects
+from myapp.projects.objects import save_object
+from myapp.runs import steering
+from myapp.runs.artifacts import open_artifact
+from myapp.runs.documents import workflow_with_status
+from myapp.runs.driving.standing_in import standing_in
+from myapp.runs.following import LOG_POLL_SECONDS, RunFollower
+from myapp.runs.local import storage_of
+from myapp.runs.models import Run, RunEvent, RunNode
+from myapp.runs.preparing import Submission
+from myapp.runs.presenting import event_view, node_summary, node_view, run_summary, run_view, submitted_view
+from myapp.runs.queries import events_of, list_runs, require_run
+from myapp.runs.selecting import require_node, select_nodes
+from myapp.runs.submitting import check_submission, resubmit_run, submit_run
+from myapp.runs.views import (
+    Direction,
+    EventView,
+    NodeSummary,
+    NodeView,
+    RunSummary,
+    RunUpdate,
+    RunView,
+    StreamQuery,
+    SubmittedRun,
+)
+from myapp.settings import Settings
+from myapp.wake import CHANGES, DRIVERS, WATCH
+
+_GATHERING_SECONDS = 0.03
+"""Changes pile up for this long, so that following takes little from a driver in the same process."""
+
+
+class HomeGateway:
+    def __init__(self, settings: Settings) -> None:
+        self._installation = open_home(settings)
+        self._read, self._write = self._installation.database.read, self._installation.database.write
+        with self._read() as session:
+            self._actor = home_admin(session)
+
+    def submit(self, request: RunRequest) -> SubmittedRun:
+        documents = read_documents(request.workflow.data, request.workflow.name)
+        supplied = [each for file in request.supplied for each in read_documents(file.data, file.name)]
+        submission = Submission(documents, supplied, request.parameters)
+        with self._read() as session:
+            prepared = check_submission(session, self._actor, submission, request.project)
+        cipher, key = self._installation.cipher, request.idempotency_key
+        with self._write() as session:
+            made = submit_run(
+                session, cipher, self._actor, prepared, request.project, request.cluster, idempotency_key=key
+            )
+            return submitted_view(session, made)
+
+    def resubmit(self, run: str, parameters: Mapping[str, str], idempotency_key: str | None) -> SubmittedRun:
+        cipher = self._installation.cipher
+        with self._write() as session:
+            made = resubmit_run(session, cipher, self._actor, run, parameters, idempotency_key=idempotency_key)
+            return submitted_view(session, made)
+
+    def steer(self, run: str, action: Action) -> RunView:
+        with self._write() as session:
+            match action:
+                case "stop" | "terminate":
+                    changed = steering.stop_run(session, self._actor, run, "Stop" if action == "stop" else "Terminate")
+                case "suspend":
+                    changed = steering.suspend_run(session, self._actor, run)
+                case "retry":
+                    changed = steering.retry_run(session, self._actor, run)
+            return run_view(session, changed)
+
+    def resume(self, run: str, task: str | None, parameters: Mapping[str, str]) -> RunView:
+        with self._write() as session:
+            return run_view(session, steering.resume_run(session, self._actor, run, task, parameters))
+
+    def runs(self, wanted: RunFilter, limit: int) -> list[RunSummary]:
+        with self._read() as session:
+            found = list_runs(session, self._actor, wanted.project, wanted.phase, wanted.name, wanted.creator)
+            return [run_summary(run) for run in session.scalars(found.order_by(Run.id.desc()).limit(limit))]
+
+    def run(self, run: str) -> RunView:
+        with self._read() as session:
+            return run_view(session, require_run(session, self._actor, run))
+
+    def workflow(self, run: str) -> dict[str, Any]:
+        with self._read() as session:
+            return workflow_with_status(session, require_run(session, self._actor, run))
+
+    def nodes(self, run: str, task: str | None = None, attempt: int | None = None) -> list[NodeSummary]:
+        with self._read() as session:
+            found = select_nodes(require_run(session, self._actor, run), task, attempt)
+            return [node_summary(node) for node in session.scalars(found.order_by(RunNode.number))]
+
+    def node(self, run: str, node: NodeSummary) -> NodeView:
+        with self._read() as session:
+            return node_view(require_node(session, require_run(session, self._actor, run), node.id, node.attempt))
+
+    def events(self, run: str, node_id: str | None) -> Iterator[EventView]:
+        with self._read() as session:
+            found = events_of(require_run(session, self._actor, run), node_id).order_by(RunEvent.id)
+            return iter([event_view(event) for event in session.scalars(found)])
+
+    def follow(self, run: str, query: StreamQuery) -> Generator[RunUpdate, None, None]:
+        with ExitStack() as stack:
+            changes = stack.enter_context(closing(self._installation.wake.listen(CHANGES)))
+            with self._read() as session:
+                found = require_run(session, self._actor, run)
+                follower = RunFollower(self._installation, session, found, query)
+            moving = query.follow and found.finished_at is None
+            driver = stack.enter_context(standing_in(self._installation, found.id)) if moving else None
+            while True:
+                with self._read() as session:
+                    update = follower.advance(session)
+                if update:
+                    yield update
+                if follower.ended:
+                    return
+                if driver and driver.done():
+                    driver.result()
+                if not follower.behind:
+                    time.sleep(_GATHERING_SECONDS)
+                    changes.wait(LOG_POLL_SECONDS if "logs" in query.include else 1)
+
+    def is_unattended(self, run: str) -> bool:
+        with self._read() as session:
+            found, wake = require_run(session, self._actor, run), self._installation.wake
+        driven = wake.has_listeners(WATCH) or (found.driver and wake.is_listening(DRIVERS, found.driver))
+        return not (driven or found.finished_at)
+
+    @contextmanager
+    def artifact(
+        self, run: str, node: NodeSummary | None, direction: Direction, name: str
+    ) -> Iterator[tuple[str, Iterator[bytes]]]:
+        with self._read() as session:
+            found = require_run(session, self._actor, run)
+            owner = require_node(session, found, node.id, node.attempt) if node else None
+        values = owner.details.get(direction) if owner else found.outputs
+        download = open_artifact(storage_of(self._installation), found.project_id, values, name)
+        yield download.file_name, download.blocks
+
+    def apply(self, project: str, data: bytes) -> tuple[list[str], list[str]]:
+        with self._read() as session:
+            documents, warnings = checked_objects(session, self._actor, project, data)
+        with self._write() as session:
+            saved = [save_object(session, self._installation.cipher, self._actor, project, one) for one in documents]
+        return [f"{one.kind}/{one.name}" for one in saved], list(map(str, warnings))
+
+    def close(self) -> None:
+        self._installation.close()

@@ -1,0 +1,99 @@
+"""Shows a run on standard error until it ends."""
+
+import os
+import sys
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import closing
+from typing import NoReturn, Protocol
+
+from myapp.cli.runs.gateway import Gateway
+from myapp.cli.runs.lines import Lines
+from myapp.cli.runs.text import elapsed, harmless, print_json, remark
+from myapp.runs.views import EventView, LogChunk, Part, RunSummary, RunUpdate, StreamQuery
+
+_ROUTINE = ("saved", "queued", "granted", "staged")
+
+
+class Display(Protocol):
+    def show(self, update: RunUpdate, text: str) -> None: ...
+
+    def close(self) -> None: ...
+
+
+class _PlainDisplay:
+    def show(self, update: RunUpdate, text: str) -> None:
+        sys.stderr.write(text)
+        sys.stderr.flush()
+
+    def close(self) -> None:
+        pass
+
+
+def watch(gateway: Gateway, run: RunSummary, *, logs: bool, with_warnings: bool = False) -> RunSummary:
+    """`with_warnings` repeats those that submitting gave."""
+    terminal = sys.stderr.isatty()
+    live = terminal and os.environ.get("TERM", "dumb") not in ("dumb", "unknown")
+    wanted: dict[Part, bool] = {"events": True, "nodes": live, "logs": logs}
+    query = StreamQuery(include=[part for part in wanted if wanted[part]], attempt=run.attempt)
+    lines = Lines(terminal=terminal, styled=live and not os.environ.get("NO_COLOR"))
+    with closing(_display(live)) as display, closing(gateway.follow(run.id, query)) as updates:
+        for update in updates:
+            events = [event for event in update.events if with_warnings or event.at != run.created_at]
+            text = "".join(_narrate(lines, events, update.logs, live))
+            display.show(update, text + (lines.end_line() if live else ""))
+            run = update.run
+        display.show(RunUpdate(run=run, nodes=[], events=[], logs=[]), lines.end())
+    return run
+
+
+def conclude(gateway: Gateway, run: RunSummary, *, as_json: bool) -> NoReturn:
+    if as_json:
+        print_json(gateway.workflow(run.id))
+    remark(*closing_words(run))
+    raise SystemExit(0 if run.phase == "Succeeded" else 1)
+
+
+def closing_words(run: RunSummary) -> Iterator[str]:
+    took = f" after {elapsed(run.started_at, run.finished_at)}" if run.started_at else ""
+    outcome = {"Succeeded": "succeeded", "Failed": "failed"}.get(run.phase, f"ended as {run.phase}")
+    yield f"Run {run.name} {outcome}{took}."
+    yield from filter(None, (run.cause, run.next_step))
+    if run.phase != "Succeeded":
+        yield f"To run it again and keep what succeeded: cubeyard retry {short_id(run)}"
+
+
+def short_id(run: RunSummary) -> str:
+    """Names may repeat, so suggested commands use this."""
+    return run.id[:8]
+
+
+def _display(live: bool) -> Display:
+    if not live:
+        return _PlainDisplay()
+    from myapp.cli.runs.live import LiveDisplay
+
+    return LiveDisplay()
+
+
+def _narrate(lines: Lines, events: list[EventView], chunks: list[LogChunk], live: bool) -> Iterator[str]:
+    """A task's output comes between its start and its end."""
+    by_node: dict[str, list[LogChunk]] = defaultdict(list)
+    for chunk in chunks:
+        by_node[chunk.node_id].append(chunk)
+    for event in events:
+        if event.type == "ended" and event.node_id:
+            yield from map(lines.add, by_node.pop(event.node_id, ()))
+            yield lines.end_task(event.node_id)
+        if _is_worth_a_line(event, live):
+            advice = f" {event.next_step}" if event.type == "waiting" and event.next_step else ""
+            level = "warning: " if event.level == "warning" else ""
+            yield f"{lines.end_line()}{level}{harmless(event.message + advice)}\n"
+    for rest in by_node.values():
+        yield from map(lines.add, rest)
+
+
+def _is_worth_a_line(event: EventView, live: bool) -> bool:
+    if event.type in _ROUTINE or (event.node_id is None and event.type in ("started", "ended")):
+        return False
+    return not live or event.level != "info" or event.node_id is None  # the tree shows the rest

@@ -1,0 +1,106 @@
+"""From stored rows to views."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from myapp.runs.artifacts import is_downloadable, stored_key
+from myapp.runs.models import Run, RunEvent, RunNode
+from myapp.runs.submitting import Submitted
+from myapp.runs.views import EventView, NodeSummary, NodeView, RunSummary, RunView, SubmittedRun
+
+_EXPLANATION = ("phase", "message", "reason", "cause", "next_step")
+_RUN_COLUMNS = (
+    *_EXPLANATION,
+    *("name", "cause_node_id", "attempt", "suspended", "shutdown", "trace_id", "labels"),
+    *("created_at", "started_at", "finished_at"),
+)
+_NODE_COLUMNS = (
+    *_EXPLANATION,
+    *("number", "attempt", "replaced", "name", "display_name", "label", "type", "owner_id", "finished_at"),
+)
+
+
+def run_summary(run: Run) -> RunSummary:
+    return RunSummary(**_run_fields(run))
+
+
+def run_view(session: Session, run: Run) -> RunView:
+    origin = session.scalar(select(Run.uid).filter_by(id=run.resubmitted_from_id)) if run.resubmitted_from_id else None
+    more = {"parameters": run.parameters, "annotations": run.annotations, "outputs": _values(run.outputs or {})}
+    return RunView(**_run_fields(run) | more, resubmitted_from=origin)
+
+
+def submitted_view(session: Session, submitted: Submitted) -> SubmittedRun:
+    return SubmittedRun(run=run_view(session, submitted.run), warnings=submitted.warnings, created=submitted.created)
+
+
+def node_summary(node: RunNode) -> NodeSummary:
+    return NodeSummary(**_node_fields(node))
+
+
+def node_view(node: RunNode) -> NodeView:
+    values = {side: _values(node.details.get(side, {})) for side in ("inputs", "outputs")}
+    return NodeView(**_node_fields(node) | values, template_ref=node.details.get("template_ref"))
+
+
+def event_view(event: RunEvent) -> EventView:
+    return EventView.model_validate(event, from_attributes=True)
+
+
+def _run_fields(run: Run) -> dict[str, Any]:
+    return {
+        **{name: getattr(run, name) for name in _RUN_COLUMNS},
+        "id": run.uid,
+        "project": run.project.name,
+        "cluster": run.cluster.name,
+        "creator": run.creator.username if run.creator else None,
+        "progress": {"ended": run.ended_task_count, "total": run.task_count},
+    }
+
+
+def _node_fields(node: RunNode) -> dict[str, Any]:
+    details = node.details
+    sizes = details.get("logs", {})
+    return {
+        **{name: getattr(node, name) for name in _NODE_COLUMNS},
+        "id": node.node_id,
+        "template": details.get("template_name") or details.get("template_ref", {}).get("template"),
+        "boundary_id": details.get("boundary_id"),
+        "parents": details.get("parents", []),
+        "hook": details.get("hooked", False),
+        "cached": details.get("memoization", {}).get("hit", False),
+        "logs": [{"container": name, "size": size if node.finished_at else None} for name, size in sizes.items()],
+        "artifacts": [one["name"] for one in details.get("outputs", {}).get("artifacts", []) if is_downloadable(one)],
+        "created_at": node.started_at,
+        "started_at": node.running_at,
+    }
+
+
+def _values(values: Mapping[str, Any]) -> dict[str, Any]:
+    return {
+        "parameters": [
+            {
+                "name": one["name"],
+                "value": one.get("value"),
+                "default": one.get("valueFrom", {}).get("default", one.get("default")),
+                "enum": one.get("enum", []),
+                "description": one.get("description", ""),
+            }
+            for one in values.get("parameters", [])
+        ],
+        "artifacts": [
+            {
+                "name": one["name"],
+                "path": one.get("path"),
+                "key": stored_key(one),
+                "url": one.get("http", {}).get("url"),
+                "downloadable": is_downloadable(one),
+            }
+            for one in values.get("artifacts", [])
+        ],
+        "result": values.get("result"),
+        "exit_code": values.get("exitCode"),
+    }
