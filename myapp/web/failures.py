@@ -1,18 +1,21 @@
 """The one shape in which the API reports what went wrong."""
 
 import json
+import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from http import HTTPStatus
 from typing import Literal
 
 from starlette.exceptions import HTTPException
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 
 from cubeyard.workflow.problems import InvalidDocumentError, Problem
 from myapp.errors import RefusedError, UnauthenticatedError
 from myapp.rest import View
+
+_log = logging.getLogger(__name__)
 
 
 class ProblemView(View):
@@ -54,4 +57,8 @@ async def answer_exception(request: Request, error: Exception) -> Response:
         status = HTTPStatus(error.status_code)
         message = f"{status.phrase}: {request.method} {request.scope['path']}. /api/v1/openapi.json lists the routes."
         return failure(status, status.name.lower(), message, headers=error.headers)
-    return failure(500, "internal", "The server failed to handle this request. The cause is in the web process's log.")
+    if not isinstance(error, ClientDisconnect):
+        _log.error("%s %r failed", request.method, request.scope["path"], exc_info=error)
+    message = "The server failed to handle this request. The cause is in the web process's log."
+    # After an exception gunicorn closes the connection, and neither logs it nor tells the client.
+    return failure(500, "internal", message, headers={"Connection": "close"})

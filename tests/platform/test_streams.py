@@ -20,8 +20,11 @@ FOLLOW = "/api/v1/projects/default/follow"
 def web(tmp_path_factory):
     home = tmp_path_factory.mktemp("streams") / "home"
     with closing(Cli(home, (sys.executable, Path(__file__).with_name("stream_server.py")))) as program:
-        process = program.start(env={"CUBEYARD_ADMIN_PASSWORD": ADMIN_PASSWORD}, stdout=subprocess.PIPE, text=True)
-        web = SimpleNamespace(url=process.stdout.readline().strip())
+        log = home.with_name("web.log")
+        with log.open("w") as stderr:
+            env = {"CUBEYARD_ADMIN_PASSWORD": ADMIN_PASSWORD}
+            process = program.start(env=env, stdout=subprocess.PIPE, stderr=stderr, text=True)
+        web = SimpleNamespace(url=process.stdout.readline().strip(), log=log)
         with closing(open_home(Settings(home=home))) as web.installation, new_browser(web) as web.client:
             sign_in(web.client)
             yield web
@@ -55,10 +58,12 @@ def test_a_stream_is_refused_and_documented_like_any_route(web):
     assert list(operation["responses"]["200"]["content"]) == ["text/event-stream"]
 
 
-def test_a_failing_handler_changes_nothing_and_tells_nothing(web):
+def test_a_failing_handler_changes_nothing_and_tells_only_the_log(web):
     response = web.client.post("/api/v1/fail", headers={"X-CSRFToken": page_token(web.client, "/")})
     assert (response.status_code, response.json()["error"]["code"]) == (500, "internal")
     assert "inner detail" not in response.text
+    assert "RuntimeError: an inner detail" in web.log.read_text()
+    assert response.headers["connection"] == "close"
     assert web.client.get("/api/v1/projects/half done").status_code == 404
 
 
