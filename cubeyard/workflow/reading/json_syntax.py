@@ -4,8 +4,7 @@ import json
 import re
 
 from cubeyard.workflow.document import SourceList, SourceMap
-from cubeyard.workflow.limits import MAX_DEPTH
-from cubeyard.workflow.reading.tree import TreeBuilder, UnreadableError
+from cubeyard.workflow.reading.tree import TreeBuilder, UnreadableError, too_deep
 
 _TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|[\[\]{}\n]|[-+.\w]+')
 _BLANKS = re.compile(r"[ \t\r\n]*")
@@ -24,7 +23,7 @@ def json_syntax_error(text: str) -> UnreadableError | None:
         return UnreadableError(error.lineno, message, "Check the commas, brackets and quotes here.")
     except RecursionError:
         line = text.count("\n", 0, end) + 1
-        return UnreadableError(line, f"Values are nested past the limit of {MAX_DEPTH} levels.", "Flatten them.")
+        return too_deep(line)
     return None
 
 

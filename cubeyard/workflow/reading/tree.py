@@ -16,6 +16,10 @@ class UnreadableError(Exception):
         self.line, self.message, self.fix = line, message, fix
 
 
+def too_deep(line: int) -> UnreadableError:
+    return UnreadableError(line, f"Values are nested past the limit of {MAX_DEPTH} levels.", "Flatten them.")
+
+
 class Unquoted(str):
     """A scalar whose type is decided later, by its field."""
 
@@ -92,7 +96,7 @@ class TreeBuilder:
 
     def _check_depth(self, height: int, line: int) -> None:
         if len(self._open) + height > MAX_DEPTH:
-            raise UnreadableError(line, f"Values are nested past the limit of {MAX_DEPTH} levels.", "Flatten them.")
+            raise too_deep(line)
 
     def _add(self, value: object, line: int, height: int = 0) -> None:
         if not self._open:

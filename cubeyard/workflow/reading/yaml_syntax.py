@@ -3,7 +3,7 @@
 import yaml
 
 from cubeyard.workflow.document import SourceList, SourceMap
-from cubeyard.workflow.reading.tree import TreeBuilder, UnreadableError
+from cubeyard.workflow.reading.tree import TreeBuilder, UnreadableError, too_deep
 
 _STANDARD = "tag:yaml.org,2002:"
 _TYPED_TAGS = frozenset(_STANDARD + name for name in ("int", "float", "bool", "null"))
@@ -54,6 +54,8 @@ def _explained(error: yaml.MarkedYAMLError, text: str) -> UnreadableError:
     mark = error.problem_mark or error.context_mark
     lines = text.removesuffix("\n").split("\n")
     line = min(mark.line + 1, len(lines)) if mark else 1
+    if "nesting depth" in str(error.problem):  # libyaml's scanner runs ahead of its events, and may get there first
+        return too_deep(line)
     message = f"This is not valid YAML: {error.problem}"
     if error.context and error.context_mark and error.context_mark.line + 1 < line:
         message += f", {error.context} that starts on line {error.context_mark.line + 1}"
@@ -61,6 +63,12 @@ def _explained(error: yaml.MarkedYAMLError, text: str) -> UnreadableError:
     indentation = written[: len(written) - len(written.lstrip())]
     if indentation.strip(" \r"):
         fix = "Indent with plain spaces, not tabs or other blanks."
+    elif written.startswith("```"):
+        fix = "Remove the Markdown fence."
+    elif any(near.lstrip().startswith("//") for near in lines[max(0, line - 3) : line]):
+        fix = "Remove the // comment: JSON has none, and YAML's start with #."
+    elif any(":\u00a0" in near for near in lines[max(0, line - 2) : line]):
+        fix = "Replace the no-break space after the colon, here or on the line above, with a plain one."
     elif "escape" in str(error.problem):
         fix = "Use single quotes, or double the backslash."
     else:

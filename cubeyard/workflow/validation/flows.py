@@ -30,12 +30,13 @@ class _Reading(NamedTuple):
 
 def with_nodes(scope: Scope, root: str, calls: list[Call]) -> Scope:
     fields_of = cache(node_fields)
-    nodes: dict[str, Collection[str] | None] = dict(scope.nodes)
+    nodes: dict[str, Collection[str] | None] = {}
     for call in calls:
         collects = bool(call.step.get("withItems") or call.step.get("withParam"))
         nodes[f"{root}.{call.name}"] = fields_of(call.callee, collects=collects) if call.callee else None
     has_computed_name = any(is_computed(call.name) for call in calls)
-    return replace(scope, nodes=nodes).adding((), open_prefixes=(f"{root}.",) if has_computed_name else ())
+    inner = replace(scope, nodes=scope.nodes.new_child(nodes), observer=None)
+    return inner.adding((), open_prefixes=(f"{root}.",) if has_computed_name else ())
 
 
 def check_steps(calls: list[Call], scope: Scope) -> Inlines:

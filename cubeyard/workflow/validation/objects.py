@@ -7,7 +7,7 @@ from typing import Any
 
 from cubeyard.workflow.models import API_VERSION
 from cubeyard.workflow.shapes import ARGO_KINDS, KINDS
-from cubeyard.workflow.validation.names import OBJECT_NAME, check_name
+from cubeyard.workflow.validation.names import OBJECT_NAME
 from cubeyard.workflow.validation.report import Place, quote
 
 _LONGEST_NAMES = {"Workflow": 63, "WorkflowTemplate": 63, "ClusterWorkflowTemplate": 63, "CronWorkflow": 52}
@@ -35,10 +35,9 @@ def check_identity(at: Place, body: Mapping[str, Any]) -> None:
         message = f"The name has {len(name)} characters, and that of a {kind} may have {longest}."
         (at / "metadata" / "name").error(message, "Shorten it.")
     elif name:
-        check_name(at / "metadata" / "name", name, kind, OBJECT_NAME)
+        _check_object_name(at / "metadata" / "name", name, name, kind)
     elif prefix:
-        if not OBJECT_NAME.pattern.fullmatch(f"{prefix[:_LONGEST_KUBERNETES_NAME]}x"):
-            (at / "metadata" / "generateName").error(f"{quote(prefix)} cannot start a name.", OBJECT_NAME.fix)
+        _check_object_name(at / "metadata" / "generateName", prefix, f"{prefix}x", kind)
     elif kind != "Workflow":
         (at / "metadata").warning(f"The {kind} has no name, so nothing can refer to it.", "Add metadata.name.")
 
@@ -56,6 +55,14 @@ def check_data(at: Place, body: Mapping[str, Any]) -> None:
                 (at / field / key).error(
                     f"The value of {quote(key)} is not base64.", f"Put plain text under {plain_field}."
                 )
+
+
+def _check_object_name(at: Place, given: str, completed: str, kind: str) -> None:
+    if not OBJECT_NAME.pattern.fullmatch(completed):
+        # Capitals do no harm until a cluster sees them.
+        only_capitals = completed.isascii() and OBJECT_NAME.pattern.fullmatch(completed.lower())
+        message = f"{quote(given)} is not a valid {kind} name{' on a cluster' if only_capitals else ''}."
+        at.report("warning" if only_capitals else "error", message, OBJECT_NAME.fix)
 
 
 def _is_base64(text: str) -> bool:

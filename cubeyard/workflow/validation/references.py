@@ -1,7 +1,8 @@
 """Whether each `{{...}}` tag and each expression names something that exists where it stands."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections import ChainMap
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -30,7 +31,7 @@ class Scope:
     open_prefixes: tuple[str, ...] = ()
     """Prefixes under which any name may exist at run time."""
     locals: frozenset[str] = frozenset()
-    nodes: Mapping[str, Collection[str] | None] = field(default_factory=dict)
+    nodes: ChainMap[str, Collection[str] | None] = field(default_factory=ChainMap)
     """The fields of each `steps.NAME` or `tasks.NAME`; None where its template is not known."""
     observer: NodeObserver | None = None
 
@@ -55,8 +56,11 @@ def template_variables(found: Found) -> Iterator[str]:
         yield "pod.name"
 
 
-def node_fields(callee: Found, *, collects: bool) -> frozenset[str]:
-    """What may be read of a step or task that runs this template. `collects` is for a loop that gathers outputs."""
+def node_fields(callee: Found, *, collects: bool) -> frozenset[str] | None:
+    """What may be read of a step or task that runs this template; None if its outputs' names are computed.
+
+    `collects` is for a loop that gathers outputs.
+    """
     template = callee.template
     fields = set(_NODE_FIELDS)
     members = template["containerSet"]["containers"] if "containerSet" in template else []
@@ -69,7 +73,7 @@ def node_fields(callee: Found, *, collects: bool) -> frozenset[str]:
     outputs = template.get("outputs", {})
     fields.update(f"outputs.parameters.{parameter['name']}" for parameter in outputs.get("parameters", []))
     fields.update(f"outputs.artifacts.{artifact['name']}" for artifact in outputs.get("artifacts", []))
-    return frozenset(fields)
+    return None if any(map(is_computed, fields)) else frozenset(fields)
 
 
 def check_tags(at: Place, value: object, scope: Scope, *, skip: Collection[str] = ()) -> None:

@@ -26,11 +26,10 @@ class Report:
                 self._problems[problem] = None
 
     def can_compare(self, candidates: Collection[str]) -> bool:
-        """Takes one pass over `candidates` from the budget, if that much is left."""
-        if len(candidates) > self._comparisons_left:
-            return False
-        self._comparisons_left -= len(candidates)
-        return True
+        """Takes one pass over `candidates` from the budget, and says whether it could afford it."""
+        if self._comparisons_left > 0:
+            self._comparisons_left -= len(candidates)
+        return self._comparisons_left > 0
 
     def nearest(self, word: str, candidates: Collection[str]) -> str | None:
         if len(word) > 2 * _LONGEST_QUOTE or not self.can_compare(candidates):

@@ -24,7 +24,7 @@ def check_value_names(at: Place, values: Arguments | Inputs | Outputs) -> None:
     for noun, entries in (("parameter", values.get("parameters")), ("artifact", values.get("artifacts"))):
         if entries:
             named = [(at / f"{noun}s" / index, entry["name"]) for index, entry in enumerate(entries)]
-            check_names(named, noun, VALUE_NAME)
+            check_names(named, noun, VALUE_NAME, allow_tags=at.path[-1] != "inputs")
 
 
 def check_arguments(at: Place, arguments: Arguments) -> None:
@@ -77,8 +77,9 @@ def check_inputs_supplied(at: Place, arguments: Arguments, callee: Found, how: s
         ("artifact", arguments.get("artifacts", []), list(filter(_needs_artifact, inputs.get("artifacts", [])))),
     ):
         given_names = {entry["name"] for entry in given}
+        unused = given_names - {entry["name"] for entry in declared}
         for name in [entry["name"] for entry in declared if entry["name"] and entry["name"] not in given_names]:
-            misspelled = at.origin.report.nearest(name, given_names - {entry["name"] for entry in declared})
+            misspelled = at.origin.report.nearest(name, unused)
             otherwise = "give the input a default" if noun == "parameter" else "make the input optional"
             fix = f"Did you mean {quote(name)} for {quote(misspelled)}?" if misspelled else f"{how}, or {otherwise}."
             at.error(f"The input {noun} {quote(name)} of {callee.label} is not supplied.", fix)
