@@ -1,0 +1,8 @@
+"""Runs tasks as processes of this machine. docs/local-backend.md is its manual."""
+
+from myapp.compute.local.backend import LocalBackend
+from myapp.compute.local.containers import container_names
+from myapp.compute.local.options import Isolation, LocalOptions
+from myapp.compute.local.scratch import live_log_path
+
+__all__ = ["Isolation", "LocalBackend", "LocalOptions", "container_names", "live_log_path"]

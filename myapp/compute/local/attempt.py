@@ -1,0 +1,174 @@
+"""Sees one task through: starts it unless it has begun, then reports what its journal says."""
+
+import asyncio
+import logging
+import os
+import threading
+from collections.abc import Callable
+from concurrent.futures import Executor
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import TypeVar
+
+from myapp.compute.local.ending import Ending, ended
+from myapp.compute.local.inputs import stage_inputs
+from myapp.compute.local.leftovers import finish_lost
+from myapp.compute.local.planning import Site, build_plan
+from myapp.compute.local.references import ADDRESS
+from myapp.compute.local.runner import journal
+from myapp.compute.local.runner.faults import TaskError, internal_fault, machine_fault
+from myapp.compute.local.runner.plan import Plan
+from myapp.compute.local.supervisors import Assignment, Supervisors
+from myapp.compute.local.verdict import exit_message
+from myapp.compute.tasks import ContainerChanged, Ended, InputsStaged, Ready, Report, Reporter, Started, Task
+from myapp.storage import Storage
+
+_HANDOVER_PAUSES = (0, 0, 0.01, 0.05, 0.2, 1.0)
+_FIRST_POLL_SECONDS = 0.005
+_LONGEST_POLL_SECONDS = 0.2
+
+_Result = TypeVar("_Result")
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Services:
+    site: Site
+    storage: Storage
+    supervisors: Supervisors
+    starting: asyncio.Semaphore
+    threads: Executor
+    report: Reporter
+
+
+class Attempt:
+    def __init__(self, task: Task, folder: str, services: Services) -> None:
+        self._task = task
+        self._folder = folder
+        self._services = services
+        self._news = asyncio.Event()
+        self._cancelled = threading.Event()
+        self._assignment: Assignment | None = None
+        self._records: list[journal.Record] = []
+        self._offset = 0
+        self._reports: list[Report] = []
+        self._has_started = False
+        members = task.template["containerSet"]["containers"] if "containerSet" in task.template else []
+        self._unfinished_members = {member.get("name", ""): False for member in members}
+        """Whether each has been reported as running."""
+
+    async def run(self) -> Ended:
+        try:
+            if not journal.began(self._folder):
+                await self._start()
+            finished = await self._follow()
+            exits = [record for record in self._records if record["kind"] == "exited"]
+            ending, storage = Ending(self._task, self._folder, exits, finished), self._services.storage
+            last = await self._in_thread(lambda: ending.report(storage)) if ending.blocks else ending.report(storage)
+        except OSError as error:
+            last = ended(self._task, datetime.now(UTC), machine_fault("keep the task's files", error).fault, {}, {})
+        except Exception as error:  # the task's outer boundary: without an end, its run would hang
+            _log.exception("The task %s of the run %s could not be followed", self._task.id, self._task.run_id)
+            last = ended(self._task, datetime.now(UTC), internal_fault(error).fault, {}, {})
+        for name in self._unfinished_members:
+            self._emit(ContainerChanged(last.run_id, last.task_id, last.at, name, "Failed", "the task ended before it"))
+        return last
+
+    def interrupt(self) -> None:
+        """Cut staging short, and look at the journal again."""
+        self._cancelled.set()
+        self._news.set()
+
+    def repeat_reports(self) -> None:
+        for report in list(self._reports):
+            self._services.report(report)
+
+    async def _start(self) -> None:
+        staging = f"{self._folder}/inputs-{os.urandom(6).hex()}"
+        try:
+            plan = build_plan(self._task, self._services.site, self._folder, staging)
+            if plan["inputs"]:
+                await self._in_thread(
+                    lambda: stage_inputs(self._task, self._services.storage, staging, self._cancelled)
+                )
+            await self._hand_over(plan)
+        except TaskError as error:
+            journal.finish_unstarted(self._folder, error.fault)
+
+    async def _hand_over(self, plan: Plan) -> None:
+        """Sending a plan twice is harmless, since only one supervisor can claim the journal."""
+        for pause in _HANDOVER_PAUSES:
+            if pause:
+                await asyncio.sleep(pause)
+            async with self._services.starting:
+                if journal.began(self._folder):
+                    return
+                self._assignment = await self._services.supervisors.assign(plan, self._news.set)
+                while not self._assignment.is_over and not journal.began(self._folder):
+                    await self._wait()
+            if journal.began(self._folder):
+                return
+        raise TaskError(
+            "LauncherFailed",
+            "no process could be started to supervise it",
+            "Check the machine's free memory and disk space and its limit on processes, then retry the run.",
+        )
+
+    async def _follow(self) -> journal.Finished:
+        pause = _FIRST_POLL_SECONDS
+        while not (finished := self._read()):
+            if self._assignment and not self._assignment.is_over:
+                await self._wait()
+            elif journal.is_attended(self._folder):  # by a supervisor that answers to another backend
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(self._wait(), pause)
+                pause = min(2 * pause, _LONGEST_POLL_SECONDS)
+            else:
+                return self._read() or await self._in_thread(lambda: finish_lost(self._folder, self._records))
+        return finished
+
+    async def _wait(self) -> None:
+        await self._news.wait()
+        self._news.clear()
+
+    def _read(self) -> journal.Finished | None:
+        records, self._offset = journal.read(self._folder, self._offset)
+        for record in records:
+            if record["kind"] == "finished":
+                return record
+            self._records.append(record)
+            self._announce(record)
+        return None
+
+    def _announce(self, record: journal.Record) -> None:
+        head = (self._task.run_id, self._task.id, datetime.fromtimestamp(record["at"], UTC))
+        if record["kind"] == "staged":
+            self._emit(InputsStaged(*head, record["artifacts"], record["size"]))
+        elif record["kind"] == "ready":
+            self._emit(Ready(*head, ADDRESS))
+        elif record["kind"] == "running":
+            if not self._has_started and (record["role"] != "transfer" or "http" in self._task.template):
+                self._has_started = True
+                self._emit(Started(*head))
+            if record["role"] == "main" and self._unfinished_members.get(record["container"]) is False:
+                self._unfinished_members[record["container"]] = True
+                self._emit(ContainerChanged(*head, record["container"], "Running"))
+        elif (
+            record["kind"] == "exited" and record["role"] == "main" and record["container"] in self._unfinished_members
+        ):
+            name = record["container"]
+            del self._unfinished_members[name]
+            if record["code"]:
+                self._emit(
+                    ContainerChanged(*head, name, "Error" if record["fault"] else "Failed", exit_message(record))
+                )
+            else:
+                self._emit(ContainerChanged(*head, name, "Succeeded"))
+
+    def _emit(self, report: Report) -> None:
+        self._reports.append(report)
+        self._services.report(report)
+
+    async def _in_thread(self, work: Callable[[], _Result]) -> _Result:
+        return await asyncio.get_running_loop().run_in_executor(self._services.threads, work)

@@ -1,0 +1,83 @@
+"""Makes a task's last report from its journal and its files."""
+
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import UTC, datetime
+
+from cubeyard.workflow.models import Outputs
+from myapp.compute.local.containers import container_names
+from myapp.compute.local.outputs import Collector
+from myapp.compute.local.runner.faults import Fault
+from myapp.compute.local.runner.files import log_path
+from myapp.compute.local.runner.journal import Exited, Finished
+from myapp.compute.local.runner.view import View
+from myapp.compute.local.scratch import is_file_name
+from myapp.compute.local.transfers import judge_response, read_answer
+from myapp.compute.local.verdict import first_failure
+from myapp.compute.tasks import Diagnosis, Ended, Task
+from myapp.storage import Storage
+
+
+class Ending:
+    def __init__(self, task: Task, folder: str, exits: Sequence[Exited], finished: Finished) -> None:
+        self._task = task
+        self._folder = folder
+        self._exits = exits
+        self._finished = finished
+        self._log_sizes: dict[str, int] = {}
+        for name in filter(is_file_name, container_names(task.template)):
+            with suppress(OSError):
+                if size := os.stat(log_path(folder, name)).st_size:
+                    self._log_sizes[name] = size
+        self._transferred = any(each["role"] == "transfer" for each in exits)
+
+    @property
+    def blocks(self) -> bool:
+        """Whether `report` has files to read or save."""
+        return bool(
+            self._log_sizes or self._transferred or self._task.archive_logs or self._task.template.get("outputs")
+        )
+
+    def report(self, storage: Storage) -> Ended:
+        task, finished = self._task, self._finished
+        collector = Collector(task, storage, self._folder)
+        log_sizes = collector.archive_logs(self._log_sizes)
+        outputs: Outputs = {}
+        faults = [finished.get("fault"), self._transfer_fault(outputs), first_failure(self._exits)]
+        mains = {each["container"]: each for each in self._exits if each["role"] == "main"}
+        if "main" in mains:
+            outputs["exitCode"] = str(mains["main"]["code"])
+        if mains and "view" in finished:
+            view = View(finished["view"])
+            collector.collect(view)
+            if "result" in finished and "main" in mains:
+                outputs["result"] = view.restore(finished["result"])
+        for name in mains if task.archive_logs else ():
+            collector.save_log_artifact(name)
+        if collector.parameters:
+            outputs["parameters"] = collector.parameters
+        if collector.artifacts:
+            outputs["artifacts"] = collector.artifacts
+        fault = next(filter(None, [*faults, *collector.faults]), None)
+        return ended(task, datetime.fromtimestamp(finished["at"], UTC), fault, outputs, log_sizes)
+
+    def _transfer_fault(self, outputs: Outputs) -> Fault | None:
+        answer = read_answer(self._folder) if self._transferred else {}
+        if "response" in answer:
+            outputs["result"] = answer["response"]["body"]
+            return judge_response(self._task.template["http"], answer["response"])
+        return answer.get("fault")
+
+
+def ended(task: Task, at: datetime, fault: Fault | None, outputs: Outputs, log_sizes: dict[str, int]) -> Ended:
+    return Ended(
+        task.run_id,
+        task.id,
+        at,
+        phase=fault["phase"] if fault else "Succeeded",
+        message=fault["message"] if fault else "",
+        outputs=outputs or None,
+        diagnosis=Diagnosis(fault["reason"], fault["cause"], fault["next_step"]) if fault else None,
+        log_sizes=log_sizes,
+    )

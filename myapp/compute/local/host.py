@@ -1,0 +1,105 @@
+"""What tasks get of this machine: folders and environment variables."""
+
+import glob
+import json
+import os
+import sys
+import zlib
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from urllib.parse import unquote, urlsplit
+
+from myapp.compute.local.options import LocalOptions
+from myapp.compute.local.runner.files import ancestors, is_within
+from myapp.compute.local.runner.plan import Host
+from myapp.compute.local.scratch import SPARES
+
+_SYSTEM_FOLDERS = (
+    *("/usr", "/etc", "/opt", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32", "/nix", "/gnu", "/snap"),
+    *("/run/current-system", "/run/opengl-driver", "/var/lib/sss", "/var/lib/ca-certificates", "/var/cache/fontconfig"),
+    *("/Applications", "/Library", "/System"),
+)
+_ALWAYS_PRIVATE = ("/", "/tmp", "/var", "/var/tmp", "/run", "/home", "/mnt", "/private/tmp")
+_PATH_VARIABLES = (
+    *("PATH", "LD_LIBRARY_PATH", "CUDA_HOME", "JAVA_HOME", "TZDIR", "LOCALE_ARCHIVE"),
+    *("SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "NODE_EXTRA_CA_CERTS", "GIT_SSL_CAINFO"),
+)
+_PROXY_VARIABLES = ("HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "no_proxy")
+_PASSED_VARIABLES = (*_PATH_VARIABLES, *_PROXY_VARIABLES, "LANG", "LC_ALL", "LC_CTYPE", "TZ", "USER", "LOGNAME")
+
+
+def base_environment(options: LocalOptions, scratch: str) -> dict[str, str]:
+    names = (*_PASSED_VARIABLES, *options.passed_environment)
+    variables = {"PYTHONUNBUFFERED": "1"} | {name: os.environ[name] for name in names if name in os.environ}
+    folders = [_interpreter_folder(scratch), *variables.get("PATH", os.defpath).split(":")]
+    return variables | {"PATH": ":".join(dict.fromkeys(filter(os.path.isabs, folders)))}
+
+
+def _interpreter_folder(scratch: str) -> str:
+    """A folder in which `python` and `python3` are this interpreter. A virtual environment has one already."""
+    folder, real = os.path.dirname(sys.executable), os.path.realpath(sys.executable)
+    if sys.prefix != sys.base_prefix and os.path.exists(f"{folder}/python"):
+        return folder
+    folder = f"{scratch}/{SPARES}/python-{zlib.crc32(os.fsencode(real)):x}"
+    os.makedirs(folder, exist_ok=True)
+    for name in ("python", "python3"):
+        with suppress(FileExistsError):
+            os.symlink(real, f"{folder}/{name}")
+    return folder
+
+
+def describe_host(options: LocalOptions, scratch: str, environment: Mapping[str, str]) -> Host:
+    home = os.path.abspath(os.path.expanduser("~"))
+    hidden = _outermost(os.path.realpath(path) for path in (*options.hidden, options.scratch, options.volumes))
+    links = {path: os.readlink(path) for path in _SYSTEM_FOLDERS if path.count("/") == 1 and os.path.islink(path)}
+    listed = [path for name in _PATH_VARIABLES for path in environment.get(name, "").split(":")]
+    too_wide = {*_ALWAYS_PRIVATE, *hidden, home, *ancestors(home)}
+    found = [*_SYSTEM_FOLDERS, *_interpreter_paths(), *listed, *map(_installation, listed), _resolver_folder()]
+    wanted = _with_targets(found) - too_wide
+    wanted |= _with_targets(os.path.abspath(path) for path in options.visible) - {*_ALWAYS_PRIVATE, *hidden}
+    wanted = {path for path in wanted if not any(is_within(path, link) for link in links)}
+    # What lies in a hidden folder needs a mount of its own, even when the hidden folder lies in a shared one.
+    masked = {path for path in wanted if any(is_within(path, folder) for folder in hidden)}
+    return Host(
+        isolation=options.isolation,
+        spares=f"{scratch}/{SPARES}",
+        shared=_outermost(wanted - masked) + _outermost(masked),
+        links=links | {"/var/run": "../run"},
+        hidden=hidden,
+        home=home if home not in ("/", "/dev/null") else "/home",
+    )
+
+
+def _with_targets(paths: Iterable[str]) -> set[str]:
+    existing = [path for path in set(paths) if os.path.isabs(path) and os.path.exists(path)]
+    return {*map(os.path.normpath, existing), *map(os.path.realpath, existing)}
+
+
+def _outermost(paths: Iterable[str]) -> list[str]:
+    every = set(paths)
+    return sorted(path for path in every if every.isdisjoint(ancestors(path)))
+
+
+def _installation(folder: str) -> str:
+    """Programs in a `bin` folder keep their libraries beside it."""
+    parent, name = os.path.split(folder.rstrip("/"))
+    return parent if name in ("bin", "sbin", "shims") and os.path.isdir(folder) else ""
+
+
+def _resolver_folder() -> str:
+    real = os.path.realpath("/etc/resolv.conf")
+    return real if os.path.dirname(real) in _ALWAYS_PRIVATE else os.path.dirname(real)
+
+
+def _interpreter_paths() -> Iterator[str]:
+    yield from (sys.prefix, sys.base_prefix, *sys.path)
+    program = sys.executable
+    while os.path.islink(program):
+        program = os.path.join(os.path.dirname(program), os.readlink(program))
+        yield from (os.path.dirname(program), _installation(os.path.dirname(program)))
+    for folder in filter(os.path.isabs, sys.path):
+        for record in glob.glob(f"{glob.escape(folder)}/*.dist-info/direct_url.json"):
+            with suppress(OSError, ValueError, KeyError), open(record, "rb") as file:
+                origin = json.load(file)
+                if origin["dir_info"]["editable"]:
+                    yield unquote(urlsplit(origin["url"]).path)

@@ -1,0 +1,31 @@
+"""How a local backend is set up."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class LocalOptions:
+    scratch: Path
+    """Holds a folder for each task. Several backends may share it."""
+    volumes: Path
+    """Holds a folder for each claim."""
+    hidden: Sequence[Path] = ()
+    """What tasks must not see, besides those two."""
+    visible: Sequence[Path] = ()
+    """Host folders that tasks may read, besides the system's, the interpreter's and those on PATH."""
+    isolation: Literal["auto", "namespaces", "rewrite"] = "auto"
+    passed_environment: Sequence[str] = ()
+    """Variables of this process that tasks get, besides the built-in list."""
+    max_starting: int = 2 * (os.cpu_count() or 1)
+    """How many tasks may be on their way to a first process. Running ones do not count."""
+
+
+@dataclass(frozen=True)
+class Isolation:
+    way: Literal["namespaces", "rewrite", "unavailable"]
+    """`unavailable` means that every task will end in Error."""
+    reason: str

@@ -1,0 +1,186 @@
+"""Turns a task into the plan that a supervisor carries out."""
+
+import re
+import sys
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from cubeyard.workflow.expressions import parse_duration
+from cubeyard.workflow.models import Container, ResourceRequirements, Template
+from myapp.compute.local import references
+from myapp.compute.local.containers import DeclaredContainer, declared_containers
+from myapp.compute.local.environment import container_environment, expand
+from myapp.compute.local.inputs import staged_path
+from myapp.compute.local.runner import plan
+from myapp.compute.local.runner.faults import TaskError
+from myapp.compute.local.transfers import plan_transfer
+from myapp.compute.local.volumes import TaskVolumes, container_path
+from myapp.compute.tasks import Task
+
+_CONTAINER_NAME = re.compile(r"\w[\w.-]{0,62}")
+
+
+class Site(NamedTuple):
+    """What all plans of one backend share."""
+
+    host: plan.Host
+    environment: Mapping[str, str]
+    claims: str
+
+
+def build_plan(task: Task, site: Site, folder: str, staging: str) -> plan.Plan:
+    template = task.template
+    declared = [] if "http" in template else declared_containers(template)
+    if "http" not in template:
+        _check_containers(declared)
+    primary = primary_container(declared)
+    volumes = TaskVolumes(task, folder, site.claims, site.host["hidden"])
+    containers = [_plan_container(task, container, site, volumes) for container in declared]
+    inputs = [
+        plan.Input(path=container_path(artifact["path"]), staged=staged_path(staging, index))
+        for index, artifact in enumerate(template.get("inputs", {}).get("artifacts", []))
+        if artifact.get("path")
+    ]
+    name = primary.name if primary else "main"
+    return plan.Plan(
+        folder=folder,
+        containers=containers,
+        primary=name,
+        script=(template["script"].get("source") or None) if "script" in template else None,
+        volumes=list(volumes.used.values()),
+        inputs=inputs,
+        outputs=[output_path(template, path) for path in _output_paths(template)],
+        transfer=plan_transfer(task, name, site.environment, folder, staging),
+        keep_result=task.keep_result,
+        daemon=template.get("daemon", False),
+        grace=float(task.grace_seconds),
+        memory_limit=_memory_limit(template.get("podResources", {})),
+    )
+
+
+def primary_container(declared: list[DeclaredContainer]) -> DeclaredContainer | None:
+    mains = [container for container in declared if container.role == "main"]
+    return min(mains, key=lambda container: container.name != "main", default=None)
+
+
+def output_path(template: Template, path: str) -> str:
+    primary = None if path.startswith("/") else primary_container(declared_containers(template))
+    return container_path(path, container_path(primary.spec.get("workingDir", "/")) if primary else "/")
+
+
+def _output_paths(template: Template) -> list[str]:
+    outputs = template.get("outputs", {})
+    paths = [parameter.get("valueFrom", {}).get("path") for parameter in outputs.get("parameters", [])]
+    return [path for path in (*paths, *(artifact.get("path") for artifact in outputs.get("artifacts", []))) if path]
+
+
+def _check_containers(declared: list[DeclaredContainer]) -> None:
+    names = [container.name for container in declared]
+    for name in names:
+        if not _CONTAINER_NAME.fullmatch(name) or names.count(name) > 1:
+            raise references.invalid(
+                f"the container name {name!r} is not valid, or is used twice",
+                "Give each container its own name of letters, digits and hyphens.",
+            )
+    waiting = {container.name: set(container.after) for container in declared if container.role == "main"}
+    if not waiting:
+        raise references.invalid("the template has no container to run", "Give it a `container` or a `script`.")
+    started: set[str] = set()
+    while ready := {name for name, after in waiting.items() if after <= started} - started:
+        started |= ready
+    if stuck := sorted(waiting.keys() - started):
+        raise references.invalid(
+            f"the container `{stuck[0]}` depends on one that can never run", "Correct its `dependencies`."
+        )
+
+
+def _plan_container(task: Task, container: DeclaredContainer, site: Site, volumes: TaskVolumes) -> plan.Container:
+    spec, template, is_main = container.spec, task.template, container.role == "main"
+    environment = container_environment(task, container, site.environment)
+    if not spec.get("command"):
+        raise TaskError(
+            "NoCommand",
+            f"the container `{container.name}` has no `command`, and local runs do not use the image's",
+            "Add `command` with the program that the image would run.",
+        )
+    argv = _expand_all([*spec["command"], *spec.get("args", [])], environment.known)
+    if argv[0] in ("python", "python3") and "PATH" in environment.known:
+        argv[0] = sys.executable
+    if is_main and template.get("script", {}).get("source"):
+        argv.append(plan.SCRIPT_PATH)
+    attempts, retry_delay = _retries(template) if is_main else (1, 0.0)
+    return plan.Container(
+        name=container.name,
+        role=container.role,
+        argv=argv,
+        env=environment.rewritable,
+        fixed_env=environment.fixed,
+        working_dir=container_path(spec.get("workingDir", "/")),
+        mounts=[volumes.mount(mount, environment.known) for mount in container.mounts],
+        mirrors_inputs=container.mirrors,
+        after=list(container.after),
+        attempts=attempts,
+        retry_delay=retry_delay,
+        memory_limit=_memory_limit(spec.get("resources", {})),
+        probe=_plan_probe(spec, environment.known) if template.get("daemon") else None,
+    )
+
+
+def _expand_all(texts: Iterable[str], variables: Mapping[str, str]) -> list[str]:
+    return [expand(text, variables) for text in texts]
+
+
+def _memory_limit(resources: ResourceRequirements) -> int | None:
+    limit = resources.get("limits", {}).get("memory")
+    return None if limit is None else max(0, int(references.quantity(limit))) or None
+
+
+def _retries(template: Template) -> tuple[int, float]:
+    """Argo's executor counts the first attempt among a container set's `retries`."""
+    if "containerSet" not in template:
+        return 1, 0.0
+    strategy = template["containerSet"].get("retryStrategy", {})
+    try:
+        return max(1, int(strategy.get("retries", 1))), parse_duration(strategy.get("duration") or "0s").total_seconds()
+    except ValueError as error:
+        raise references.invalid(
+            f"the container set's `retryStrategy` is not valid: {error}", "Give a whole number and a duration."
+        ) from None
+
+
+def _plan_probe(spec: Container, variables: Mapping[str, str]) -> plan.Probe | None:
+    if not (probe := spec.get("readinessProbe") or spec.get("startupProbe")):
+        return None
+    planned = plan.Probe(
+        kind="exec",
+        command=_expand_all(probe.get("exec", {}).get("command", []), variables),
+        host=references.ADDRESS,
+        port=0,
+        path="/",
+        headers={},
+        delay=max(0, probe.get("initialDelaySeconds", 0)),
+        period=max(1, probe.get("periodSeconds") or 10),
+        timeout=max(1, probe.get("timeoutSeconds", 1)),
+        successes=probe.get("successThreshold") or 1,
+    )
+    if request := probe.get("httpGet"):
+        planned["kind"] = "https" if request.get("scheme", "").upper() == "HTTPS" else "http"
+        planned["path"] = "/" + request.get("path", "").removeprefix("/")
+        planned["headers"] = {header["name"]: header.get("value", "") for header in request.get("httpHeaders", [])}
+        planned["host"], planned["port"] = request.get("host") or references.ADDRESS, _port(spec, request["port"])
+    elif connection := probe.get("tcpSocket"):
+        planned["kind"] = "tcp"
+        planned["host"], planned["port"] = connection.get("host") or references.ADDRESS, _port(spec, connection["port"])
+    elif "grpc" in probe:
+        planned["kind"], planned["port"] = "tcp", _port(spec, probe["grpc"]["port"])
+    elif not planned["command"]:
+        raise references.invalid("the readiness probe tests nothing", "Give it `httpGet`, `tcpSocket` or `exec`.")
+    return planned
+
+
+def _port(spec: Container, port: int | str) -> int:
+    named = {each.get("name"): each["containerPort"] for each in spec.get("ports", [])}
+    number = int(port) if str(port).isdecimal() else named.get(str(port), 0)
+    if not 0 < number < 65536:
+        raise references.invalid(f"the probe's port `{port}` is unknown", "Use a number, or a name from `ports`.")
+    return number

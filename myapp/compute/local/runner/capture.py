@@ -1,0 +1,59 @@
+"""Carries what containers print to their log files."""
+
+import os
+from contextlib import suppress
+
+MAX_RESULT_BYTES = 256 * 1024
+_CHUNK = 64 * 1024
+
+
+class Capture:
+    """Containers get pipes and not the file itself, which `> /dev/stderr` would truncate."""
+
+    def __init__(self) -> None:
+        self.pipes: dict[int, tuple[str, bool]] = {}
+        """Each reading end's log file, and whether it feeds the result."""
+        self._logs: dict[str, int] = {}
+        self._tail = bytearray()
+
+    def open_pipe(self, log: str, *, is_result: bool) -> int:
+        """Returns the writing end, which the caller closes."""
+        reader, writer = os.pipe()
+        os.set_blocking(reader, False)
+        self.pipes[reader] = (log, is_result)
+        return writer
+
+    def pump(self, reader: int) -> bool:
+        """Move one chunk. Returns whether there was one."""
+        try:
+            data = os.read(reader, _CHUNK)
+        except BlockingIOError:
+            return False
+        log, is_result = self.pipes[reader]
+        if not data:
+            del self.pipes[reader]
+            os.close(reader)
+            return False
+        if is_result:
+            self._tail += data
+            del self._tail[: -MAX_RESULT_BYTES - 1]
+        with suppress(OSError):  # a full disk costs the log, not the task
+            if log not in self._logs:
+                self._logs[log] = os.open(log, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o644)
+            os.write(self._logs[log], data)
+        return True
+
+    def drain(self) -> None:
+        for reader in list(self.pipes):
+            for _ in range(16):  # the largest pipe holds 1 MiB, and a writer that survives must not keep us here
+                if not self.pump(reader):
+                    break
+
+    def result(self) -> str:
+        return self._tail.removesuffix(b"\n")[-MAX_RESULT_BYTES:].decode(errors="replace")
+
+    def close(self) -> None:
+        self.drain()
+        for descriptor in (*self.pipes, *self._logs.values()):
+            os.close(descriptor)
+        self.pipes, self._logs = {}, {}

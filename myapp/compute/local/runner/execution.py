@@ -1,0 +1,115 @@
+"""One task, from its claim to the last line of its journal."""
+
+import os
+import time
+from collections.abc import Callable
+
+from . import journal, processes
+from .capture import Capture
+from .faults import TaskError, internal_fault, machine_fault, stopped_before_start
+from .files import measure_tree, touch, write_file
+from .group import Group, Member
+from .isolation import RootMaker
+from .layout import Declared
+from .plan import SCRIPT_PATH, TRANSFER_REQUEST, Container, Mount, Plan, Volume
+from .roots import Root
+
+
+class Execution:
+    def __init__(self, plan: Plan, maker: RootMaker, wakeup: int, note: Callable[[journal.Record], None]) -> None:
+        self._plan = plan
+        self._maker = maker
+        self._wakeup = wakeup
+        self._note = note
+        self._mark = os.urandom(12).hex()
+        self._capture = Capture()
+        self._roots: dict[str, Root] = {}
+
+    def run(self) -> bool:
+        """Returns whether no process of the task is left."""
+        plan = self._plan
+        self._note(journal.Claimed(kind="claimed", at=time.time(), pid=os.getpid(), mark=self._mark))
+        finished = journal.Finished(kind="finished", at=0)
+        try:
+            self._execute()
+        except TaskError as error:
+            finished["fault"] = error.fault
+        except OSError as error:
+            finished["fault"] = machine_fault("prepare its files", error).fault
+        except Exception as error:  # the process's outer boundary: the journal is the only way to tell
+            finished["fault"] = internal_fault(error).fault
+        all_gone = processes.kill_descendants()
+        self._capture.close()
+        if primary := self._roots.get(plan["primary"]):
+            if plan["keep_result"]:
+                finished["result"] = self._capture.result()
+            if plan["outputs"] or plan["keep_result"]:
+                finished["view"] = primary.view.record
+            if all_gone:
+                self._maker.recycle(primary)
+        finished["at"] = time.time()
+        self._note(finished)
+        return all_gone
+
+    def close(self) -> None:
+        """The slow part of the end, which nobody needs to wait for."""
+        for root in self._roots.values():
+            root.close()
+
+    def _execute(self) -> None:
+        plan = self._plan
+        if journal.stop_requested(plan["folder"]):
+            raise stopped_before_start()
+        if transfer := plan["transfer"]:
+            write_file(f"{plan['folder']}/{TRANSFER_REQUEST}", transfer["request"].encode(), 0o600)
+            if not self._run_group([transfer["container"]]) or not plan["containers"]:
+                return
+        for volume in plan["volumes"]:
+            _prepare_volume(volume)
+        self._make_roots()
+        for container in plan["containers"]:
+            if container["role"] == "init" and not self._run_group([container]):
+                return
+        self._run_group([container for container in plan["containers"] if container["role"] != "init"])
+
+    def _run_group(self, containers: list[Container]) -> bool:
+        members = [Member(container, self._roots.get(container["name"]), self._mark) for container in containers]
+        return Group(self._plan, members, self._capture, self._wakeup, self._note).run()
+
+    def _make_roots(self) -> None:
+        plan = self._plan
+        inputs = {item["path"]: item["staged"] for item in plan["inputs"] if os.path.lexists(item["staged"])}
+        size = sum(map(measure_tree, inputs.values()))
+        main = next(container for container in plan["containers"] if container["name"] == plan["primary"])
+        primary = self._make_root(main, main["mounts"], inputs, plan["outputs"])
+        if plan["script"] is not None:
+            write_file(primary.locate(SCRIPT_PATH), os.fsencode(primary.translate(plan["script"])), 0o755)
+        for container in plan["containers"]:
+            if container is not main:
+                mirrored = [
+                    Mount(path=path, source=place, sub_path="", read_only=False)
+                    for path in (inputs if container["mirrors_inputs"] else ())
+                    if not os.path.islink(place := primary.locate(path))
+                ]
+                self._make_root(container, mirrored + container["mounts"], {}, [])
+        if plan["inputs"]:
+            self._note(journal.Staged(kind="staged", at=time.time(), artifacts=len(inputs), size=size))
+
+    def _make_root(self, container: Container, mounts: list[Mount], inputs: dict[str, str], outputs: list[str]) -> Root:
+        declared = Declared([*(mount["path"] for mount in mounts), *inputs], outputs, container["working_dir"])
+        root = self._maker.make(f"{self._plan['folder']}/{container['name']}.root", declared, mounts, inputs)
+        self._roots[container["name"]] = root
+        root.open()
+        return root
+
+
+def _prepare_volume(volume: Volume) -> None:
+    source = volume["source"]
+    if volume["create"] == "folder":
+        os.makedirs(source, exist_ok=True)
+    elif volume["create"] == "file" and not os.path.exists(source):
+        touch(source)
+    for file in volume["files"]:
+        path = f"{source}/{file['path']}"
+        os.makedirs(os.path.dirname(path), exist_ok=True)
+        write_file(path, file["content"], file["mode"])

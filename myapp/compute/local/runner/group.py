@@ -1,0 +1,210 @@
+"""Runs containers side by side until all have ended."""
+
+import os
+import select
+import signal
+import time
+from collections.abc import Callable
+from contextlib import nullcontext
+
+from . import journal, processes
+from .capture import Capture
+from .faults import Fault, TaskError
+from .files import log_path
+from .plan import MARK_VARIABLE, Container, Plan
+from .probes import fork_prober
+from .roots import Root
+from .spawning import spawn
+
+NEVER_RAN = 64
+"""The exit code that Argo gives a container whose program it did not start."""
+_TERMINATED = 128 + signal.SIGTERM
+_KILLED = 128 + signal.SIGKILL
+_MEMORY_CHECK_SECONDS = 0.05 if os.path.isdir("/proc/self") else 0.5  # elsewhere each check runs `ps`
+
+
+class Member:
+    """One container. It waits while it has neither `pid` nor `code`."""
+
+    def __init__(self, container: Container, root: Root | None, mark: str) -> None:
+        self.container = container
+        self.root = root
+        self.env = (root.environment(container) if root else container["fixed_env"]) | {MARK_VARIABLE: mark}
+        self.pid: int | None = None
+        self.code: int | None = None
+        self.attempts = 0
+        self.start_at = 0.0
+        self.kill_at: float | None = None
+        self.stopped = False
+        self.exceeded_memory: int | None = None
+
+
+class Group:
+    def __init__(
+        self, plan: Plan, members: list[Member], capture: Capture, wakeup: int, note: Callable[[journal.Record], None]
+    ) -> None:
+        self._plan = plan
+        self._members = {member.container["name"]: member for member in members}
+        self._capture = capture
+        self._wakeup = wakeup
+        self._note = note
+        self._awaits_readiness = plan["daemon"] and members[0].container["role"] == "main"
+        self._probers: set[int] = set()
+        limited = plan["memory_limit"] or any(member.container["memory_limit"] for member in members)
+        self._check_memory_at = time.monotonic() + _MEMORY_CHECK_SECONDS if limited else None
+
+    def run(self) -> bool:
+        """Returns whether every container succeeded."""
+        members = self._members.values()
+        self._heed_stop()
+        while True:
+            while any([self._advance(member) for member in members]):  # noqa: C419 (every member gets its turn)
+                pass
+            remaining = [member for member in members if member.code is None]
+            if not remaining:
+                return not any(member.code for member in members)
+            if all(member.container["role"] == "sidecar" for member in remaining):
+                self._terminate(remaining)
+            elif self._awaits_readiness and not self._probers and all(member.attempts for member in members):
+                self._awaits_readiness = False
+                self._note(journal.Probed(kind="ready", at=time.time()))
+            self._wait()
+
+    def _advance(self, member: Member) -> bool:
+        """Start or fail a waiting container if its time has come. Returns whether it did."""
+        if member.pid is not None or member.code is not None or member.start_at > time.monotonic():
+            return False
+        needed = [self._members[name] for name in member.container["after"]]
+        if failed := next((other for other in needed if other.code), None):
+            name = failed.container["name"]
+            error = TaskError(
+                "DependencyFailed",
+                f"the container `{name}`, which `{member.container['name']}` depends on, failed",
+                f"Read the log of `{name}`.",
+                message=f'dependency "{name}" exited with non-zero code: {failed.code}',
+            )
+            self._end(member, NEVER_RAN, error.fault)
+        elif all(other.code == 0 for other in needed):
+            try:
+                self._start(member)
+            except TaskError as error:
+                self._end(member, NEVER_RAN, error.fault)
+        else:
+            return False
+        return True
+
+    def _start(self, member: Member) -> None:
+        container, root = member.container, member.root
+        name, role = container["name"], container["role"]
+        log = log_path(self._plan["folder"], name)
+        is_result = self._plan["keep_result"] and role == "main" and name == "main"
+        stdout = self._capture.open_pipe(log, is_result=is_result)
+        stderr = self._capture.open_pipe(log, is_result=False) if is_result else stdout
+        argv = list(map(root.translate, container["argv"])) if root else container["argv"]
+        try:
+            with root.entered(container["working_dir"]) if root else nullcontext():
+                member.pid = spawn(argv, member.env, stdout, stderr)
+        finally:
+            for descriptor in {stdout, stderr}:
+                os.close(descriptor)
+        member.attempts += 1
+        self._note(journal.Running(kind="running", at=time.time(), container=name, role=role, pid=member.pid))
+        if self._awaits_readiness and container["probe"] and root and member.attempts == 1:
+            self._probers.add(fork_prober(container, container["probe"], root, member.env))
+
+    def _wait(self) -> None:
+        members = self._members.values()
+        now = time.monotonic()
+        moments = [member.kill_at for member in members if member.pid] + [self._check_memory_at]
+        moments += [member.start_at for member in members if member.attempts and not member.pid and member.code is None]
+        due = min((moment for moment in moments if moment is not None), default=None)
+        poll = select.poll()
+        for descriptor in (self._wakeup, *self._capture.pipes):
+            poll.register(descriptor, select.POLLIN)
+        signals = b""
+        for descriptor, _ in poll.poll(None if due is None else min(max(0.0, due - now), 3600) * 1000):
+            if descriptor == self._wakeup:
+                signals = os.read(descriptor, 4096)
+            else:
+                self._capture.pump(descriptor)
+        if signals:
+            self._reap()
+        if signal.SIGUSR1 in signals:
+            self._heed_stop()
+        now = time.monotonic()
+        for member in members:
+            if member.pid and member.kill_at is not None and member.kill_at <= now:
+                member.kill_at = None
+                processes.send(-member.pid, signal.SIGKILL)
+                processes.send(member.pid, signal.SIGKILL)
+        if self._check_memory_at is not None and self._check_memory_at <= now:
+            self._enforce_memory()
+            # However large the tree, measuring it takes at most a twentieth of a core.
+            self._check_memory_at = now + max(_MEMORY_CHECK_SECONDS, 20 * (time.monotonic() - now))
+
+    def _reap(self) -> None:
+        codes, _ = processes.reap()
+        self._probers -= {pid for pid, code in codes.items() if code == 0}
+        for member in self._members.values():
+            if member.pid is None or member.pid not in codes:
+                continue
+            code = codes[member.pid]
+            processes.send(-member.pid, signal.SIGKILL)
+            member.pid = None
+            if member.exceeded_memory:
+                self._end(member, _KILLED)
+            elif code and not member.stopped and member.attempts < member.container["attempts"]:
+                member.start_at = time.monotonic() + member.container["retry_delay"]
+            else:
+                self._end(member, code)
+
+    def _end(self, member: Member, code: int, fault: Fault | None = None) -> None:
+        member.code = int(code)
+        self._capture.drain()
+        self._note(
+            journal.Exited(
+                kind="exited",
+                at=time.time(),
+                container=member.container["name"],
+                role=member.container["role"],
+                code=member.code,
+                stopped=member.stopped,
+                exceeded_memory=member.exceeded_memory,
+                fault=fault,
+            )
+        )
+
+    def _heed_stop(self) -> None:
+        if journal.stop_requested(self._plan["folder"]):
+            self._awaits_readiness = False
+            self._terminate([member for member in self._members.values() if member.code is None])
+
+    def _terminate(self, members: list[Member]) -> None:
+        for member in members:
+            if member.stopped:
+                continue
+            member.stopped = True
+            if member.pid is None:
+                self._end(member, _TERMINATED)
+            else:
+                member.kill_at = time.monotonic() + self._plan["grace"]
+                processes.send(-member.pid, signal.SIGTERM)
+
+    def _enforce_memory(self) -> None:
+        running = {member.pid: member for member in self._members.values() if member.pid}
+        if not running:
+            return
+        trees: dict[int, list[processes.Process]] = {pid: [] for pid in running}
+        for process in processes.descendants(os.getpid()):
+            if process.branch not in self._probers:
+                # One that has left both its parent and its group is put down to the first container.
+                owner = next(pid for pid in (process.branch, process.group, *running) if pid in running)
+                trees[owner].append(process)
+        scopes = [([pid], member.container["memory_limit"]) for pid, member in running.items()]
+        for owners, limit in [*scopes, (list(running), self._plan["memory_limit"])]:
+            tree = [process for pid in owners for process in trees[pid]]
+            if limit and processes.exceeds(tree, limit):
+                for pid in owners:
+                    running[pid].exceeded_memory = limit
+                for process in tree:
+                    processes.send(process.pid, signal.SIGKILL)

@@ -1,0 +1,150 @@
+"""Chooses how paths are kept private, and makes roots that way."""
+
+import os
+import stat
+import sys
+from contextlib import suppress
+
+from . import linux
+from .faults import TaskError
+from .files import remove_tree
+from .layout import Declared, Layout, MountedLayout, RewrittenLayout
+from .plan import SCRIPT_PATH, Host, Mount
+from .roots import MountedRoot, RewrittenRoot, Root
+
+_NOTHING_DECLARED = Declared([], [], "/")
+
+_Snapshot = dict[str, tuple[int, list[str] | str | None]]
+
+
+class RootMaker:
+    """Making and removing a root's folders costs more than all the rest of a short task. So a root that its
+    task left untouched is kept for the next task that declares no paths.
+    """
+
+    def __init__(self, host: Host, *, mounted: bool, obstacle: str = "") -> None:
+        self._host = host
+        self._outside = linux.current_namespace() if mounted else None
+        self._obstacle = obstacle
+        self._plain = self._layout(_NOTHING_DECLARED)
+        self._pristine: _Snapshot = {}
+        self._has_spare = False
+
+    @property
+    def _spare(self) -> str:
+        return f"{self._host['spares']}/{os.getpid()}"
+
+    def _layout(self, declared: Declared) -> Layout:
+        return (RewrittenLayout if self._outside is None else MountedLayout)(self._host, declared)
+
+    def make(self, path: str, declared: Declared, mounts: list[Mount], inputs: dict[str, str]) -> Root:
+        """`inputs` maps declared paths to the files that are moved there."""
+        if self._obstacle:
+            raise TaskError(
+                "IsolationUnavailable",
+                f"namespaces are required, but this machine does not allow them ({self._obstacle})",
+                "Allow user namespaces, or set the isolation to `auto`.",
+            )
+        layout = self._plain if declared == _NOTHING_DECLARED else self._layout(declared)
+        root: Root
+        if self._outside is None:
+            root = RewrittenRoot(path, layout, mounts)
+        else:
+            root = MountedRoot(path, layout, mounts, self._outside)
+        if layout is not self._plain or not self._take_spare(path):
+            os.mkdir(path)
+            for target, staged in sorted(inputs.items()):
+                root.place(staged, target)
+            root.furnish()
+            if layout is self._plain:
+                self._pristine = _snapshot(path)
+            else:
+                root.make_folder(declared.working_dir)
+        return root
+
+    def _take_spare(self, path: str) -> bool:
+        if self._has_spare:
+            self._has_spare = False
+            with suppress(OSError):
+                os.rename(self._spare, path)
+                return True
+        return False
+
+    def recycle(self, root: Root) -> None:
+        """Call once no process is left in the root."""
+        if root.layout is not self._plain or self._has_spare:
+            return
+        with suppress(OSError):
+            if os.path.realpath(script := root.path + SCRIPT_PATH) == script and os.path.exists(script):
+                os.unlink(script)
+            if all(self._is_unchanged(root.path, path) for path in self._pristine):
+                os.rename(root.path, self._spare)
+                self._has_spare = True
+
+    def _is_unchanged(self, root: str, path: str) -> bool:
+        return path in self._plain.binds or _describe(root + path) == self._pristine[path]
+
+    def drop_spare(self) -> None:
+        remove_tree(self._spare)
+
+
+def _describe(place: str) -> tuple[int, list[str] | str | None]:
+    mode = os.lstat(place).st_mode
+    if stat.S_ISDIR(mode):
+        return mode, sorted(os.listdir(place))
+    return mode, os.readlink(place) if stat.S_ISLNK(mode) else None
+
+
+def _snapshot(root: str, path: str = "") -> _Snapshot:
+    _, content = description = _describe(root + path)
+    snapshot = {path: description}
+    for name in content if isinstance(content, list) else ():
+        snapshot |= _snapshot(root, f"{path}/{name}")
+    return snapshot
+
+
+def remove_abandoned_spares(host: Host) -> None:
+    for name in filter(str.isdecimal, os.listdir(host["spares"])):
+        with suppress(OSError):
+            try:
+                os.kill(int(name), 0)
+            except ProcessLookupError:
+                remove_tree(f"{host['spares']}/{name}")
+
+
+def choose(host: Host) -> tuple[RootMaker, str, str]:
+    """Prepare this process and its future children. Also returns the way taken, and why."""
+    if host["isolation"] == "rewrite":
+        return RootMaker(host, mounted=False), "rewrite", "the settings ask for it"
+    obstacle = _try_namespaces(host) if sys.platform == "linux" else "only Linux has them"
+    if not obstacle:
+        linux.gain_mount_rights()
+        return RootMaker(host, mounted=True), "namespaces", "this machine allows mount namespaces"
+    reason = f"mount namespaces are not available: {obstacle}"
+    if host["isolation"] == "namespaces":
+        return RootMaker(host, mounted=False, obstacle=obstacle), "unavailable", reason
+    return RootMaker(host, mounted=False), "rewrite", reason
+
+
+def _try_namespaces(host: Host) -> str:
+    """Run a program in a root, in a child: some systems grant a namespace and then forbid its use."""
+    reader, writer = os.pipe()
+    if (child := os.fork()) == 0:
+        try:
+            linux.gain_mount_rights()
+            place = f"{host['spares']}/{os.getpid()}"
+            remove_tree(place)
+            root = RootMaker(host, mounted=True).make(place, _NOTHING_DECLARED, [], {})
+            root.open()
+            with root.entered("/"):
+                _, status = os.waitpid(os.posix_spawn("/bin/sh", ["sh", "-c", ":"], {}), 0)
+            os.write(writer, b"/bin/sh does not run in a private root" if status else b"ok")
+        except OSError as error:
+            os.write(writer, str(error).encode(errors="replace"))
+        finally:
+            os._exit(0)
+    os.close(writer)
+    with open(reader, "rb") as file:
+        answer = file.read().decode()
+    os.waitpid(child, 0)
+    return "" if answer == "ok" else answer or "the system ended the attempt"

@@ -1,0 +1,107 @@
+"""What the backend tells the launcher and the supervisors. All of it is plain data."""
+
+from typing import Literal, TypedDict
+
+SCRIPT_PATH = "/argo/staging/script"
+TRANSFER_REQUEST = "transfer-request.json"
+MARK_VARIABLE = "CUBEYARD_TASK_MARK"
+"""Set in every process of a task, so that they can be found when their supervisor is gone."""
+
+LENGTH_BYTES = 8
+"""A plan travels as its length and then its `marshal` form."""
+PROGRESS = b"."
+"""From a supervisor: the journal has grown."""
+DONE = b"!"
+"""From a supervisor: it has finished with the plan, or declined it, and takes another."""
+
+
+class Host(TypedDict):
+    """The machine as tasks see it."""
+
+    isolation: Literal["auto", "namespaces", "rewrite"]
+    spares: str
+    """The folder where idle supervisors keep a ready-made root."""
+    shared: list[str]
+    """Host paths that tasks see in place, and read-only where that can be enforced."""
+    links: dict[str, str]
+    """Symbolic links that every root has, such as `/bin`."""
+    hidden: list[str]
+    home: str
+
+
+class VolumeFile(TypedDict):
+    path: str
+    content: bytes
+    mode: int
+
+
+class Volume(TypedDict):
+    source: str
+    create: Literal["folder", "file", "nothing"]
+    files: list[VolumeFile]
+
+
+class Mount(TypedDict):
+    path: str
+    source: str
+    sub_path: str
+    read_only: bool
+
+
+class Probe(TypedDict):
+    kind: Literal["exec", "tcp", "http", "https"]
+    command: list[str]
+    host: str
+    port: int
+    path: str
+    headers: dict[str, str]
+    delay: float
+    period: float
+    timeout: float
+    successes: int
+
+
+class Container(TypedDict):
+    name: str
+    role: Literal["transfer", "init", "main", "sidecar"]
+    argv: list[str]
+    env: dict[str, str]
+    """Variables written in the template, whose paths may be rewritten."""
+    fixed_env: dict[str, str]
+    working_dir: str
+    mounts: list[Mount]
+    mirrors_inputs: bool
+    after: list[str]
+    attempts: int
+    retry_delay: float
+    memory_limit: int | None
+    probe: Probe | None
+
+
+class Input(TypedDict):
+    path: str
+    staged: str
+    """Where the artifact waits to be moved into place. An absent optional one is not there."""
+
+
+class Transfer(TypedDict):
+    """The program that makes the task's HTTP requests and downloads, before any container starts."""
+
+    container: Container
+    request: str
+
+
+class Plan(TypedDict):
+    folder: str
+    containers: list[Container]
+    primary: str
+    """The container that has the script, the inputs and the outputs."""
+    script: str | None
+    volumes: list[Volume]
+    inputs: list[Input]
+    outputs: list[str]
+    transfer: Transfer | None
+    keep_result: bool
+    daemon: bool
+    grace: float
+    memory_limit: int | None

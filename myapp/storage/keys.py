@@ -1,0 +1,42 @@
+"""Where in the storage each thing lives. Stored data depends on this layout."""
+
+from myapp.storage.interface import InvalidKeyError
+
+MAX_KEY_BYTES = 1024  # as in S3
+MAX_NAME_BYTES = 255  # as in most file systems
+
+
+def check_key(key: str) -> str:
+    """Return the key if it names exactly one place inside a store."""
+    try:
+        encoded = key.encode()
+    except UnicodeEncodeError:
+        raise InvalidKeyError(f"the key {key!r} is not valid Unicode") from None
+    if len(encoded) > MAX_KEY_BYTES:
+        raise InvalidKeyError(f"the key {key[:60]!r}... is longer than {MAX_KEY_BYTES} bytes")
+    for name in encoded.split(b"/"):
+        if name in (b"", b".", b"..") or b"\0" in name:
+            raise InvalidKeyError(f"the key {key!r} has a part that is empty, '.' or '..', or holds a NUL")
+        if len(name) > MAX_NAME_BYTES:
+            raise InvalidKeyError(f"the key {key!r} has a part longer than {MAX_NAME_BYTES} bytes")
+    return key
+
+
+def artifact_key(project_id: int, key: str) -> str:
+    """The place of the artifact that a project's workflows know as `key`. Spare slashes and `./` mean nothing."""
+    names = [name for name in key.split("/") if name not in ("", ".")]
+    return check_key(f"projects/{project_id}/artifacts/{check_key('/'.join(names))}")
+
+
+def run_logs_prefix(project_id: int, run_id: str) -> str:
+    return check_key(f"projects/{project_id}/logs/{_one_name(run_id)}")
+
+
+def log_key(project_id: int, run_id: str, task_id: str, container: str) -> str:
+    return check_key(f"{run_logs_prefix(project_id, run_id)}/{_one_name(task_id)}/{_one_name(container)}.log")
+
+
+def _one_name(name: str) -> str:
+    if "/" in name:
+        raise InvalidKeyError(f"the name {name!r} holds a '/'")
+    return check_key(name)
