@@ -32,7 +32,8 @@ class LocalBackend:
         self._reporter = report
         self._scratch = os.path.realpath(options.scratch)
         self._claims = os.path.realpath(options.volumes)
-        os.makedirs(self._scratch, 0o700, exist_ok=True)
+        for folder in (self._scratch, self._claims):
+            os.makedirs(folder, 0o700, exist_ok=True)
         environment = base_environment(options, self._scratch)
         host = describe_host(options, self._scratch, environment)
         self._services = Services(

@@ -127,8 +127,11 @@ class MountedRoot(Root):
             self._inside = linux.current_namespace()
             linux.bind(self.path, stage, read_only=False)
             for path, source, read_only in sorted(mounts, key=lambda mount: mount[0]):
-                with suppress(FileNotFoundError):  # the host has removed it since
+                try:
                     linux.bind(source, stage + path, read_only=read_only)
+                except FileNotFoundError:  # the host may have removed a shared or hidden folder since
+                    if path in self.volumes:
+                        raise
             linux.switch_root(stage)
         finally:
             self.leave()
