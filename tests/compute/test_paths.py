@@ -1,4 +1,6 @@
+import json
 import os
+import subprocess
 import sys
 import uuid
 from pathlib import Path
@@ -71,10 +73,23 @@ def test_a_program_can_be_placed_among_the_systems(machine, path):
     assert not os.path.exists(path)
 
 
-def test_a_system_file_can_be_an_output_without_being_changed(machine):
-    before = Path("/etc/shells").read_text()
-    ended = machine.run({"container": sh("echo extra >> /etc/shells"), "outputs": parameter("/etc/shells")})
-    assert (value(ended), Path("/etc/shells").read_text()) == (before + "extra", before)
+def test_a_host_file_can_be_an_output_without_being_changed(new_machine, tmp_path):
+    (tmp_path / "seen").mkdir()
+    (file := tmp_path / "seen/file").write_text("host ")
+    machine = new_machine(visible=[file.parent])
+    ended = machine.run({"container": sh(f"echo task >> {file}"), "outputs": parameter(str(file))})
+    assert (value(ended), file.read_text()) == ("host task", "host ")
+
+
+@only_namespaces
+@pytest.mark.parametrize(("isolation", "phase"), [("auto", "Succeeded"), ("namespaces", "Error")])
+def test_where_namespaces_are_forbidden_only_auto_falls_back(way, tmp_path, isolation, phase):
+    tasks = [{"template": {"container": sh("echo 1 > /tmp/v"), "outputs": parameter("/tmp/v")}}]
+    (tmp_path / "tasks.json").write_text(json.dumps(tasks))
+    # The limit belongs to the new user namespace, so it leaves the machine's alone.
+    forbid = ["unshare", "-Ur", "sh", "-ec", 'echo 0 > /proc/sys/user/max_mnt_namespaces; exec "$@"', "sh"]
+    driver = [sys.executable, "-m", "tests.compute.driver", tmp_path / "home", isolation, tmp_path / "tasks.json"]
+    assert subprocess.check_output(forbid + driver, cwd=Path(__file__).parents[2], text=True).split()[1:] == [phase]
 
 
 def test_a_home_with_spaces_and_quotes_does_not_break_scripts(new_machine, tmp_path):

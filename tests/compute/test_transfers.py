@@ -71,7 +71,8 @@ def test_a_request_carries_its_parts_and_meets_its_condition(caller, server):
             {"name": "Authorization", "valueFrom": {"secretKeyRef": secret("token")}},
             {"name": "X-A", "value": "1"},
         ],
-        "successCondition": "response.statusCode == 418 && response.headers['X-Answer'][0] == 'yes' && request.body != ''",
+        "successCondition": "response.statusCode == 418 && response.headers['X-Answer'] == ['yes'] "
+        "&& request.body != ''",
     }
     assert json.loads(caller.result({"http": call}, secrets=SECRETS)) == ["POST", "t0ken", "1", "训练"]
 

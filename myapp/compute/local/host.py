@@ -19,6 +19,7 @@ _SYSTEM_FOLDERS = (
     *("/run/current-system", "/run/opengl-driver", "/var/lib/sss", "/var/lib/ca-certificates", "/var/cache/fontconfig"),
     *("/Applications", "/Library", "/System"),
 )
+_IMAGE_PATH = ("/usr/local/bin", "/usr/bin", "/bin")
 _ALWAYS_PRIVATE = ("/", "/tmp", "/var", "/var/tmp", "/run", "/home", "/mnt", "/private/tmp")
 _PATH_VARIABLES = (
     *("PATH", "LD_LIBRARY_PATH", "CUDA_HOME", "JAVA_HOME", "TZDIR", "LOCALE_ARCHIVE"),
@@ -31,7 +32,7 @@ _PASSED_VARIABLES = (*_PATH_VARIABLES, *_PROXY_VARIABLES, "LANG", "LC_ALL", "LC_
 def base_environment(options: LocalOptions, scratch: str) -> dict[str, str]:
     names = (*_PASSED_VARIABLES, *options.passed_environment)
     variables = {"PYTHONUNBUFFERED": "1"} | {name: os.environ[name] for name in names if name in os.environ}
-    folders = [_interpreter_folder(scratch), *variables.get("PATH", os.defpath).split(":")]
+    folders = [_interpreter_folder(scratch), *variables.get("PATH", "").split(":"), *_IMAGE_PATH]
     return variables | {"PATH": ":".join(dict.fromkeys(filter(os.path.isabs, folders)))}
 
 
