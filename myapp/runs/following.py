@@ -182,4 +182,4 @@ class _OpenLogs:
             while not self.full and (found := log.text(offsets[index], complete=complete)):
                 offsets[index] = found.next_offset
                 self._room -= found.next_offset - found.offset
-                yield LogChunk(**dict(found) | source, container=log.container)
+                yield LogChunk.model_validate({**dict(found), **source, "container": log.container})

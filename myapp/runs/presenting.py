@@ -30,7 +30,7 @@ def run_summary(run: Run) -> RunSummary:
 def run_view(session: Session, run: Run) -> RunView:
     origin = session.scalar(select(Run.uid).filter_by(id=run.resubmitted_from_id)) if run.resubmitted_from_id else None
     more = {"parameters": run.parameters, "annotations": run.annotations, "outputs": _values(run.outputs or {})}
-    return RunView(**_run_fields(run) | more, resubmitted_from=origin)
+    return RunView.model_validate({**_run_fields(run), **more, "resubmitted_from": origin})
 
 
 def submitted_view(session: Session, submitted: Submitted) -> SubmittedRun:
@@ -43,7 +43,7 @@ def node_summary(node: RunNode) -> NodeSummary:
 
 def node_view(node: RunNode) -> NodeView:
     values = {side: _values(node.details.get(side, {})) for side in ("inputs", "outputs")}
-    return NodeView(**_node_fields(node) | values, template_ref=node.details.get("template_ref"))
+    return NodeView.model_validate({**_node_fields(node), **values, "template_ref": node.details.get("template_ref")})
 
 
 def event_view(event: RunEvent) -> EventView:

@@ -25,6 +25,13 @@ def as_name(value: str | None) -> str | None:
     return as_text(value)
 
 
+def as_key(value: str | None) -> str | None:
+    """It must survive being sent as a header."""
+    if value is not None and not (value.isascii() and value.isprintable() and value == value.strip()):
+        raise typer.BadParameter("it must be printable ASCII, with no space at either end.")
+    return value
+
+
 RunArgument = Annotated[
     str, typer.Argument(metavar="RUN", callback=as_name, help="A run's name, its id or the start of it, or @latest.")
 ]
@@ -41,7 +48,7 @@ WorkflowJson = Annotated[bool, typer.Option("--json", help="Print the Workflow w
 ListJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 IdempotencyKey = Annotated[
     str | None,
-    typer.Option(metavar="KEY", callback=as_text, help="Repeating the command with this key makes no second run."),
+    typer.Option(metavar="KEY", callback=as_key, help="Repeating the command with this key makes no second run."),
 ]
 
 

@@ -24,7 +24,7 @@ class Lines:
 
     def add(self, chunk: LogChunk) -> str:
         source = (chunk.node_id, chunk.attempt, chunk.container)
-        prefix, held = self._held.pop(source, None) or (self._prefix(chunk), "")
+        prefix, held = self._held.pop(source) if source in self._held else (self._prefix(chunk), "")
         text = held + chunk.text
         cut = text.rfind("\n") + 1
         if len(text) - cut > _HELD_CHARACTERS or not (self._labelled or self._terminal):

@@ -1,0 +1,138 @@
+"""Routes that make runs, or check whether they could."""
+
+import json
+from collections.abc import Callable
+from typing import Annotated, Any
+
+from pydantic import Field, StrictInt, StringConstraints
+
+from cubeyard.workflow.problems import InvalidDocumentError, Problem
+from cubeyard.workflow.reading import Document, read_documents
+from myapp.clusters.access import require_cluster
+from myapp.clusters.models import LOCAL_CLUSTER
+from myapp.projects.access import require_project
+from myapp.projects.models import DEFAULT_PROJECT
+from myapp.rest import Call, Input, Router, View
+from myapp.runs.preparing import Prepared, Submission
+from myapp.runs.presenting import submitted_view
+from myapp.runs.submitting import check_submission, resubmit_run, submit_run
+from myapp.runs.views import SubmittedRun
+
+router = Router("Runs")
+Name = Annotated[str, StringConstraints(pattern=r"^[^\x00]*$")]
+_Content = dict[str, Any] | str
+
+
+class ParametersInput(Input):
+    parameters: dict[str, str | StrictInt] = Field(default={})
+    """Values are text. A whole number stands for its digits."""
+
+    def values(self) -> dict[str, str]:
+        return {name: str(value) for name, value in self.parameters.items()}
+
+
+class RunPlace(Input):
+    project: Name = DEFAULT_PROJECT
+    cluster: Name = LOCAL_CLUSTER
+    file: str = Field(default="", max_length=4096)
+    """What problems call the workflow's file."""
+
+
+class SuppliedInput(Input):
+    content: _Content
+    """An object, or YAML or JSON text with any number of them."""
+    file: str = Field(default="", max_length=4096)
+
+
+class RunInput(RunPlace, ParametersInput):
+    workflow: _Content
+    """An object, or YAML or JSON text. Only problems in text have a line."""
+    supplied: list[SuppliedInput] = Field(default=[], max_length=1000)
+    """Templates, ConfigMaps, Secrets and claims for this run alone."""
+
+    def submission(self) -> Submission:
+        supplied = [each for part in self.supplied for each in _documents(part.content, part.file)]
+        return Submission(_documents(self.workflow, self.file), supplied, self.values())
+
+
+class FileQuery(RunPlace):
+    parameter: list[Annotated[str, StringConstraints(pattern="^[^=]+=")]] = Field(default=[])
+    """NAME=VALUE"""
+
+    def submission(self, data: bytes) -> Submission:
+        parameters = {name: value for name, _, value in (pair.partition("=") for pair in self.parameter)}
+        return Submission(read_documents(data, self.file), (), parameters)
+
+
+class Verdict(View):
+    valid: bool
+    problems: list[Problem]
+    """The errors, or if there are none, the warnings."""
+
+
+@router.post("/runs", status=201)
+def submit(call: Call, body: RunInput) -> SubmittedRun:
+    """Start a run. For developers.
+
+    Requests with the same `Idempotency-Key` header make one run in a project.
+    """
+    return _submit(call, body, body.submission)
+
+
+@router.post("/runs/file", status=201)
+def submit_file(call: Call, query: FileQuery, body: bytes) -> SubmittedRun:
+    """Start a run of a YAML or JSON file. For developers.
+
+    Requests with the same `Idempotency-Key` header make one run in a project.
+    """
+    return _submit(call, query, lambda: query.submission(body))
+
+
+@router.post("/runs/lint")
+def lint(call: Call, body: RunInput) -> Verdict:
+    """Make the checks of submitting, and store nothing. For developers."""
+    return _lint(call, body, body.submission)
+
+
+@router.post("/runs/lint/file")
+def lint_file(call: Call, query: FileQuery, body: bytes) -> Verdict:
+    """Make the checks of submitting on a YAML or JSON file, and store nothing. For developers."""
+    return _lint(call, query, lambda: query.submission(body))
+
+
+@router.post("/runs/{run}/resubmit", status=201)
+def resubmit(call: Call, run: str, body: ParametersInput) -> SubmittedRun:
+    """Start a new run of the same Workflow, with these parameters changed. For developers.
+
+    Requests with the same `Idempotency-Key` header make one run in a project.
+    """
+    cipher, key = call.installation.cipher, call.headers.get("idempotency-key")
+    made = resubmit_run(call.session, cipher, call.actor, run, body.values(), idempotency_key=key)
+    return submitted_view(call.session, made)
+
+
+def _documents(content: _Content, file: str) -> list[Document]:
+    if isinstance(content, str):
+        return read_documents(content.encode(), file)
+    # An object goes through the reader too, for its limits and its typing of scalars.
+    return [Document(each.body, file) for each in read_documents(json.dumps(content).encode(), file)]
+
+
+def _check(call: Call, place: RunPlace, read: Callable[[], Submission]) -> Prepared:
+    with call.installation.database.read() as session:  # checking is slow, and must not hold the write lock
+        require_cluster(session, require_project(session, call.actor, place.project, "developer"), place.cluster)
+        return check_submission(session, call.actor, read(), place.project)
+
+
+def _submit(call: Call, place: RunPlace, read: Callable[[], Submission]) -> SubmittedRun:
+    prepared = _check(call, place, read)
+    cipher, key = call.installation.cipher, call.headers.get("idempotency-key")
+    made = submit_run(call.session, cipher, call.actor, prepared, place.project, place.cluster, idempotency_key=key)
+    return submitted_view(call.session, made)
+
+
+def _lint(call: Call, place: RunPlace, read: Callable[[], Submission]) -> Verdict:
+    try:
+        return Verdict(valid=True, problems=_check(call, place, read).warnings)
+    except InvalidDocumentError as error:
+        return Verdict(valid=False, problems=error.problems)
