@@ -30,6 +30,7 @@ pins: | $(filter .tools/uv,$(UV))  # after a change of dependencies
 	@test -n "$(PYTHON)" || { echo "Cubeyard needs Python 3.11 or newer. Install it, or set PYTHON." >&2; exit 2; }
 	test -x $(BIN)/python || $(UV) venv --quiet --allow-existing --python "$$(command -v $(PYTHON))" .venv
 	$(UV) pip install --quiet --python .venv --compile-bytecode -r requirements.txt -e .
+	$(BIN)/python -m compileall -q cubeyard myapp
 	@touch $@
 
 .tools/uv:

@@ -199,3 +199,8 @@ def test_container_names_are_in_starting_order():
     template = {"sidecars": [{"name": "s"}], "script": {"source": "x"}, "initContainers": [{"name": "i"}]}
     assert container_names(template) == ["i", "main", "s"]
     assert container_names({"http": {"url": "x"}}) == ["main"]
+
+
+def test_an_output_parameter_may_have_its_value_in_the_template(machine):
+    outputs = {"parameters": [{"name": "v", "value": "fixed"}]}
+    assert machine.run({"container": sh("true"), "outputs": outputs}).outputs["parameters"] == outputs["parameters"]

@@ -80,20 +80,15 @@ class LocalBackend:
             self._attempts[folder][0].interrupt()
 
     def release(self, run_id: str, task_id: str) -> None:
-        self._remove(task_folder(self._scratch, run_id, task_id))
+        self._remover.submit(_remove_logging_faults, task_folder(self._scratch, run_id, task_id))
 
     def discard_run(self, run_id: str) -> Future[None]:
-        """Remove what is left of a run whose tasks have all ended."""
-        return self._remove(child(self._scratch, run_id))
+        """Remove what is left of a run whose tasks have all ended. A retry of it may start tasks at once."""
+        return self._discard(self._scratch, run_id)
 
     def discard_claim(self, name: str) -> Future[None]:
         """Remove a claim's folder. A task that uses the claim again from now on finds it empty."""
-        folder = child(self._claims, name)
-        doomed = f"{self._claims}/.discarded-{os.urandom(8).hex()}"
-        with suppress(FileNotFoundError):
-            os.rename(folder, doomed)
-        # A crash may have left others.
-        return self._remover.submit(_remove_all, f"{glob.escape(self._claims)}/.discarded-*")
+        return self._discard(self._claims, name)
 
     def close(self) -> None:
         """Removals that were asked for still finish, before the process exits."""
@@ -123,8 +118,11 @@ class LocalBackend:
         except Exception as error:  # the listener's fault is not the task's, so it goes where a callback's would
             self._loop.call_exception_handler({"message": "A task's report was not taken", "exception": error})
 
-    def _remove(self, path: str) -> Future[None]:
-        return self._remover.submit(_remove_logging_faults, path)
+    def _discard(self, parent: str, name: str) -> Future[None]:
+        with suppress(FileNotFoundError):
+            os.rename(child(parent, name), f"{parent}/.discarded-{os.urandom(8).hex()}")
+        # A crash may have left others.
+        return self._remover.submit(_remove_all, f"{glob.escape(parent)}/.discarded-*")
 
 
 def _remove_all(pattern: str) -> None:

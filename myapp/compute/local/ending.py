@@ -53,6 +53,8 @@ class Ending:
             collector.collect(view)
             if "result" in finished and "main" in mains:
                 outputs["result"] = view.restore(finished["result"])
+        elif mains:  # no output names a file, but a parameter may have its value written in the template
+            collector.parameters += task.template.get("outputs", {}).get("parameters", [])
         for name in mains if task.archive_logs else ():
             collector.save_log_artifact(name)
         if collector.parameters:
