@@ -46,7 +46,7 @@ def prepare(submission: Submission, stored_templates: Sequence[Mapping[str, Any]
     main = _main_document(submission.documents)
     others = [document for document in (*submission.documents, *submission.supplied) if document is not main]
     own = [*others, main] if main.kind in _TEMPLATE_KINDS else others
-    library = Library([*stored_templates, *(document.body for document in own)])
+    library = Library([*stored_templates, *own])
     problems = validate(main, library, submitting=True, parameters=submission.parameters)
     for document in others:
         problems += _problems_of_supplied(document, library)
@@ -124,6 +124,7 @@ def _unsupported(
 
 def _with_parameters(workflow: dict[str, Any], values: Mapping[str, str]) -> dict[str, Any]:
     workflow.pop("status", None)
+    workflow["metadata"] = workflow.get("metadata") or {}
     if not values:
         return workflow
     arguments = workflow["spec"].get("arguments") or {}

@@ -68,7 +68,7 @@ def submit_run(
     if idempotency_key is not None and not (0 < len(idempotency_key) <= KEY_LENGTH and idempotency_key.isprintable()):
         raise InvalidInputError(f"An idempotency key must have 1 to {KEY_LENGTH} printable characters.")
     now, uid, metadata = utc_now(), str(uuid.uuid4()), prepared.workflow["metadata"]
-    name = metadata.get("name") or _generated_name(metadata["generateName"])
+    name = metadata.get("name") or _generated_name(metadata.get("generateName") or "workflow-")
     shutdown = prepared.shutdown if prepared.shutdown in ("Stop", "Terminate") else None
     # The first run of a name gets Argo's layout of artifact keys, and later ones a folder of their own.
     for artifact_folder in (name, f"{name}.{uid}"):

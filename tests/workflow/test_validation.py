@@ -199,7 +199,7 @@ def test_submitting_needs_values_and_takes_overrides():
     assert problems(body, submitting=True, parameters={"v": "a"}) == []
     assert "enum" in problems(body, submitting=True, parameters={"v": "c"})[0].message
     [unknown] = problems(body, submitting=True, parameters={"v": "a", "vv": "a"})
-    assert (unknown.severity, unknown.fix) == ("warning", "Did you mean 'v'?")
+    assert (unknown.severity, unknown.fix) == ("error", "Did you mean 'v'?")
 
 
 def test_a_referenced_template_is_checked_with_the_callers_arguments():

@@ -1,5 +1,7 @@
 """The checks on a spec as a whole: its entry point, its arguments, and every template that it reaches."""
 
+import json
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
@@ -97,7 +99,12 @@ class WorkflowCheck:
         at = self._at / "arguments"
         check_name(at, name, "parameter", VALUE_NAME)
         fix = at.suggest(name, declared, "Check its spelling, or declare it under spec.arguments.parameters.")
-        at.warning(f"The parameter {quote(name)} was given, but the workflow does not declare it.", fix)
+        # Argo lets a workflow read a parameter that only the submitter names. One that nothing mentions is a slip.
+        mention = re.compile(rf"""(parameters\.|parameters\[\\?["']|"name": "){re.escape(name)}(?![\w-])""")
+        if not any(mention.search(json.dumps(layer.spec)) for layer in self._layers):
+            at.error(f"The parameter {quote(name)} was given, but the workflow does not use it.", fix)
+        else:
+            at.warning(f"The parameter {quote(name)} was given, but the workflow does not declare it.", fix)
 
     def _check_entry_points(self, arguments: Arguments) -> None:
         if self._home is None:
