@@ -10,6 +10,7 @@ from cubeyard.workflow.document import Document
 from cubeyard.workflow.library import Library, effective_spec, referenced_templates
 from cubeyard.workflow.normalizing import as_workflow, normalized
 from cubeyard.workflow.problems import InvalidDocumentError, Problem
+from cubeyard.workflow.scalars import unusable_character
 from cubeyard.workflow.validation import validate
 from myapp.compute.local.support import check_support
 from myapp.projects.objects import OBJECT_KINDS
@@ -48,6 +49,9 @@ def prepare(submission: Submission, stored_templates: Sequence[Mapping[str, Any]
     own = [*others, main] if main.kind in _TEMPLATE_KINDS else others
     library = Library([*stored_templates, *own])
     problems = validate(main, library, submitting=True, parameters=submission.parameters)
+    for name, value in submission.parameters.items():
+        if character := unusable_character(name + value):
+            problems.append(Problem(f"The parameter {name!r} holds {character}.", "Pass binary data as an artifact."))
     for document in others:
         problems += _problems_of_supplied(document, library)
     _refuse_errors(problems)
@@ -100,7 +104,11 @@ def _problems_of_supplied(document: Document, library: Library) -> list[Problem]
     if document.kind in _RUNNABLE and document.kind not in OBJECT_KINDS:
         message = f"A {document.kind} cannot be supplied to a run."
         return [_at(document, Problem(message, f"Supply only: {', '.join(OBJECT_KINDS)}.", path=("kind",)))]
-    return [problem for problem in validate(document, library) if problem.severity == "error"]
+    errors = [problem for problem in validate(document, library) if problem.severity == "error"]
+    if not errors and not (document.body.get("metadata") or {}).get("name"):
+        message = f"The {document.kind} has no name, so nothing can refer to it."
+        return [_at(document, Problem(message, "Add metadata.name.", path=("metadata",)))]
+    return errors
 
 
 def _unsupported(
