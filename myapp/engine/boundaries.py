@@ -10,7 +10,7 @@ from myapp.engine.binding import input_variables
 from myapp.engine.catalog import Found
 from myapp.engine.diagnosis import SetupError
 from myapp.engine.execution import Boundary, Call, Execution
-from myapp.engine.hooks import Hooks, exit_hook, lifecycle_hooks
+from myapp.engine.hooks import Hooks, exit_hook, lifecycle_hooks, steps_read
 from myapp.engine.loops import collect, is_loop
 from myapp.engine.outputs import node_variables, publish, skipped_outputs, template_outputs
 from myapp.engine.planning import Member
@@ -62,16 +62,21 @@ def run_member(run: Execution, call: Call, member: Member, *, lifecycle: bool = 
 def with_hooks(run: Execution, call: Call, work: Steps[None], *, lifecycle: bool = True) -> Steps[None]:
     boundary = call.boundary
     assert boundary
+    assert call.owner
+    # A step's hooks may read the status of any step of its group, and of a loop's item under the item's full name.
+    group = f"{call.owner.name}."
+    neighbours = steps_read(call.step) if call.owner.type is NodeType.STEP_GROUP else []
 
     def scope_with(node: Node) -> Scope:
-        name = _siblings_name(boundary.node)
-        visible = ChainMap({call.step["name"]: node_variables(run, node)}, siblings(boundary))
-        return run.scope(node.name, {**boundary.variables, name: visible})
+        beside = {name: {"status": str(each.phase)} for name in neighbours if (each := run.graph.named(group + name))}
+        visible = ChainMap({call.step["name"]: node_variables(run, node)}, siblings(boundary), beside)
+        return run.scope(node.name, {**boundary.variables, _siblings_name(boundary.node): visible})
 
     routine = run.scheduler.spawn(work)
     boundary.routines.append(routine)
     hooks = Hooks(run, call, scope_with)
-    yield from hooks.watch(routine, lifecycle_hooks(call.step) if lifecycle else {})
+    watched = lifecycle_hooks(call.step) if lifecycle else {}
+    yield from hooks.watch(routine, watched, [group + name for name in neighbours])
     yield from hooks.exit(exit_hook(call.step))
     if hooks.faults:
         boundary.failure = boundary.failure or hooks.faults[0]

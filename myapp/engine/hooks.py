@@ -1,6 +1,8 @@
 """Exit handlers and lifecycle hooks, of a step, a task or the whole workflow."""
 
-from collections.abc import Callable, Mapping
+import json
+import re
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from cubeyard.workflow.expressions import ExpressionError, parse_expression
@@ -12,6 +14,8 @@ from myapp.engine.scheduler import Routine, Steps, Wait, join
 from myapp.engine.scope import MISSING, Scope
 from myapp.engine.state import PASSED_OVER, Node, NodeType
 
+_STEP_READ = re.compile(r"""steps\??(?:\.([\w-]+)|\[\\?['"](.+?)\\?['"]\])""")
+
 
 def exit_hook(holder: WorkflowStep | WorkflowSpec) -> LifecycleHook | None:
     return {"template": holder["onExit"]} if holder.get("onExit") else holder.get("hooks", {}).get("exit")
@@ -19,6 +23,12 @@ def exit_hook(holder: WorkflowStep | WorkflowSpec) -> LifecycleHook | None:
 
 def lifecycle_hooks(holder: WorkflowStep | WorkflowSpec) -> dict[str, LifecycleHook]:
     return {name: hook for name, hook in holder.get("hooks", {}).items() if name != "exit"}
+
+
+def steps_read(step: WorkflowStep) -> list[str]:
+    """The steps that this step's hooks name."""
+    found = _STEP_READ.findall(json.dumps(step["hooks"], ensure_ascii=False)) if "hooks" in step else []
+    return [dotted or indexed for dotted, indexed in found]
 
 
 @dataclass
@@ -31,8 +41,11 @@ class Hooks:
     """The variables that the hooks see, given the call's node."""
     faults: list[Node] = field(default_factory=list)
 
-    def watch(self, work: Routine, hooks: Mapping[str, LifecycleHook]) -> Steps[None]:
-        """Start each hook once its expression holds, until the work is done or is a ready daemon. Then await them."""
+    def watch(self, work: Routine, hooks: Mapping[str, LifecycleHook], others: Sequence[str] = ()) -> Steps[None]:
+        """Start each hook once its expression holds, until the work is done or is a ready daemon. Then await them.
+
+        `others` names the nodes beside the call's own that the expressions read.
+        """
         unfired, started = dict(hooks), []
         while True:
             node = self.run.graph.named(self.call.name)
@@ -43,7 +56,7 @@ class Hooks:
                     del unfired[name]
             if work.done or (node and node.daemoned):
                 break
-            yield Wait((work, self.call.name))
+            yield Wait((work, self.call.name, *others))
         yield from join(started)
 
     def exit(self, hook: LifecycleHook | None) -> Steps[None]:

@@ -62,7 +62,11 @@ def _run_group(run: Execution, boundary: Boundary, group: Node, steps: list[Work
     if items != group.loop_items:
         group.loop_items = items
         run.graph.touch(group)
-    members = {_name(group, member): member for each in plans for member in each.members}
+    members = {}
+    for member in (member for each in plans for member in each.members):
+        members[_name(group, member)] = member
+        if member.fault:
+            break  # the group fails there, so what comes after it never starts
     yield from join([run.scheduler.spawn(_run_step(run, boundary, group, member)) for member in members.values()])
     if not group.finished:
         _end_group(run, boundary, group, members)
@@ -73,7 +77,8 @@ def _run_group(run: Execution, boundary: Boundary, group: Node, steps: list[Work
 
 def _run_step(run: Execution, boundary: Boundary, group: Node, member: Member) -> Steps[None]:
     name = _name(group, member)
-    yield from run_member(run, call_within(boundary, name, member.step, group, [group.id]), member)
+    call = call_within(boundary, name, member.step, group, [group.id])
+    yield from run_member(run, call, member, lifecycle=not member.skipped)  # a DAG's skipped task does fire its hooks
     if (node := run.graph.named(name)) and node.is_setup_fault:
         boundary.failure = boundary.failure or node
 

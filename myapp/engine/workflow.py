@@ -71,8 +71,9 @@ def _run_templates(run: Execution, call: Call) -> Steps[None]:
     entry = run.start(call)
     yield from hooks.watch(entry, lifecycle_hooks(run.spec))
     root = run.graph.named(run.name)
-    if root and not root.is_setup_fault:  # as in Argo, an entry point that cannot be set up gets no exit handler
-        yield from hooks.exit(exit_hook(run.spec))
+    # As in Argo, an entry point that cannot be set up gets no exit handler, and the handler's expression is not read.
+    if root and not root.is_setup_fault and (handler := exit_hook(run.spec)):
+        yield from hooks.exit({**handler, "expression": ""})
     yield from while_suspended(run, call)
 
 
