@@ -1,17 +1,20 @@
 """What a call waits for before its work begins: parallelism, a suspended run, locks and the cache."""
 
+import re
 from collections.abc import Iterable
 
 from cubeyard.workflow.models import Synchronization, Template
-from myapp.engine.actions import AcquireLocks, Lock, LookUpCache
+from myapp.engine.actions import AcquireLocks, Lock, LookUpCache, SaveCache
 from myapp.engine.deadlines import deadlines, earliest, passed
-from myapp.engine.diagnosis import Diagnosis, SetupError
+from myapp.engine.diagnosis import Diagnosis, SetupError, excerpt
 from myapp.engine.events import CacheAnswered, LocksAnswered
 from myapp.engine.execution import STEERING, Call, Execution
 from myapp.engine.outputs import publish
 from myapp.engine.scheduler import Slots, Steps, Wait
-from myapp.engine.state import Memoization, Node, Phase
+from myapp.engine.state import Memoization, Node, NodeType, Phase
 from myapp.engine.values import duration
+
+_CACHE_KEY = re.compile(r"[a-zA-Z0-9][-a-zA-Z0-9]*")
 
 
 def admit(run: Execution, call: Call, slots: Slots | None, holder: Node | None, *, begun: bool) -> Steps[bool]:
@@ -80,6 +83,19 @@ def acquire(run: Execution, call: Call, node: Node, template: Template) -> Steps
             run.graph.wait(node, run.now, answer.diagnosis)
     run.interrupt(node, halt)
     return False
+
+
+def check_cache_key(template: Template) -> None:
+    if "memoize" in template and not _CACHE_KEY.fullmatch(key := template["memoize"]["key"]):
+        cause = f"invalid cache key `{excerpt(key)}`: it may hold only letters, digits and, after the first, hyphens"
+        raise SetupError("BadCacheKey", cause, "Hash the values that it is made of with `sprig.sha256sum`.")
+
+
+def save(run: Execution, node: Node) -> None:
+    """Cache what a memoized node produced. A pause is not work, so it is never skipped the next time."""
+    memo = node.memoization
+    if memo and not memo.hit and node.phase is Phase.SUCCEEDED and node.type is not NodeType.SUSPEND:
+        run.actions.append(SaveCache(memo.cache, memo.key, node.outputs or {}))
 
 
 def recall(run: Execution, node: Node, template: Template) -> Steps[bool]:

@@ -3,8 +3,8 @@
 from typing import Any
 
 from cubeyard.workflow.models import Template
-from myapp.engine.actions import ReleaseLocks, SaveCache
-from myapp.engine.admission import acquire, admit, free, recall
+from myapp.engine.actions import ReleaseLocks
+from myapp.engine.admission import acquire, admit, check_cache_key, free, recall, save
 from myapp.engine.binding import bind_inputs, fill
 from myapp.engine.catalog import Found
 from myapp.engine.dag import run_dag
@@ -50,8 +50,8 @@ def run_call(run: Execution, call: Call) -> Steps[None]:
     node = run.graph.named(call.name)
     if node and boundary and boundary.fail_fast and node.unsuccessful:
         boundary.failure = boundary.failure or node
-    if node and node.memoization and not node.memoization.hit and node.phase is Phase.SUCCEEDED:
-        run.actions.append(SaveCache(node.memoization.cache, node.memoization.key, node.outputs or {}))
+    if node:
+        save(run, node)
     free(run, call, call.slots)
 
 
@@ -76,6 +76,7 @@ def _prepare_and_run(run: Execution, call: Call) -> Steps[None]:
     if retry_strategy is None and "synchronization" not in template and "memoize" not in template:
         yield from _run_body(run, call, found, template)
         return
+    check_cache_key(template)
     node = run.open_node(call, body_type if retry_strategy is None else NodeType.RETRY, template)
     try:
         if node.phase is Phase.PENDING and node.task_id is None:
@@ -116,7 +117,7 @@ def _bound(run: Execution, call: Call, template: Template, *, names_pod: bool) -
     if names_pod and _node_type(template) is NodeType.POD:
         variables["pod"] = {"name": pod_name(run, call.name, template)}
     siblings = "tasks" if call.boundary and call.boundary.node.type is NodeType.DAG else "steps"
-    variables[siblings] = {"name": call.step["name"]}
+    variables[siblings] = {"name": call.step["name"] and call.short_name}
     scope = run.scope(call.name, variables)
     node = run.graph.named(call.name)
     inputs = node.inputs if node and node.inputs else bind_inputs(template, call, scope, run.config_maps)

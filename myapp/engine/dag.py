@@ -19,6 +19,7 @@ from myapp.engine.boundaries import (
 from myapp.engine.catalog import Found
 from myapp.engine.diagnosis import Diagnosis, SetupError
 from myapp.engine.execution import Boundary, Call, Execution
+from myapp.engine.outputs import share
 from myapp.engine.planning import Member, Plan, plan
 from myapp.engine.scheduler import Routine, Steps, join
 from myapp.engine.state import PASSED_OVER, Node, NodeType, Phase
@@ -86,6 +87,9 @@ class _Dag:
             first = min(failures, key=lambda failure: failure.finished_at or run.now)
             run.graph.blame(node, run.now, phase, "", first)
         else:
+            for task in map(self._node, self.tasks):  # of several with one `globalName`, the last one written wins
+                if task and task.outputs:
+                    share(run, task.outputs)
             succeed(run, self.boundary, self.template)
 
     def _in_order(self) -> Iterator[str]:

@@ -69,6 +69,12 @@ class Call:
     slots: list[Slots] = field(default_factory=list)
     """The `parallelism` slots that it holds."""
 
+    @property
+    def short_name(self) -> str:
+        """Its name within its template, such as `train(0:small)`."""
+        within = self.name.removeprefix(self.boundary.node.name) if self.boundary else ""
+        return within.partition(".")[2] or within or self.name
+
 
 @dataclass(eq=False)
 class Execution:
@@ -132,12 +138,13 @@ class Execution:
             return node
         boundary = call.boundary.node if call.boundary else None
         template = template or {}
+        chosen_name = None if call.retried else template.get("annotations", {}).get(DISPLAY_NAME)
         return self.graph.add(
             Node(
                 number=0,
                 id=self.graph.id_for(call.name),
                 name=call.name,
-                display_name=template.get("annotations", {}).get(DISPLAY_NAME) or _display_name(call.name, boundary),
+                display_name=chosen_name or call.short_name,
                 type=node_type,
                 phase=Phase.PENDING,
                 started_at=self.now,
@@ -163,10 +170,3 @@ class Execution:
         if text not in self.warned:
             self.warned.add(text)
             self.graph.note("warning", self.now, node, text)
-
-
-def _display_name(name: str, boundary: Node | None) -> str:
-    if boundary is None:
-        return name
-    within = name.removeprefix(boundary.name)
-    return within.partition(".")[2] or within

@@ -9,7 +9,7 @@ from myapp.engine.diagnosis import SetupError, excerpt
 from myapp.engine.execution import Execution
 from myapp.engine.scope import Scope
 from myapp.engine.state import Node, NodeType
-from myapp.engine.substitution import absent_output
+from myapp.engine.substitution import SIBLINGS, absent_output
 from myapp.engine.values import timestamp
 
 
@@ -19,6 +19,10 @@ def publish(run: Execution, node: Node, outputs: Outputs | None) -> None:
         return
     node.outputs = outputs
     run.graph.touch(node)
+    share(run, outputs)
+
+
+def share(run: Execution, outputs: Outputs) -> None:
     shared = run.state.outputs
     for parameter in outputs.get("parameters", []):
         if (name := parameter.get("globalName")) and "value" in parameter:
@@ -96,8 +100,9 @@ def with_value(parameter: Parameter, value: str) -> Parameter:
 
 def _parameter_value(parameter: Parameter, scope: Scope) -> str:
     source = parameter.get("valueFrom", {})
-    if "value" in parameter and not source:
-        return parameter["value"]
+    if not source:
+        cause = f"its output `{parameter['name']}` has no `valueFrom`, which those of steps and DAGs must have"
+        raise SetupError("BadOutput", cause, "Use `valueFrom.parameter` or `valueFrom.expression`.")
     try:
         return _read(source.get("expression", ""), source.get("parameter", ""), scope)
     except SetupError as error:
@@ -109,13 +114,14 @@ def _parameter_value(parameter: Parameter, scope: Scope) -> str:
 
 def _read(expression: str, reference: str, scope: Scope) -> str:
     name = reference.strip().removeprefix("{{").removesuffix("}}").strip()
-    if not expression and "{{" not in reference:
-        return scope.text_of(name) or reference  # it named an input, whose value has been put in its place
     if not expression and not name.startswith("="):
         if (text := scope.text_of(name)) is not None:
             return text
         if scope.look_up(name) is None:
             raise absent_output(name)
+        if name.partition(".")[0] not in SIBLINGS:  # the tag of an input, say, whose value has been put in its place
+            cause = f"`valueFrom.parameter` is `{excerpt(name)}`, which names no output of a step or task"
+            raise SetupError("UnresolvedReference", cause, "To pass a parameter on, use `valueFrom.expression`.")
         cause = f"`{excerpt(name)}` was not produced"
         raise SetupError("UnresolvedReference", cause, "Give the output a `valueFrom.default`.")
     expression = expression or name[1:]

@@ -179,3 +179,42 @@ def test_pod_spec_patches_apply_in_order_and_a_malformed_one_is_an_error(simulat
     assert (container["workingDir"], {each["name"] for each in container["env"]}) == ("/own", {"A", "B"})
     for broken in ("containers: [", "containers: 3", "containers: [{name: main, env: {A: 1}}]", "just text"):
         assert simulate(spec % broken).run().state.diagnosis.reason == "BadPodSpecPatch"
+
+
+def test_an_item_knows_its_full_name(simulate):
+    named = "{name: named, container: {image: i, command: [c], args: ['{{tasks.name}}']}}"
+    run = simulate(dag("name: a, template: named, withItems: [v1.2]", templates=named)).run()
+    assert run.pods[".a(0:v1.2)"].template["container"]["args"] == ["a(0:v1.2)"]
+
+
+def test_a_chosen_display_name_goes_to_the_retry_and_not_its_attempts(simulate):
+    named = (
+        "{name: named, annotations: {workflows.argoproj.io/display-name: Training}, retryStrategy: {limit: 1}, "
+        "container: {image: i, command: [c]}}"
+    )
+    run = simulate(dag("name: a, template: named", templates=named)).run()
+    assert (run[".a"].display_name, run[".a(0)"].display_name) == ("Training", "a(0)")
+
+
+def test_a_dag_leaves_the_global_output_of_the_task_written_last(simulate):
+    make = (
+        "{name: make, outputs: {parameters: [{name: v, globalName: best, valueFrom: {path: /v}}]}, "
+        "container: {image: i, command: [c], args: ['v={{tasks.name}}']}}"
+    )
+    run = simulate(dag("name: late, template: make, depends: early", "name: early, template: make", templates=make))
+    assert run.run().state.outputs["parameters"] == [{"name": "best", "value": "early"}]
+
+
+def test_a_templates_output_must_name_an_output_or_be_an_expression(simulate):
+    def run_with(output):
+        declared = f"inputs: {{parameters: [{{name: p, value: x}}]}}, outputs: {{parameters: [{{name: o, {output}}}]}},"
+        return simulate(steps("name: a, template: ok", template=declared)).run()
+
+    assert run_with("value: x").state.diagnosis.reason == "BadOutput"
+    assert (
+        "valueFrom.expression"
+        in run_with("valueFrom: {parameter: '{{inputs.parameters.p}}'}").state.diagnosis.next_step
+    )
+    fallback = run_with("valueFrom: {parameter: '{{inputs.parameters.p}}', default: d}")
+    assert fallback[""].outputs["parameters"][0]["value"] == "d"
+    assert run_with("valueFrom: {expression: inputs.parameters.p}")[""].outputs["parameters"][0]["value"] == "x"
