@@ -93,6 +93,8 @@ def _why_not_again(run: Execution, call: Call, strategy: RetryStrategy, last: No
         return last.message or str(last.phase)
     if "limit" in strategy and attempts > whole_number(strategy["limit"], "retryStrategy.limit"):
         return "No more retries left"
+    if call.boundary and call.boundary.fail_fast and not call.hooked:
+        return "not retried: under its template's failFast, the first failed attempt counts as a failure"
     if expression := strategy.get("expression"):
         variables = {"retries": str(attempts - 1), "lastRetry": _last_retry(last, no_exit_code="-1")}
         if not run.scope(last.name, variables).holds(expression):

@@ -144,3 +144,16 @@ def test_only_a_success_is_cached(simulate):
     run = simulate(steps(*calls, templates=cached)).run()
     assert set(run.starts) == {"[0].s", "[1].s"}
     assert (run["[2].s"].memoization.hit, run["[2].s"].outputs["parameters"][0]["value"]) == (True, "1")
+
+
+def test_fail_fast_counts_the_first_failed_attempt(simulate):
+    again = "{name: again, retryStrategy: {limit: 3}, container: {image: i, command: [c], args: [exit=1]}}"
+    run = simulate(dag("name: a, template: again", template="failFast: true,", templates=again)).run()
+    assert (run.state.phase, run.starts) == ("Failed", {".a(0)": 1})
+    assert "failFast" in run[".a"].message
+
+
+def test_no_item_starts_after_one_whose_condition_is_not_valid(simulate):
+    run = simulate(steps("name: a, template: ok, withItems: ['true', '7', 'true'], when: '{{item}}'")).run()
+    assert (run.state.phase, run["[0].a(1:7)"].phase, run["[0].a(2:true)"]) == ("Failed", "Error", None)
+    assert run.starts == {"[0].a(0:true)": 1}
