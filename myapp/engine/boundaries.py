@@ -69,7 +69,7 @@ def with_hooks(run: Execution, call: Call, work: Steps[None], *, lifecycle: bool
 
     def scope_with(node: Node) -> Scope:
         beside = {name: {"status": str(each.phase)} for name in neighbours if (each := run.graph.named(group + name))}
-        visible = ChainMap({call.step["name"]: node_variables(run, node)}, siblings(boundary), beside)
+        visible = ChainMap({call.step["name"]: _seen_by_hooks(run, call, node)}, siblings(boundary), beside)
         return run.scope(node.name, {**boundary.variables, _siblings_name(boundary.node): visible})
 
     routine = run.scheduler.spawn(work)
@@ -80,6 +80,16 @@ def with_hooks(run: Execution, call: Call, work: Steps[None], *, lifecycle: bool
     yield from hooks.exit(exit_hook(call.step))
     if hooks.faults:
         boundary.failure = boundary.failure or hooks.faults[0]
+
+
+def _seen_by_hooks(run: Execution, call: Call, node: Node) -> dict[str, Any]:
+    """A parameter that a task failed to write is empty, so that its hooks can run all the same."""
+    variables = node_variables(run, node)
+    if node.unsuccessful and "exitCode" in variables:
+        declared = run.catalog.find(call.step, call.source).template.get("outputs", {})
+        for parameter in declared.get("parameters", []):
+            variables["outputs"]["parameters"].setdefault(parameter["name"], "")
+    return variables
 
 
 def remember(run: Execution, boundary: Boundary, step: WorkflowStep, node: Node, items: list[Node] | None) -> None:

@@ -57,7 +57,7 @@ def _follow(run: Execution, call: Call, node: Node, pod: Pod) -> Steps[None]:
     started = False
     while True:
         limits = [*deadlines(node, pod.template), *([call.deadline] if call.deadline else [])]
-        if halt is None and (halt := _reason_to_stop(run, call, limits)):
+        if halt is None and (halt := _reason_to_stop(run, call, node, limits)):
             run.actions.append(StopTask(task_id, pod))
         elif halt is None and not started:
             run.actions.append(StartTask(task_id, pod))
@@ -70,9 +70,11 @@ def _follow(run: Execution, call: Call, node: Node, pod: Pod) -> Steps[None]:
         _record(run, call, node, report)
 
 
-def _reason_to_stop(run: Execution, call: Call, limits: list[Halt]) -> Halt | None:
+def _reason_to_stop(run: Execution, call: Call, node: Node, limits: list[Halt]) -> Halt | None:
     if call.boundary and call.boundary.ending:  # only daemons are left by then
         return Halt(run.now, "", _TEMPLATE_ENDED)
+    if call.boundary and node.daemoned:  # even in a stopped run it serves its template's exit hooks to the end
+        return passed(limits, run.now)
     return run.halt(call) or passed(limits, run.now)
 
 

@@ -186,6 +186,7 @@ class Simulation:
             "parameters": [{**each, "value": does.get(each["name"], "")} for each in declared.get("parameters", [])],
             "artifacts": [{**each, "s3": {"key": f"{name}/{each['name']}"}} for each in declared.get("artifacts", [])],
         } | ({"result": does.get("result", "")} if pod.keep_result else {})
+        outputs["parameters"] = [each for each in outputs["parameters"] if each["name"] != does.get("omits")]
         phase = {"0": "Succeeded", "error": "Error"}.get(code, "Failed")
         why = None if phase == Phase.SUCCEEDED else Diagnosis("ExitCode", f"it exited with {code}", "Read its log.")
         self._report(events.Started("uid", task_id, self.now))
