@@ -72,7 +72,7 @@ def wait(run: RunArgument, as_json: WorkflowJson = False) -> None:
     """Wait for a run to end, and exit with 0 if it succeeded. Ctrl-C does not stop the run."""
     with connect() as gateway:
         found = gateway.run(run)
-        ended = found if found.finished_at else watch(gateway, found, logs=False, with_warnings=True)
+        ended = found if found.finished_at else watch(gateway, found, logs=False)
         conclude(gateway, ended, as_json=as_json)
 
 
@@ -99,5 +99,5 @@ def _start(gateway: Gateway, start: Callable[[], RunView], detach: bool, as_json
     with stopping_on_signals(gateway) as aim_at:
         started = start()
         aim_at(started.id)
-        ended = watch(gateway, started, logs=True)
+        ended = watch(gateway, started, logs=True, after=("queued", "retried"))  # warnings were given already
     conclude(gateway, ended, as_json=as_json)

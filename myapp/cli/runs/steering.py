@@ -56,4 +56,4 @@ def _end(run: str, action: Action, detach: bool) -> None:
             remark(f"Run {found.name} was asked to {action}.")
             remark_if_unattended(gateway, found)
         else:
-            remark(*closing_words(watch(gateway, found, logs=False)))
+            remark(*closing_words(watch(gateway, found, logs=False, after=("stopping", "terminating"))))

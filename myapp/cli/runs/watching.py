@@ -3,8 +3,10 @@
 import os
 import sys
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import closing
+from functools import partial
+from itertools import dropwhile
 from typing import NoReturn, Protocol
 
 from myapp.cli.runs.gateway import Gateway
@@ -30,8 +32,8 @@ class _PlainDisplay:
         pass
 
 
-def watch(gateway: Gateway, run: RunSummary, *, logs: bool, with_warnings: bool = False) -> RunSummary:
-    """`with_warnings` repeats those that submitting gave."""
+def watch(gateway: Gateway, run: RunSummary, *, logs: bool, after: Collection[str] = ()) -> RunSummary:
+    """With `after`, events are told only from the first of one of these types."""
     terminal = sys.stderr.isatty()
     live = terminal and os.environ.get("TERM", "dumb") not in ("dumb", "unknown")
     wanted: dict[Part, bool] = {"events": True, "nodes": live, "logs": logs}
@@ -39,7 +41,8 @@ def watch(gateway: Gateway, run: RunSummary, *, logs: bool, with_warnings: bool 
     lines = Lines(terminal=terminal, styled=live and not os.environ.get("NO_COLOR"))
     with closing(_display(live)) as display, closing(gateway.follow(run.id, query)) as updates:
         for update in updates:
-            events = [event for event in update.events if with_warnings or event.at != run.created_at]
+            events = list(dropwhile(partial(_is_none_of, after), update.events)) if after else update.events
+            after = () if events else after
             text = "".join(_narrate(lines, events, update.logs, live))
             display.show(update, text + (lines.end_line() if live else ""))
             run = update.run
@@ -93,7 +96,12 @@ def _narrate(lines: Lines, events: list[EventView], chunks: list[LogChunk], live
         yield from map(lines.add, rest)
 
 
+def _is_none_of(types: Collection[str], event: EventView) -> bool:
+    return event.type not in types
+
+
 def _is_worth_a_line(event: EventView, live: bool) -> bool:
     if event.type in _ROUTINE or (event.node_id is None and event.type in ("started", "ended")):
         return False
-    return not live or event.level != "info" or event.node_id is None  # the tree shows the rest
+    notable = event.level != "info" and event.reason != "Stopped"
+    return not live or notable or event.node_id is None  # the tree shows the rest

@@ -31,7 +31,7 @@ _INERT = {"Content-Security-Policy": "sandbox; default-src 'none'"}
 class LogStart(AttemptQuery):
     container: str | None = None
     """Without it: `main`, or else the task's first."""
-    offset: int = Field(default=0, ge=0, lt=2**53)
+    offset: int = Field(default=0, ge=0, lt=10**13)
     """Start at this byte."""
     tail: int | None = Field(default=None, ge=0, le=LARGEST_NUMBER)
     """Start no earlier than so many lines before the end."""
