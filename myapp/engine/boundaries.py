@@ -136,7 +136,7 @@ def cut_short(run: Execution, boundary: Boundary, node: Node, members: Iterable[
         message = FAIL_FAST if fail_fast else f"{failure.display_name} could not be set up: {failure.message}"
         run.graph.blame(node, run.now, Phase.ERROR if faulty else Phase.FAILED, message, failure)
         return True
-    halt = run.halt(boundary.call)
+    halt = run.halt(boundary.call) or boundary.halt
     if halt and any(member is None or member.unsuccessful for member in members):
         run.interrupt(node, halt)
         return True

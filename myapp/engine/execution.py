@@ -44,9 +44,20 @@ class Boundary:
     fail_fast: bool
     failure: Node | None = None
     """The member whose failure keeps further ones from starting."""
+    dead_daemon: Node | None = None
+    """The daemon of an earlier group whose death ends all that runs in the template."""
     ending: bool = False
     """Its daemons must stop."""
     routines: list[Routine] = field(default_factory=list)
+
+    @property
+    def halt(self) -> Halt | None:
+        if (daemon := self.dead_daemon) is None:
+            return None
+        why = daemon.diagnosis.cause if daemon.diagnosis else daemon.message
+        cause = f"the daemon {daemon.display_name} ended: {why}"
+        diagnosis = Diagnosis("DaemonEnded", cause, "Read the daemon's log.")
+        return Halt(daemon.finished_at or daemon.started_at, cause, diagnosis)
 
 
 @dataclass(eq=False)
@@ -119,7 +130,7 @@ class Execution:
         self.scheduler.signal(("inbox", address))
 
     def halt(self, call: Call) -> Halt | None:
-        """Why the run as a whole no longer wants this call to go on."""
+        """Why the run, or a template around this call, no longer wants it to go on."""
         strategy = self.state.shutdown
         if strategy == "Terminate" or (strategy and not call.exit_handler):
             cause = f"the run was {'stopped' if strategy == 'Stop' else 'terminated'}"
@@ -130,6 +141,11 @@ class Execution:
         if len(self.graph) >= MAX_NODES and not call.exit_handler:
             cause = f"the run reached the limit of {MAX_NODES:,} nodes"
             return Halt(self.now, cause, Diagnosis("TooManyNodes", cause, "End the recursion, or batch loop items."))
+        boundary = call.boundary
+        while boundary and boundary.call.exit_handler == call.exit_handler:
+            if boundary.halt:
+                return boundary.halt
+            boundary = boundary.call.boundary
         return None
 
     def open_node(self, call: Call, node_type: NodeType, template: Template | None = None) -> Node:

@@ -13,9 +13,9 @@ from myapp.engine.boundaries import (
 )
 from myapp.engine.catalog import Found
 from myapp.engine.diagnosis import SetupError
-from myapp.engine.execution import Boundary, Call, Execution
+from myapp.engine.execution import STEERING, Boundary, Call, Execution
 from myapp.engine.planning import Member, Plan, plan
-from myapp.engine.scheduler import Steps, join
+from myapp.engine.scheduler import Steps, Wait, join
 from myapp.engine.state import Node, NodeType, Phase
 
 
@@ -26,6 +26,8 @@ def run_steps(run: Execution, call: Call, found: Found, template: Template) -> S
     try:
         for index, steps in enumerate(template["steps"]):
             opening = call_within(boundary, f"{node.name}[{index}]", WorkflowStep(name=""), node, parents)
+            if boundary.dead_daemon and not run.graph.named(opening.name):
+                break
             group = run.open_node(opening, NodeType.STEP_GROUP)
             run.graph.link(group, parents)
             run.graph.start(group, run.now)
@@ -39,7 +41,9 @@ def run_steps(run: Execution, call: Call, found: Found, template: Template) -> S
         yield from stop_daemons(run, boundary)
         raise
     yield from stop_daemons(run, boundary)
-    if group.unsuccessful:
+    if daemon := boundary.dead_daemon:
+        run.graph.blame(node, run.now, Phase.FAILED, f"child '{daemon.id}' failed", daemon)
+    elif group.unsuccessful:
         run.graph.blame(node, run.now, Phase.FAILED, group.message, group)
     else:
         succeed(run, boundary, template)
@@ -73,6 +77,20 @@ def _run_group(run: Execution, boundary: Boundary, group: Node, steps: list[Work
     if not group.unsuccessful:
         for step, each in zip(steps, plans, strict=True):
             _remember(run, boundary, group, step, each)
+        for name, member in members.items():
+            if (node := run.graph.named(name)) and not node.finished:
+                boundary.routines.append(run.scheduler.spawn(_watch_daemon(run, boundary, node, member.step)))
+            elif node:
+                yield from _watch_daemon(run, boundary, node, member.step)  # it may have died before a restart
+
+
+def _watch_daemon(run: Execution, boundary: Boundary, node: Node, step: WorkflowStep) -> Steps[None]:
+    """A daemon that dies after its group has succeeded still fails the template."""
+    while not node.finished:
+        yield Wait((node.name,))
+    if node.unsuccessful and not tolerates(step, node.phase) and not boundary.dead_daemon:
+        boundary.dead_daemon = node
+        run.scheduler.signal(STEERING)
 
 
 def _run_step(run: Execution, boundary: Boundary, group: Node, member: Member) -> Steps[None]:
