@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Annotated, Any, TypeVar, get_type_hints
+from typing import Annotated, Any, TypedDict, TypeVar, Unpack, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, Field, create_model
 from sqlalchemy.orm import Session
@@ -40,14 +40,25 @@ class Call:
     headers: Headers
 
 
+class Documented(TypedDict, total=False):
+    """What a signature cannot tell the OpenAPI document."""
+
+    headers: tuple[str, ...]
+    """The optional request headers that the handler reads."""
+    event_data: type[BaseModel]
+    """What a stream's events hold."""
+
+
 class Endpoint:
     """A handler takes `call`, the path's parameters, and optionally `query` (an Input) and `body` (an Input or bytes).
 
     It returns a View, None for 204, or a Starlette response such as an EventStream.
     """
 
-    def __init__(self, method: str, path: str, tag: str, handler: Callable[..., Any], status: int) -> None:
-        self.method, self.path, self.tag, self.handler = method, path, tag, handler
+    def __init__(
+        self, method: str, path: str, tag: str, handler: Callable[..., Any], status: int, documented: Documented
+    ) -> None:
+        self.method, self.path, self.tag, self.handler, self.documented = method, path, tag, handler, documented
         hints = get_type_hints(handler, include_extras=True)
         del hints["call"]
         self.returns: Any = hints.pop("return")
@@ -67,21 +78,21 @@ class Router:
         self.tag = tag
         self.endpoints: list[Endpoint] = []
 
-    def get(self, path: str) -> Callable[[Handler], Handler]:
-        return self._register("GET", path, 200)
+    def get(self, path: str, **documented: Unpack[Documented]) -> Callable[[Handler], Handler]:
+        return self._register("GET", path, 200, documented)
 
-    def post(self, path: str, *, status: int = 200) -> Callable[[Handler], Handler]:
-        return self._register("POST", path, status)
+    def post(self, path: str, *, status: int = 200, **documented: Unpack[Documented]) -> Callable[[Handler], Handler]:
+        return self._register("POST", path, status, documented)
 
     def put(self, path: str) -> Callable[[Handler], Handler]:
-        return self._register("PUT", path, 200)
+        return self._register("PUT", path, 200, {})
 
     def delete(self, path: str) -> Callable[[Handler], Handler]:
-        return self._register("DELETE", path, 200)
+        return self._register("DELETE", path, 200, {})
 
-    def _register(self, method: str, path: str, status: int) -> Callable[[Handler], Handler]:
+    def _register(self, method: str, path: str, status: int, documented: Documented) -> Callable[[Handler], Handler]:
         def register(handler: Handler) -> Handler:
-            self.endpoints.append(Endpoint(method, f"/api/v1{path}", self.tag, handler, status))
+            self.endpoints.append(Endpoint(method, f"/api/v1{path}", self.tag, handler, status, documented))
             return handler
 
         return register

@@ -5,7 +5,7 @@ import secrets
 import uuid
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import select
 from sqlalchemy.exc import IntegrityError
@@ -44,6 +44,13 @@ class Submitted:
     """False if a request with the same key had made the run already."""
 
 
+class Repetition(NamedTuple):
+    prepared: Prepared
+    run_id: int
+    project: str
+    cluster: str
+
+
 def check_submission(
     session: Session, actor: Actor, submission: Submission, project_name: str = DEFAULT_PROJECT
 ) -> Prepared:
@@ -61,7 +68,7 @@ def submit_run(
     cluster_name: str = LOCAL_CLUSTER,
     *,
     idempotency_key: str | None = None,
-    resubmitted_from: Run | None = None,
+    resubmitted_from_id: int | None = None,
 ) -> Submitted:
     project = require_project(session, actor, project_name, "developer")
     cluster = require_cluster(session, project, cluster_name)
@@ -79,7 +86,7 @@ def submit_run(
             project_id=project.id,
             cluster_id=cluster.id,
             creator_id=actor.id,
-            resubmitted_from_id=resubmitted_from.id if resubmitted_from else None,
+            resubmitted_from_id=resubmitted_from_id,
             idempotency_key=idempotency_key,
             request_digest=prepared.digest,
             artifact_folder=artifact_folder,
@@ -106,16 +113,10 @@ def submit_run(
     raise ConflictError("The run could not be stored. Submit it again.")
 
 
-def resubmit_run(
-    session: Session,
-    cipher: Cipher,
-    actor: Actor,
-    reference: str,
-    parameters: Mapping[str, str],
-    *,
-    idempotency_key: str | None = None,
-) -> Submitted:
-    """A new run of the same document, with the same templates and supplied objects."""
+def check_resubmission(
+    session: Session, cipher: Cipher, actor: Actor, reference: str, parameters: Mapping[str, str]
+) -> Repetition:
+    """Prepares a new run of the same document, with the same templates and supplied objects."""
     earlier = require_run(session, actor, reference, "developer")
     stored = stored_document(session, earlier)
     metadata = {key: value for key, value in stored.workflow["metadata"].items() if key not in _GIVEN_BY_THE_SERVER}
@@ -124,10 +125,16 @@ def resubmit_run(
     spec = {key: value for key, value in stored.workflow["spec"].items() if key != "shutdown"}
     workflow = Document({**stored.workflow, "metadata": metadata, "spec": spec}, earlier.name)
     supplied = [Document(body) for body in (*stored.library, *supplied_secrets(stored, cipher))]
-    project, cluster = earlier.project.name, earlier.cluster.name
-    prepared = check_submission(session, actor, Submission([workflow], supplied, parameters), project)
+    prepared = check_submission(session, actor, Submission([workflow], supplied, parameters), earlier.project.name)
+    return Repetition(prepared, earlier.id, earlier.project.name, earlier.cluster.name)
+
+
+def resubmit_run(
+    session: Session, cipher: Cipher, actor: Actor, repetition: Repetition, *, idempotency_key: str | None = None
+) -> Submitted:
+    prepared, run_id, project, cluster = repetition
     return submit_run(
-        session, cipher, actor, prepared, project, cluster, idempotency_key=idempotency_key, resubmitted_from=earlier
+        session, cipher, actor, prepared, project, cluster, idempotency_key=idempotency_key, resubmitted_from_id=run_id
     )
 
 

@@ -22,6 +22,8 @@ def openapi_document(endpoints: list[Endpoint]) -> dict[str, Any]:
             models.append((endpoint.body, "validation"))
         if issubclass(endpoint.returns, BaseModel):
             models.append((endpoint.returns, "serialization"))
+        if "event_data" in endpoint.documented:
+            models.append((endpoint.documented["event_data"], "serialization"))
     schemas, shared = models_json_schema(models, ref_template=_REFERENCE)
     definitions = shared["$defs"]
     paths: dict[str, dict[str, Any]] = {}
@@ -42,6 +44,9 @@ def _operation(endpoint: Endpoint, schemas: Schemas, definitions: dict[str, Any]
     success: dict[str, Any] = {"description": "Success"}
     if issubclass(endpoint.returns, BaseModel):
         success["content"] = _json(schemas[endpoint.returns, "serialization"])
+    elif data := endpoint.documented.get("event_data"):
+        success = {"description": "Events, each with this as its data"}
+        success["content"] = {endpoint.returns.media_type: {"schema": schemas[data, "serialization"]}}
     elif endpoint.returns is not type(None):
         success["content"] = {endpoint.returns.media_type or "application/octet-stream": {"schema": {"type": "string"}}}
     operation = {
@@ -52,6 +57,10 @@ def _operation(endpoint: Endpoint, schemas: Schemas, definitions: dict[str, Any]
         "parameters": [
             *_parameters("path", endpoint.path_parameters, definitions),
             *_parameters("query", endpoint.query, definitions),
+            *(
+                {"name": name, "in": "header", "schema": {"type": "string"}}
+                for name in endpoint.documented.get("headers", ())
+            ),
         ],
         "responses": {
             str(endpoint.status): success,

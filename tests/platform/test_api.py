@@ -202,3 +202,9 @@ def test_openapi_describes_every_route(api):
     assert set(re.findall(r'"#/components/schemas/([^"]+)"', response.text)) <= set(document["components"]["schemas"])
     listing = document["paths"]["/api/v1/projects/{project}/members"]["get"]
     assert [parameter["name"] for parameter in listing["parameters"]] == ["project", "limit", "cursor"]
+
+
+def test_openapi_describes_a_streams_events_and_its_cursor(api):
+    stream = api.get("/openapi.json").json()["paths"]["/api/v1/runs/{run}/stream"]["get"]
+    assert stream["responses"]["200"]["content"]["text/event-stream"]["schema"]["$ref"].endswith("/RunUpdate")
+    assert [each["name"] for each in stream["parameters"] if each["in"] == "header"] == ["Last-Event-ID"]

@@ -8,7 +8,7 @@ from cubeyard.workflow.problems import InvalidDocumentError
 from myapp.errors import ConflictError, InvalidInputError
 from myapp.runs.models import Run
 from myapp.runs.steering import resume_run, retry_run, stop_run
-from myapp.runs.submitting import resubmit_run
+from myapp.runs.submitting import check_resubmission, resubmit_run
 from tests.harness import eventually
 from tests.runs.conftest import AT_GATE
 
@@ -118,7 +118,8 @@ def test_a_run_keeps_the_templates_that_it_was_submitted_with_and_so_does_its_re
     platform.apply(template % "'false'")
     platform.start_watch()
     with platform.database.write() as session:
-        again = resubmit_run(session, platform.installation.cipher, platform.admin, uid, {"word": "good"}).run
+        acting = (session, platform.installation.cipher, platform.admin)
+        again = resubmit_run(*acting, check_resubmission(*acting, uid, {"word": "good"})).run
     assert (platform.finished(uid).phase, platform.finished(again.uid).phase) == ("Failed", "Succeeded")
     assert (again.parameters, again.resubmitted_from_id) == ({"word": "good"}, platform.run(uid).id)
 

@@ -22,7 +22,7 @@ from myapp.runs.logs import Log, RunLogs
 from myapp.runs.models import RunNode
 from myapp.runs.queries import require_run
 from myapp.runs.selecting import require_node
-from myapp.runs.views import LARGEST_NUMBER, Direction
+from myapp.runs.views import LARGEST_NUMBER, Direction, LogText
 
 router = Router("Runs")
 _INERT = {"Content-Security-Policy": "sandbox; default-src 'none'"}
@@ -80,7 +80,7 @@ def read_log(call: Call, run: str, node: str, query: LogQuery) -> PlainText:
     return PlainText(log.blocks(start, end), headers=_INERT | complete | {k: str(v) for k, v in headers.items()})
 
 
-@router.get("/runs/{run}/nodes/{node}/log/stream")
+@router.get("/runs/{run}/nodes/{node}/log/stream", headers=("Last-Event-ID",), event_data=LogText)
 def stream_log(call: Call, run: str, node: str, query: LogStart) -> EventStream:
     """A task's log as it grows, as `log` events, and one `end` after the task's.
 

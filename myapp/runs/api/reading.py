@@ -22,6 +22,7 @@ from myapp.runs.views import (
     NodeView,
     RunPhase,
     RunSummary,
+    RunUpdate,
     RunView,
     StreamQuery,
 )
@@ -100,7 +101,7 @@ def list_events(call: Call, run: str, query: EventQuery) -> Page[EventView]:
     return paginate(call.session, events, query, RunEvent.id, event_view)
 
 
-@router.get("/runs/{run}/stream")
+@router.get("/runs/{run}/stream", headers=("Last-Event-ID",), event_data=RunUpdate)
 def stream_run(call: Call, run: str, query: StreamQuery) -> EventStream:
     """All that has happened in a run and then each change, as `update` events, and at last one `end`.
 

@@ -15,7 +15,7 @@ from myapp.projects.models import DEFAULT_PROJECT
 from myapp.rest import Call, Input, Router, View
 from myapp.runs.preparing import Prepared, Submission
 from myapp.runs.presenting import submitted_view
-from myapp.runs.submitting import check_submission, resubmit_run, submit_run
+from myapp.runs.submitting import check_resubmission, check_submission, resubmit_run, submit_run
 from myapp.runs.views import SubmittedRun
 
 router = Router("Runs")
@@ -70,7 +70,7 @@ class Verdict(View):
     """The errors, or if there are none, the warnings."""
 
 
-@router.post("/runs", status=201)
+@router.post("/runs", status=201, headers=("Idempotency-Key",))
 def submit(call: Call, body: RunInput) -> SubmittedRun:
     """Start a run. For developers.
 
@@ -79,7 +79,7 @@ def submit(call: Call, body: RunInput) -> SubmittedRun:
     return _submit(call, body, body.submission)
 
 
-@router.post("/runs/file", status=201)
+@router.post("/runs/file", status=201, headers=("Idempotency-Key",))
 def submit_file(call: Call, query: FileQuery, body: bytes) -> SubmittedRun:
     """Start a run of a YAML or JSON file. For developers.
 
@@ -100,14 +100,16 @@ def lint_file(call: Call, query: FileQuery, body: bytes) -> Verdict:
     return _lint(call, query, lambda: query.submission(body))
 
 
-@router.post("/runs/{run}/resubmit", status=201)
+@router.post("/runs/{run}/resubmit", status=201, headers=("Idempotency-Key",))
 def resubmit(call: Call, run: str, body: ParametersInput) -> SubmittedRun:
     """Start a new run of the same Workflow, with these parameters changed. For developers.
 
     Requests with the same `Idempotency-Key` header make one run in a project.
     """
     cipher, key = call.installation.cipher, call.headers.get("idempotency-key")
-    made = resubmit_run(call.session, cipher, call.actor, run, body.values(), idempotency_key=key)
+    with call.installation.database.read() as session:
+        repetition = check_resubmission(session, cipher, call.actor, run, body.values())
+    made = resubmit_run(call.session, cipher, call.actor, repetition, idempotency_key=key)
     return submitted_view(call.session, made)
 
 
