@@ -35,7 +35,7 @@ def peak_mib(process: psutil.Process) -> float:
 
 
 def flood(server: Server, size: int) -> dict[str, float]:
-    workflow = {"apiVersion": "argoproj.io/v1alpha1", "kind": "Workflow", "metadata": {"name": "flood"}}
+    workflow = {"apiVersion": "argoproj.io/v1alpha1", "kind": "Workflow", "metadata": {"name": "printing"}}
     with tempfile.NamedTemporaryFile("w", suffix=".json") as file:
         json.dump({**workflow, "spec": printing(size)}, file)
         file.flush()
@@ -45,7 +45,7 @@ def flood(server: Server, size: int) -> dict[str, float]:
             followed += piece.count(b"x")
             peaks["cubeyard run"] = max(peaks["cubeyard run"], peak_mib(command))
         command.wait()
-    with server.api.stream("GET", "/runs/flood/nodes/flood/log") as response:
+    with server.api.stream("GET", "/runs/printing/nodes/flood/log") as response:
         downloaded = sum(map(len, response.raise_for_status().iter_bytes()))
     if min(followed, downloaded) < size:
         raise RuntimeError(f"of {size} bytes, {followed} were followed and {downloaded} downloaded")

@@ -266,3 +266,12 @@ def test_rewriting_finds_a_path(text):
 )
 def test_rewriting_leaves_other_text_alone(text):
     assert Rewriter({"/data": "/r/data", "/data/keep": "/data/keep"}).apply(text) == text
+
+
+def test_an_output_at_a_system_folder_holds_its_public_files_and_what_the_task_adds(machine):
+    outputs = {"artifacts": [{"name": "etc", "path": "/etc", "archive": {"none": {}}}]}
+    ended = machine.run({"container": sh("echo mine > /etc/added-by-a-task"), "outputs": outputs})
+    saved = {path.name for path in machine.home.glob("storage/**/etc/*")}
+    assert (ended.phase, Path("/etc/added-by-a-task").exists()) == ("Succeeded", False)
+    assert {"passwd", "added-by-a-task"} <= saved
+    assert "shadow" not in saved

@@ -1,6 +1,7 @@
 """Decides which paths of a container are its own and which are the host's."""
 
 import os
+import stat
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -44,9 +45,17 @@ class Layout:
     def is_shared(self, path: str) -> bool:
         return any(is_within(path, folder) for folder in (*self.host["shared"], *self.host["links"], *DEVICES))
 
-    def _keep_host_file(self, path: str) -> None:
-        if self.is_shared(path) and os.path.isfile(path) and not self._is_hidden(os.path.realpath(path)):
+    def _keep_host_files(self, path: str) -> None:
+        """An output starts as what the host has there, as it would start as what the image has."""
+        if not self.is_shared(path) or self._is_hidden(os.path.realpath(path)):
+            return
+        if os.path.isfile(path):
             self.copies.add(path)
+        elif not any(is_within(path, device) for device in DEVICES):
+            # Subfolders may be of any size, and what not everybody may read has no place in a project's storage.
+            with suppress(OSError), os.scandir(path) as entries:
+                files = (entry for entry in entries if entry.is_file(follow_symlinks=False))
+                self.copies.update(file.path for file in files if file.stat().st_mode & stat.S_IROTH)
 
     def _is_hidden(self, path: str) -> bool:
         return any(is_within(path, hidden) for hidden in self.host["hidden"])
@@ -75,7 +84,7 @@ class MountedLayout(Layout):
         for path in map(self.canonical, declared.outputs):
             self._split_above(path)
             self._split(path)
-            self._keep_host_file(path)
+            self._keep_host_files(path)
         if declared.working_dir != "/":
             path = self.canonical(f"{declared.working_dir}/.")
             self._split_above(path)
@@ -135,7 +144,7 @@ class RewrittenLayout(Layout):
                 self.folders.add(prefix)
         self.private.discard("/")
         for path in declared.outputs:
-            self._keep_host_file(path)
+            self._keep_host_files(path)
         self._yield_to(declared.supplied)
 
     def _private_prefix(self, path: str) -> str:
