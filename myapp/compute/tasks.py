@@ -5,13 +5,7 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from cubeyard.workflow.models import Template, Volume
-from myapp.engine.diagnosis import Diagnosis as Diagnosis
-from myapp.engine.events import ContainerChanged as ContainerChanged
-from myapp.engine.events import Ended as Ended
-from myapp.engine.events import InputsStaged as InputsStaged
-from myapp.engine.events import Ready as Ready
-from myapp.engine.events import Report as Report
-from myapp.engine.events import Started as Started
+from myapp.engine.events import Report
 
 
 @dataclass(frozen=True)

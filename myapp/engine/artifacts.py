@@ -8,8 +8,13 @@ from cubeyard.workflow.models import ARTIFACT_LOCATIONS, Artifact
 from myapp.engine.diagnosis import SetupError, excerpt
 from myapp.engine.scope import Scope
 
-_KEY_FIELDS = {"s3": "key", "gcs": "key", "oss": "key", "azure": "blob", "hdfs": "path", "http": "url"}
-_KEY_FIELDS |= {"artifactory": "url"}
+_BUCKET_KEYS = {"s3": "key", "gcs": "key", "oss": "key", "azure": "blob"}
+_KEY_FIELDS = {**_BUCKET_KEYS, "hdfs": "path", "http": "url", "artifactory": "url"}
+
+
+def stored_key(artifact: Mapping[str, Any]) -> str | None:
+    """Its key in the project's storage, which every kind of bucket stands for. None for any other location."""
+    return next((artifact[kind].get(field) or None for kind, field in _BUCKET_KEYS.items() if kind in artifact), None)
 
 
 def has_location(artifact: Mapping[str, Any]) -> bool:

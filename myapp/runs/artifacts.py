@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import Any
 
+from myapp.engine.artifacts import stored_key
 from myapp.engine.diagnosis import excerpt
 from myapp.errors import NotFoundError
 from myapp.storage import InvalidKeyError, Storage, StoredObject
 from myapp.storage.keys import artifact_key
 
-_KEY_FIELDS = {"s3": "key", "gcs": "key", "oss": "key", "azure": "blob"}
 _BLOCK_BYTES = 256 * 1024
 
 
@@ -20,11 +20,6 @@ class Download:
     file_name: str
     size: int | None
     blocks: Iterator[bytes]
-
-
-def stored_key(artifact: Mapping[str, Any]) -> str | None:
-    """Its key within its project's part of the storage. None for a raw, HTTP or absent artifact."""
-    return next((artifact[place].get(field) for place, field in _KEY_FIELDS.items() if place in artifact), None)
 
 
 def is_downloadable(artifact: Mapping[str, Any]) -> bool:

@@ -6,7 +6,8 @@ from typing import Any
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from myapp.runs.artifacts import is_downloadable, stored_key
+from myapp.engine.artifacts import stored_key
+from myapp.runs.artifacts import is_downloadable
 from myapp.runs.models import Run, RunEvent, RunNode
 from myapp.runs.submitting import Submitted
 from myapp.runs.views import EventView, NodeSummary, NodeView, RunSummary, RunView, SubmittedRun

@@ -10,7 +10,8 @@ import time
 import psutil
 
 from myapp.compute.local import LocalBackend, LocalOptions, live_log_path
-from myapp.compute.tasks import Ended, Task
+from myapp.compute.tasks import Task
+from myapp.engine.events import Ended
 from myapp.storage import FolderStorage
 from myapp.storage.keys import artifact_key, log_key
 

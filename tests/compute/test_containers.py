@@ -5,7 +5,7 @@ import pytest
 
 from myapp.compute.local import container_names
 from myapp.compute.local.environment import expand
-from myapp.compute.tasks import Ended, Started
+from myapp.engine.events import Ended, Started
 from tests.compute.harness import is_gone, sh, until
 
 

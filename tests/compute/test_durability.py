@@ -10,7 +10,7 @@ from pathlib import Path
 import psutil
 
 from myapp.compute.local.runner import journal
-from myapp.compute.tasks import Ended, InputsStaged, Started
+from myapp.engine.events import Ended, InputsStaged, Started
 from tests.compute.harness import Machine, is_gone, make_task, sh, until
 
 HOLD = "echo $$; until test -e /w/go; do sleep 0.01; done"

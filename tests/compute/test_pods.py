@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from myapp.compute.local.runner import processes
-from myapp.compute.tasks import ContainerChanged, Ready, Started
+from myapp.engine.events import ContainerChanged, Ready, Started
 from tests.compute.harness import sh, until
 
 SHARED = [{"name": "w", "mountPath": "/w"}]

@@ -8,7 +8,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from myapp.compute.tasks import Started
+from myapp.engine.events import Started
 from tests.compute.harness import Machine, sh, tgz, until
 
 SECRETS = {"s": {"user": b"me", "token": b"t0ken"}}

@@ -21,7 +21,8 @@ from myapp.compute.local.runner.faults import TaskError, internal_fault, machine
 from myapp.compute.local.runner.plan import Plan
 from myapp.compute.local.supervisors import Assignment, Supervisors
 from myapp.compute.local.verdict import exit_message
-from myapp.compute.tasks import ContainerChanged, Ended, InputsStaged, Ready, Report, Reporter, Started, Task
+from myapp.compute.tasks import Reporter, Task
+from myapp.engine.events import ContainerChanged, Ended, InputsStaged, Ready, Report, Started
 from myapp.storage import Storage
 
 _HANDOVER_PAUSES = (0, 0, 0.01, 0.05, 0.2, 1.0)

@@ -16,7 +16,8 @@ from myapp.compute.local.runner.faults import stopped_before_start
 from myapp.compute.local.runner.files import remove_tree
 from myapp.compute.local.scratch import child, task_folder
 from myapp.compute.local.supervisors import Supervisors
-from myapp.compute.tasks import Report, Reporter, Task
+from myapp.compute.tasks import Reporter, Task
+from myapp.engine.events import Report
 from myapp.storage import Storage
 
 _THREADS = 16  # mostly waiting for the disk; enough that a few large artifacts do not hold up small ones

@@ -15,7 +15,9 @@ from myapp.compute.local.runner.view import View
 from myapp.compute.local.scratch import is_file_name
 from myapp.compute.local.transfers import judge_response, read_answer
 from myapp.compute.local.verdict import first_failure
-from myapp.compute.tasks import Diagnosis, Ended, Task
+from myapp.compute.tasks import Task
+from myapp.engine.diagnosis import Diagnosis
+from myapp.engine.events import Ended
 from myapp.storage import Storage
 
 

@@ -1,14 +1,6 @@
-"""Reads an artifact's location."""
+"""Tells which locations of artifacts lie beyond the project's storage."""
 
 from cubeyard.workflow.models import ArtifactLocation
-
-
-def stored_key(location: ArtifactLocation) -> str | None:
-    """The key in the project's storage. Every kind of bucket means that one store."""
-    if "azure" in location:
-        return location["azure"].get("blob") or None
-    bucket = location.get("s3") or location.get("gcs") or location.get("oss")
-    return (bucket.get("key") or None) if bucket else None
 
 
 def foreign_store(location: ArtifactLocation) -> str | None:

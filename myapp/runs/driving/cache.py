@@ -12,7 +12,7 @@ from sqlalchemy.orm import Session
 
 from cubeyard.workflow.models import Outputs
 from myapp.engine.actions import LookUpCache, SaveCache
-from myapp.runs.artifacts import stored_key
+from myapp.engine.artifacts import stored_key
 from myapp.runs.models import CacheEntry
 from myapp.storage import Storage
 from myapp.storage.keys import artifact_key
