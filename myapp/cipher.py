@@ -1,5 +1,7 @@
 """Encryption of the credentials that the database holds."""
 
+import hmac
+
 from myapp.errors import ConflictError
 
 
@@ -8,6 +10,10 @@ class Cipher:
 
     def __init__(self, key: str) -> None:
         self._key = key
+
+    def sign(self, plain: bytes) -> str:
+        """A digest against which nobody can test guesses without the key."""
+        return hmac.new(f"sign {self._key}".encode(), plain, "sha256").hexdigest()
 
     def encrypt(self, plain: bytes) -> str:
         from cryptography.fernet import Fernet

@@ -42,8 +42,8 @@ class Listener(Protocol):
 
 
 class Wake(Protocol):
-    def notify(self, topic: str) -> None:
-        """Wake every listener. Never blocks and never fails."""
+    def notify(self, topic: str, *, but: str = "") -> None:
+        """Wake every listener, `but` the one with this id. Never blocks and never fails."""
 
     def listen(self, topic: str) -> Listener: ...
 
@@ -98,8 +98,8 @@ class PipeWake:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
 
-    def notify(self, topic: str) -> None:
-        for name in self._listeners(topic):
+    def notify(self, topic: str, *, but: str = "") -> None:
+        for name in set(self._listeners(topic)) - {but}:
             # A full pipe already holds a wake-up, and a lost one is made up for by the listener's slow timer.
             with suppress(OSError):
                 self._reach(topic, name, b"!")

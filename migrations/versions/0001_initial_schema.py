@@ -381,6 +381,7 @@ def upgrade() -> None:
         sa.Column("millicores", sa.BigInteger(), nullable=False),
         sa.Column("memory", sa.BigInteger(), nullable=False),
         sa.Column("gpus", database.JsonText(), nullable=False),
+        sa.Column("daemon", sa.Boolean(), nullable=False),
         sa.Column("run_id", database.BigId(), nullable=False),
         sa.ForeignKeyConstraint(["cluster_id"], ["cluster.id"], name=op.f("fk_resource_grant_cluster_id")),
         sa.ForeignKeyConstraint(["run_id"], ["run.id"], name=op.f("fk_resource_grant_run_id"), ondelete="CASCADE"),

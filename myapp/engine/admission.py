@@ -37,7 +37,7 @@ def admit(run: Execution, call: Call, slots: Slots | None, holder: Node | None, 
 
 
 def while_suspended(run: Execution, call: Call) -> Steps[None]:
-    while run.state.suspended and not run.state.shutdown and not run.halt(call):
+    while run.state.paused and not run.halt(call):
         yield Wait((STEERING,))
 
 

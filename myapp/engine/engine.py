@@ -55,9 +55,10 @@ class Engine:
         self.graph = Graph(name, state, self._scheduler.signal)
         self._run: Execution | None = None
         try:
-            variables = workflow_variables(workflow, self.spec, config_maps)
+            variables = workflow_variables(workflow, self.spec, config_maps, state)
             settings = {field: value for field, value in self.spec.items() if field != "templates"}
-            settings = substitute(settings, Scope({"workflow": variables}, variables["uid"], now))
+            created = datetime.fromisoformat(workflow["metadata"]["creationTimestamp"])
+            settings = substitute(settings, Scope({"workflow": variables}, variables["uid"], created))
         except SetupError as error:
             self.graph.end_run(now, Phase.FAILED, error.diagnosis.cause, error.diagnosis)
             return

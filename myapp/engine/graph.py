@@ -47,7 +47,6 @@ class Graph:
         self.changes = Changes()
         self.waiting: dict[str, Node] = {}
         self.running: set[str] = set()
-        self.daemons: set[str] = set()
         self.tasks = 0
         self.tasks_done = 0
         for node in state.nodes:
@@ -130,7 +129,6 @@ class Graph:
     ) -> None:
         self.waiting.pop(node.id, None)
         self.running.discard(node.id)
-        self.daemons.discard(node.id)
         self.tasks_done += node.type in TASK_TYPES
         node.phase, node.message, node.diagnosis = phase, message, diagnosis
         node.finished_at = max(at, node.started_at)

@@ -30,6 +30,10 @@ def claim_volumes(workflow_name: str, spec: WorkflowSpec) -> list[Volume]:
     return [{"name": name, "persistentVolumeClaim": {"claimName": f"{workflow_name}-{name}"}} for name in names]
 
 
+def drops_claims_on_failure(spec: WorkflowSpec) -> bool:
+    return spec.get("volumeClaimGC", {}).get("strategy") == "OnWorkflowCompletion"
+
+
 def containers_of(template: Template) -> list[Any]:
     """In the order in which they start. The first of a container or script template is called `main`."""
     own: list[Any] = [template[field] for field in ("container", "script") if field in template]

@@ -114,6 +114,8 @@ class RunState:
     started_at: datetime | None = None
     finished_at: datetime | None = None
     outputs: Outputs = field(default_factory=lambda: Outputs())
+    parameters: dict[str, str] = field(default_factory=dict)
+    """The workflow's, as first read: a ConfigMap may have changed by the time of a restart."""
     attempt: int = 1
     """Counts retries of the whole run, and keeps their tasks' ids apart."""
     suspended: bool = False
@@ -121,3 +123,8 @@ class RunState:
     shutdown_at: datetime | None = None
     nodes: list[Node] = field(default_factory=list)
     next_number: int = 0
+
+    @property
+    def paused(self) -> bool:
+        """A stop outranks a suspension, or the exit handlers would never start."""
+        return self.suspended and not self.shutdown

@@ -49,8 +49,6 @@ def _follow(run: Execution, call: Call, node: Node, pod: Pod) -> Steps[None]:
         run.graph.note("queued", run.now, node)
         run.graph.touch(node)
     task_id, is_daemon = node.task_id, pod.template.get("daemon", False)
-    if is_daemon:
-        run.graph.daemons.add(node.id)
     if node.daemoned:
         free(run, call, call.slots)
     halt: Halt | None = None

@@ -10,14 +10,17 @@ from myapp.engine.binding import from_config_map, parameter_variables
 from myapp.engine.diagnosis import SetupError, excerpt
 from myapp.engine.execution import ConfigMaps
 from myapp.engine.scope import Branch, Scope
+from myapp.engine.state import RunState
 from myapp.engine.substitution import substitute
 from myapp.engine.values import timestamp
 
 SCHEDULED_TIME = "workflows.argoproj.io/scheduled-time"
 
 
-def workflow_variables(workflow: Workflow, spec: WorkflowSpec, config_maps: ConfigMaps) -> dict[str, Any]:
-    """Those that never change while the workflow runs."""
+def workflow_variables(
+    workflow: Workflow, spec: WorkflowSpec, config_maps: ConfigMaps, state: RunState
+) -> dict[str, Any]:
+    """Those that never change while the workflow runs. The parameters that it reads are kept in the state."""
     metadata = workflow["metadata"]
     created = datetime.fromisoformat(metadata["creationTimestamp"])
     formats = {character: strftime(f"%{character}", created) for character in STRFTIME_CHARACTERS}
@@ -40,7 +43,8 @@ def workflow_variables(workflow: Workflow, spec: WorkflowSpec, config_maps: Conf
     scope = Scope({"workflow": variables}, metadata["uid"], created)
     declared = spec.get("arguments", {}).get("parameters", [])
     listed = parameter_variables(declared).text
-    values = {each["name"]: _value(each, scope, config_maps) for each in declared}
+    unread = (each for each in declared if each["name"] not in state.parameters)
+    values = state.parameters = state.parameters | {each["name"]: _value(each, scope, config_maps) for each in unread}
     variables["parameters"] = Branch(listed, {"json": listed(), **values})
     variables["parameters"].update(substitute(values, scope))
     added = substitute(spec.get("workflowMetadata", {}), scope)

@@ -179,6 +179,8 @@ class ResourceGrant(_PartOfRun):
     millicores: Mapped[int]
     memory: Mapped[int]
     gpus: Mapped[list[int]] = mapped_column(JsonText)
+    daemon: Mapped[bool]
+    """It ends only when the tasks beside it have, so they cannot wait for it."""
 
 
 class CacheEntry(Base):

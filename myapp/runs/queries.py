@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 
-from sqlalchemy import ColumnElement, Select, select
+from sqlalchemy import ColumnElement, Select, func, select
 from sqlalchemy.orm import Session
 
 from myapp.accounts.actors import Actor
@@ -36,10 +36,10 @@ def list_runs(
 
 
 def require_run(session: Session, actor: Actor, reference: str, role: ProjectRole = "viewer") -> Run:
-    """By id, by its first 8 or more characters, by name (the newest run of that name), or `@latest` of the caller."""
+    """By id, by its first 8 or more characters, by `name` or `project:name`, or `@latest` of the caller."""
     newest = select(Run).where(_within(session, actor, None)).order_by(Run.id.desc()).limit(2)
-    conditions = [Run.creator_id == actor.id] if reference == LATEST else [Run.uid == reference, Run.name == reference]
-    run = next(filter(None, (session.scalar(newest.where(condition)) for condition in conditions)), None)
+    run = session.scalar(newest.where(Run.creator_id == actor.id if reference == LATEST else Run.uid == reference))
+    run = run or _newest_named(session, actor, reference)
     if run is None and _UID_PREFIX.fullmatch(reference):
         matches = session.scalars(newest.where(Run.uid.between(reference, f"{reference}z"))).all()
         if len(matches) > 1:
@@ -68,6 +68,16 @@ def find_nodes(session: Session, run: Run, reference: str, attempt: int | None =
 def events_of(run: Run, node_id: str | None = None) -> Select[RunEvent]:
     query = select(RunEvent).where(RunEvent.run_id == run.id)
     return query if node_id is None else query.where(RunEvent.node_id == node_id)
+
+
+def _newest_named(session: Session, actor: Actor, reference: str) -> Run | None:
+    project, qualified, name = reference.rpartition(":")  # a run's name has no colon
+    named = select(func.max(Run.id)).where(_within(session, actor, project if qualified else None), Run.name == name)
+    runs = [session.get_one(Run, newest) for newest in session.scalars(named.group_by(Run.project_id).limit(5))]
+    if len(runs) > 1:
+        choices = ", ".join(f"{run.project.name}:{name}" for run in runs)
+        raise InvalidInputError(f"Several of your projects have a run named {name}. Use its id, or one of: {choices}.")
+    return runs[0] if runs else None
 
 
 def _within(session: Session, actor: Actor, project: str | None) -> ColumnElement[bool]:

@@ -44,6 +44,7 @@ def load_state(session: Session, run: Run) -> RunState:
         started_at=run.started_at,
         finished_at=run.finished_at,
         outputs=cast(Outputs, run.outputs or {}),
+        parameters=run.parameters,
         attempt=run.attempt,
         suspended=run.suspended,
         shutdown=run.shutdown,

@@ -4,14 +4,18 @@ from collections.abc import Mapping
 
 from sqlalchemy.orm import Session
 
+from cubeyard.workflow.library import Library, effective_spec
+from cubeyard.workflow.normalizing import normalized
 from myapp.accounts.actors import Actor
 from myapp.clusters.access import require_cluster
 from myapp.database import notify_after_commit, utc_now
 from myapp.engine.diagnosis import SetupError
+from myapp.engine.pods import drops_claims_on_failure
 from myapp.engine.reopening import reopen
 from myapp.engine.state import TASK_TYPES, UNSUCCESSFUL, NodeType, Phase
 from myapp.engine.suspension import supply
 from myapp.errors import ConflictError, InvalidInputError
+from myapp.runs.documents import stored_document
 from myapp.runs.models import Run, RunNode, Shutdown
 from myapp.runs.queries import find_nodes, nodes_of, require_run
 from myapp.runs.records import load_state, update_nodes
@@ -82,7 +86,21 @@ def retry_run(session: Session, actor: Actor, reference: str) -> Run:
     run.reason = run.cause = run.next_step = run.cause_node_id = None
     run.shutdown = run.shutdown_at = run.finished_at = run.driver = None
     _announce(session, run, "retried", f"{actor.username} retried the run, keeping {len(kept)} of its tasks.")
+    if kept and _lost_its_claims(session, run):
+        text = "Its `volumeClaimGC` removed its claims when it ended, so what the kept tasks wrote there is gone."
+        record(
+            session,
+            run.id,
+            run.attempt,
+            [Entry("warning", utc_now(), text, "warning", next_step="Resubmit it if that is needed.")],
+        )
     return run
+
+
+def _lost_its_claims(session: Session, run: Run) -> bool:
+    document = stored_document(session, run)
+    spec = effective_spec(normalized(document.workflow), Library(map(normalized, document.library)))
+    return bool(spec.get("volumeClaimTemplates")) and drops_claims_on_failure(spec)
 
 
 def _locked(session: Session, actor: Actor, reference: str) -> Run:
@@ -99,7 +117,7 @@ def _unfinished(session: Session, actor: Actor, reference: str) -> Run:
 
 
 def _awaits_resuming(node: RunNode) -> bool:
-    return node.type == NodeType.SUSPEND and node.finished_at is None and node.resume_with is None
+    return node.type == NodeType.SUSPEND and node.phase == Phase.RUNNING and node.resume_with is None
 
 
 def _check_values(steps: list[RunNode], values: Mapping[str, str]) -> None:

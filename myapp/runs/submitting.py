@@ -77,6 +77,7 @@ def submit_run(
     now, uid, metadata = utc_now(), str(uuid.uuid4()), prepared.workflow["metadata"]
     name = metadata.get("name") or _generated_name(metadata.get("generateName") or "workflow-")
     shutdown = prepared.shutdown if prepared.shutdown in ("Stop", "Terminate") else None
+    digest = cipher.sign(prepared.digest.encode())  # keyed, because the request may hold Secrets
     # The first run of a name gets Argo's layout of artifact keys, and later ones a folder of their own.
     for artifact_folder in (name, f"{name}.{uid}"):
         run = Run(
@@ -88,7 +89,7 @@ def submit_run(
             creator_id=actor.id,
             resubmitted_from_id=resubmitted_from_id,
             idempotency_key=idempotency_key,
-            request_digest=prepared.digest,
+            request_digest=digest,
             artifact_folder=artifact_folder,
             priority=prepared.priority,
             parameters=prepared.parameters,
@@ -105,7 +106,7 @@ def submit_run(
             with session.begin_nested():
                 session.add(run)
         except IntegrityError:
-            if earlier := _made_earlier(session, project.id, idempotency_key, prepared):
+            if earlier := _made_earlier(session, project.id, idempotency_key, digest):
                 return Submitted(earlier, prepared.warnings, created=False)
         else:
             _complete(session, cipher, actor, run, prepared)
@@ -142,16 +143,17 @@ def _generated_name(prefix: str) -> str:
     return prefix[:_LONGEST_PREFIX] + "".join(secrets.choice(_SUFFIX_LETTERS) for _ in range(5))
 
 
-def _made_earlier(session: Session, project_id: int, key: str | None, prepared: Prepared) -> Run | None:
+def _made_earlier(session: Session, project_id: int, key: str | None, digest: str) -> Run | None:
     earlier = session.scalar(select(Run).filter_by(project_id=project_id, idempotency_key=key)) if key else None
-    if earlier and earlier.request_digest != prepared.digest:
+    if earlier and earlier.request_digest != digest:
         raise ConflictError(f"The idempotency key {key!r} was used for another request, which made {earlier.name}.")
     return earlier
 
 
 def _complete(session: Session, cipher: Cipher, actor: Actor, run: Run, prepared: Prepared) -> None:
+    session.refresh(run)
     metadata: dict[str, Any] = {
-        "namespace": DEFAULT_PROJECT,
+        "namespace": run.project.name,
         **{key: value for key, value in prepared.workflow["metadata"].items() if key not in _GIVEN_BY_THE_SERVER},
         "name": run.name,
         "uid": run.uid,
@@ -160,7 +162,6 @@ def _complete(session: Session, cipher: Cipher, actor: Actor, run: Run, prepared
     encrypted = cipher.encrypt(json.dumps(prepared.secrets).encode()) if prepared.secrets else None
     workflow = {**prepared.workflow, "metadata": metadata}
     session.add(RunDocument(run_id=run.id, workflow=workflow, library=prepared.library, encrypted_secrets=encrypted))
-    session.refresh(run)
     at = run.created_at
     entries = [
         Entry("saved", at, f"{actor.username} submitted {run.name}."),

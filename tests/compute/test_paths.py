@@ -201,7 +201,8 @@ def test_no_secret_is_left_on_disk_after_release(new_machine):
     assert (ended.phase, folder.stat().st_mode & 0o077) == ("Succeeded", 0)
     machine.call(machine.backend.release, "run", ended.task_id)
     until(lambda: not folder.exists())
-    assert not [path for path in machine.home.rglob("*") if path.is_file() and b"hunter2" in path.read_bytes()]
+    files = (Path(place, name) for place, _, names in os.walk(machine.home) for name in names)  # spares come and go
+    assert not [path for path in files if path.is_file() and b"hunter2" in path.read_bytes()]
     machine.call(machine.backend.discard_run, "run").result()
     assert not folder.parent.exists()
 

@@ -6,7 +6,9 @@ import pytest
 
 from cubeyard.workflow.problems import InvalidDocumentError
 from myapp.errors import ConflictError, InvalidInputError
+from myapp.projects.models import Project
 from myapp.runs.models import Run
+from myapp.runs.queries import require_run
 from myapp.runs.steering import resume_run, retry_run, stop_run
 from myapp.runs.submitting import check_resubmission, resubmit_run
 from tests.harness import eventually
@@ -242,3 +244,35 @@ def test_a_command_hands_its_run_to_a_watch_that_starts_and_takes_it_back_when_t
     platform.until(uid, lambda run: run.driver.startswith(f"{command.pid}-"))
     platform.open_gate()
     assert (command.wait(), platform.lines("n")) == (0, ["1"])
+
+
+def test_a_claim_may_have_the_longest_name(platform):
+    platform.start_watch()
+    uid = platform.submit(TRAIN.replace("name: work", f"name: {'w' * 240}"))
+    platform.open_gate()
+    assert platform.finished(uid).phase == "Succeeded"
+
+
+def test_a_retry_warns_when_the_claims_are_gone(platform):
+    platform.start_watch()
+    uid = platform.submit("volumeClaimGC: {strategy: OnWorkflowCompletion}" + TRAIN)
+    platform.finished(uid)
+    platform.act(retry_run, uid)
+    assert any("removed its claims" in event.message for event in platform.events(uid))
+
+
+def test_a_priority_past_32_bits_is_refused(platform):
+    with pytest.raises(InvalidDocumentError, match="priority"):
+        platform.submit(f"priority: {10**20}\n{TRUE}")
+
+
+def test_a_name_that_two_projects_use_must_be_qualified(platform):
+    uids = [platform.submit(TRUE, name="name: nightly") for _ in range(3)]
+    with platform.database.write() as session:
+        other = Project(name="lab: one")
+        session.add(other)
+        session.flush()
+        session.get_one(Run, 3).project_id = other.id
+    with pytest.raises(InvalidInputError, match="default:nightly, lab: one:nightly"):
+        platform.act(require_run, "nightly")
+    assert [platform.act(require_run, name).uid for name in ("default:nightly", "lab: one:nightly")] == uids[1:]

@@ -150,10 +150,41 @@ def test_a_stop_that_comes_while_watch_is_down_reaches_the_running_task(platform
     assert has_ended(task)
 
 
-def test_a_run_that_the_engine_cannot_load_does_not_hold_up_the_others(platform):
-    simple = "templates: [{name: main, container: {image: i, command: ['true']}}]\n"
-    broken, sound = platform.submit(simple), platform.submit(simple)
+def test_a_run_that_cannot_be_loaded_has_its_tasks_stopped_and_holds_up_no_other(platform):
+    watch, broken = platform.start_watch(local_cpus=1, local_isolation="rewrite"), platform.submit(WAITING)
+    task = psutil.Process(int(eventually(lambda: platform.lines("pids"))[0].split()[0]))
+    watch.kill()
+    sound = platform.submit("templates: [{name: main, container: {image: i, command: ['true']}}]\n")
     with platform.database.write() as session:
         session.connection().exec_driver_sql("UPDATE run_document SET workflow = '{}' WHERE run_id = 1")
     platform.start_watch()
     assert (platform.finished(broken).reason, platform.finished(sound).phase) == ("InternalError", "Succeeded")
+    eventually(lambda: has_ended(task))
+    assert platform.count(ResourceGrant) == 0
+
+
+def test_a_parameter_keeps_its_value_when_its_config_map_changes_before_a_restart(platform):
+    settings = "{apiVersion: v1, kind: ConfigMap, metadata: {name: settings}, data: {%s: old}}"
+    platform.apply(settings % "word")
+    watch = platform.start_watch()
+    uid = platform.submit(f"""
+arguments: {{parameters: [{{name: x, valueFrom: {{configMapKeyRef: {{name: settings, key: word}}}}}}]}}
+templates:
+- {{name: main, steps: [[{{name: a, template: say}}], [{{name: b, template: say}}]]}}
+- name: say
+  script: {{SHARED, command: [sh], source: "echo {{{{workflow.parameters.x}}}} >> /shared/said; {AT_GATE}"}}
+""")
+    eventually(lambda: platform.lines("said"))
+    watch.kill()
+    platform.apply(settings % "other")
+    platform.open_gate()
+    platform.start_watch()
+    run = platform.finished(uid)
+    assert (run.phase, run.parameters, platform.lines("said")) == ("Succeeded", {"x": "old"}, ["old", "old"])
+
+
+def test_watch_removes_what_a_crash_left_of_a_finished_run(platform):
+    leftover = platform.installation.home.scratch / "0f0f0f0f-gone" / "1-1"
+    leftover.mkdir(parents=True)
+    platform.start_watch()
+    eventually(lambda: not leftover.parent.exists())

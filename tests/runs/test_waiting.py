@@ -182,3 +182,67 @@ def test_a_killed_command_does_not_keep_its_lock_or_resources_from_the_next(plat
     platform.open_gate()
     assert cli("run", tmp_path / "w.yaml", env=env).returncode == 0
     assert platform.lines("trace") == ["+", "-", "+", "-"]
+
+
+def test_stopping_a_suspended_run_still_runs_its_exit_handler(platform):
+    platform.start_watch()
+    uid = platform.submit(task(HOLD, spec="onExit: main"))
+    eventually(lambda: platform.lines("trace"))
+    platform.act(suspend_run, uid)
+    platform.act(stop_run, uid)
+    eventually(lambda: platform.lines("trace") == ["+", "+"], "the exit handler")
+
+
+SERVED = """
+templates:
+- name: main
+  steps: [[{name: server, template: server}], [{name: wait, template: wait}], [{name: client, template: client}]]
+- {name: server, daemon: true, container: {image: i, command: [sleep, "600"], resources: RESOURCES}}
+- {name: wait, script: {SHARED, command: [sh], source: "HOLD"}}
+- {name: client, container: {image: i, command: ["true"], resources: RESOURCES}}
+""".replace("HOLD", HOLD)
+
+
+@pytest.mark.parametrize(
+    ("resources", "phases"), [(ONE_CPU, {"Succeeded"}), ("{limits: {nvidia.com/gpu: 1}}", {"Succeeded", "Failed"})]
+)
+def test_daemons_that_fill_the_machine_do_not_hold_up_their_clients_for_ever(platform, resources, phases):
+    platform.start_watch(local_cpus=2, local_gpus=2)
+    uids = [platform.submit(SERVED.replace("RESOURCES", resources)) for _ in range(2)]
+    eventually(lambda: len(platform.lines("trace")) == 2)
+    platform.open_gate()
+    runs = [platform.finished(uid) for uid in uids]
+    assert {run.phase for run in runs} <= phases
+    assert all("held by daemons" in run.cause for run in runs if run.phase == "Failed")
+
+
+def test_a_suspend_step_cannot_be_resumed_while_it_waits_for_its_lock(platform):
+    platform.start_watch()
+    uid = platform.submit("""
+templates:
+- {name: main, steps: [[{name: ask, template: ask, withItems: [a, b]}]]}
+- {name: ask, synchronization: {mutexes: [{name: m}]}, suspend: {}}
+""")
+    for step in ("ask(0:a)", "ask(1:b)"):
+        eventually(lambda step=step: getattr(platform.nodes(uid).get(step), "reason", "") == "Suspended")
+        platform.act(resume_run, uid)
+    assert platform.finished(uid).phase == "Succeeded"
+
+
+def test_many_locks_each_exclude_their_own_holders(platform):
+    platform.start_watch()
+    uid = platform.submit("""
+templates:
+- name: main
+  steps:
+  - [{name: t, template: one, withSequence: {count: 30}, arguments: {parameters: [{name: n, value: "{{item}}"}]}}]
+- name: one
+  inputs: {parameters: [{name: n}]}
+  synchronization:
+    mutexes: [{name: "a{{=asInt(inputs.parameters.n) % 5}}"}, {name: "b{{=asInt(inputs.parameters.n) % 3}}"}]
+  script:
+    {SHARED, command: [sh, -e],
+     source: "cd /shared; n={{inputs.parameters.n}}; set a`expr $n % 5 + 1` b`expr $n % 3 + 1`;
+              mkdir $@; sleep 0.02; rmdir $@"}
+""")
+    assert (platform.finished(uid).phase, platform.count(LockRequest)) == ("Succeeded", 0)

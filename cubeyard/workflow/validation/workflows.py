@@ -172,6 +172,8 @@ def _global_outputs(templates: Iterable[Found]) -> Iterator[str]:
 
 def _check_policies(source: Source, scope: Scope) -> None:
     at, spec = source.at, source.spec
+    if not -(2**31) <= spec.get("priority", 0) < 2**31:
+        (at / "priority").error("The priority does not fit in 32 bits.", "Use a number nearer to 0.")
     # These apply to every template, so they may read any template's inputs.
     anywhere = scope.adding((), open_prefixes=("inputs.",))
     check_retry_strategy(at / "retryStrategy", spec.get("retryStrategy", {}), anywhere)

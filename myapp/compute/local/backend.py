@@ -14,7 +14,7 @@ from myapp.compute.local.planning import Site
 from myapp.compute.local.runner import journal
 from myapp.compute.local.runner.faults import stopped_before_start
 from myapp.compute.local.runner.files import remove_tree
-from myapp.compute.local.scratch import child, task_folder
+from myapp.compute.local.scratch import child, is_file_name, task_folder
 from myapp.compute.local.supervisors import Supervisors
 from myapp.compute.tasks import Reporter, Task
 from myapp.engine.events import Report
@@ -82,6 +82,10 @@ class LocalBackend:
 
     def release(self, run_id: str, task_id: str) -> None:
         self._remover.submit(_remove_logging_faults, task_folder(self._scratch, run_id, task_id))
+
+    def run_ids(self) -> list[str]:
+        """The runs that have a folder here."""
+        return list(filter(is_file_name, os.listdir(self._scratch)))
 
     def discard_run(self, run_id: str) -> Future[None]:
         """Remove what is left of a run whose tasks have all ended. A retry of it may start tasks at once."""

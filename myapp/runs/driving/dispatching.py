@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 
 from sqlalchemy.orm import Session
 
-from myapp.compute.capacity import Amounts, Machine, amounts_for, describe
+from myapp.compute.capacity import GPU, Amounts, Machine, amounts_for, describe
 from myapp.compute.local.support import check_pod_patch
 from myapp.compute.tasks import Task, TaskBackend
 from myapp.database import utc_now
@@ -21,6 +21,11 @@ from myapp.runs.driving.objects import Mounted
 from myapp.settings import Settings
 
 _Key = tuple[DrivenRun, str]
+_GPUS_HELD_BY_DAEMONS = Diagnosis(
+    "NeverFits",
+    "the GPUs that it asks for are held by daemons, which end only after it",
+    "Give the daemons fewer GPUs, or let fewer of these runs go at once.",
+)
 
 
 @dataclass(eq=False)
@@ -60,6 +65,10 @@ class Dispatcher:
         """The tasks that the backend has, and whether each holds a grant."""
         self._active_per_run: Counter[DrivenRun] = Counter()
         self._crowded: set[DrivenRun] = set()
+        self.stale = False
+        """Whether `admit` might decide otherwise than it last did."""
+        self.freed = False
+        """Whether a grant was revoked, which other drivers may wait for."""
 
     @property
     def waiting(self) -> bool:
@@ -92,6 +101,7 @@ class Dispatcher:
         self._incomplete.pop(key, None)
         if key in self._queued:
             self._dequeue(key)
+            self.stale = True
         run.tell(Ended(run.uid, action.task_id, utc_now(), "Failed"))
 
     def ended(self, session: Session, run: DrivenRun, task_id: str) -> bool:
@@ -100,16 +110,13 @@ class Dispatcher:
         if granted is None:
             return False
         self._active_per_run[run] -= 1
+        self.stale = True
         if granted:
-            revoke(session, run.id, task_id)
+            self._revoke(session, run, task_id)
         return True
 
     def forget(self, run: DrivenRun) -> None:
-        """The run has ended, or is given up. In the second case its tasks are stopped."""
-        if self._active_per_run.pop(run, 0):
-            for owner, task_id in self._active:
-                if owner is run:
-                    self._backend.stop(run.uid, task_id)
+        self._active_per_run.pop(run, None)
         self._crowded.discard(run)
 
     def look_for_objects(self, session: Session) -> None:
@@ -122,30 +129,43 @@ class Dispatcher:
         Runs take turns, by priority and then by how few tasks they have going. A task that does not fit keeps what it
         lacks from those behind it, so that small ones cannot starve it.
         """
-        queues = [queue for queue in self._queues.values() if not queue.run.state.suspended]
-        turns = deque(sorted(queues, key=self._rank))
+        if not self.stale:
+            return []
+        self.stale = False
+        turns = deque(sorted((each for each in self._queues.values() if not each.run.state.paused), key=self._rank))
         ledger: Ledger | None = None
         reserved: set[str] = set()
         admitted = []
         while turns and len(self._active) < self._max_tasks:
             queue = turns.popleft()
             run, head = queue.run, queue.head
-            gpus: tuple[int, ...] = ()
             if head.amounts:
                 ledger = ledger or Ledger(session, run.cluster_id, self._machine)
-                # A daemon keeps its share until its run is through, so that run must not wait behind others.
-                behind = () if run.engine.graph.daemons else reserved.intersection(head.amounts)
-                if lacking := [*ledger.lacking(head.amounts), *behind]:
-                    reserved.update(lacking)
-                    self._explain_lack(queue, lacking[0], ledger)
+                if self._must_wait(queue, ledger, reserved):
                     continue
-                gpus = ledger.grant(run.id, head.task_id, head.amounts)
-            admitted.append(self._activate(head, gpus))
+            if ledger and GPU in ledger.lacking(head.amounts):
+                self._dequeue((run, head.task_id))
+                _refuse(head, _GPUS_HELD_BY_DAEMONS)
+            else:
+                admitted.append(self._activate(head, ledger))
             if queue.tasks:
                 insort(turns, queue, key=self._rank)
         for queue in turns:
             self._explain_crowd(queue)
         return admitted
+
+    def _must_wait(self, queue: _Queue, ledger: Ledger, reserved: set[str]) -> bool:
+        """Rather than wait for daemons that wait for it, a task gets CPU and memory beyond the machine's."""
+        run_id, amounts = queue.run.id, queue.head.amounts
+        # A daemon keeps its share until its run is through, so that run must not wait behind others.
+        behind = () if run_id in ledger.runs_with_daemons else reserved.intersection(amounts)
+        lacking = [*behind] or ledger.lacking(amounts)
+        if not lacking or ledger.is_deadlock(run_id, lacking):
+            return False
+        reserved.update(lacking)
+        if queue.unexplained:
+            self._explain_lack(queue, lacking[0], ledger)
+        return True
 
     def _rank(self, queue: _Queue) -> tuple[int, int, datetime]:
         return -queue.run.priority, self._active_per_run[queue.run], queue.head.since
@@ -162,8 +182,12 @@ class Dispatcher:
             self._active_per_run[run] += 1
             return True
         if gpus is not None:
-            revoke(session, run.id, action.task_id)
+            self._revoke(session, run, action.task_id)
         return False
+
+    def _revoke(self, session: Session, run: DrivenRun, task_id: str) -> None:
+        revoke(session, run.id, task_id)
+        self.stale = self.freed = True
 
     def _queue_if_complete(self, session: Session, waiting: _Waiting) -> None:
         run, key = waiting.run, (waiting.run, waiting.task_id)
@@ -179,6 +203,7 @@ class Dispatcher:
         kinds = self._queued[key] = frozenset(waiting.amounts)
         queue = self._queues.setdefault((run, kinds), _Queue(run))
         queue.tasks[waiting.task_id] = waiting
+        self.stale = True
         if kinds:
             queue.unexplained.append(waiting)
 
@@ -188,8 +213,9 @@ class Dispatcher:
         if not self._queues[place].tasks:
             del self._queues[place]
 
-    def _activate(self, waiting: _Waiting, gpus: tuple[int, ...]) -> Task:
-        run, task_id = waiting.run, waiting.task_id
+    def _activate(self, waiting: _Waiting, ledger: Ledger | None) -> Task:
+        run, task_id, daemon = waiting.run, waiting.task_id, waiting.pod.template.get("daemon", False)
+        gpus = ledger.grant(run.id, task_id, waiting.amounts, daemon=daemon) if ledger and waiting.amounts else ()
         self._dequeue((run, task_id))
         self._active[run, task_id] = bool(waiting.amounts)
         self._active_per_run[run] += 1

@@ -53,7 +53,9 @@ class DrivenRun:
         for volume in claim_volumes(self.name, self.engine.spec):
             folder = claim_folder(f"run-{self.uid}", volume["name"])
             self.objects.own_claims[volume["persistentVolumeClaim"]["claimName"]] = folder
-        self._unchanged = {"labels": run.labels, "annotations": run.annotations, "outputs": run.outputs or {}}
+        self._unchanged = {
+            name: getattr(run, name) or {} for name in ("labels", "annotations", "outputs", "parameters")
+        }
         self._take_approvals(session)
 
     def tell(self, event: Event, *, wake: bool = True) -> None:
@@ -75,6 +77,8 @@ class DrivenRun:
         if not changes.nodes and not changes.transitions:
             return
         state, graph = self.state, self.engine.graph
+        if state.finished_at and graph.tasks_done < graph.tasks:
+            raise RuntimeError(f"it would end while tasks are under way ({state.message})")
         self._revision += 1
         row = {"of_run": self.id, "of_driver": self._driver, **self._summary()}
         if not session.connection().execute(_UPDATE_RUN, row).rowcount:
@@ -111,6 +115,7 @@ class DrivenRun:
             "finished_at": state.finished_at,
         }
         present = {"labels": self.engine.labels, "annotations": self.engine.annotations, "outputs": state.outputs}
+        present["parameters"] = state.parameters
         summary |= {name: value for name, value in present.items() if value != self._unchanged[name]}
         self._unchanged = cast(dict[str, Any], present)
         return summary | ({"driver": None} if state.finished_at else {})

@@ -6,7 +6,9 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from datetime import datetime, timedelta
 from functools import partial
+from itertools import count
 
+from sqlalchemy import select
 from sqlalchemy.exc import OperationalError
 from sqlalchemy.orm import Session
 
@@ -15,6 +17,7 @@ from myapp.database import utc_now
 from myapp.engine.actions import AcquireLocks, Action, LookUpCache, ReleaseLocks, SaveCache, StartTask, StopTask
 from myapp.engine.engine import Turn
 from myapp.engine.events import CacheAnswered, InputsStaged, Report, Started
+from myapp.engine.pods import drops_claims_on_failure
 from myapp.engine.state import Phase
 from myapp.home import Installation
 from myapp.runs.driving import cache
@@ -48,9 +51,11 @@ async def drive(installation: Installation, only: int | None = None) -> None:
 
     Tasks go on when this ends or is killed, and the next driver adopts them.
     """
-    while True:
+    for restarts in count():
         with closing(_Driver(installation, only)) as driver:
             try:
+                if only is None and not restarts:
+                    driver.sweep()
                 await driver.run()
                 return
             except _RunFaultError as fault:
@@ -94,10 +99,8 @@ class _Driver:
         assert isinstance(cause, Exception)
         if not isinstance(cause, LostRunError):
             log.error("Run %d is given up", fault.run_id, exc_info=cause)
-            if run := self._runs.get(fault.run_id):
-                self._dispatcher.forget(run)
             with self._database.write() as session:
-                give_up(session, fault.run_id, cause)
+                give_up(session, fault.run_id, cause, self._backend.stop)
 
     def close(self) -> None:
         for timer in (self._unhurried, *self._alarms.values()):
@@ -127,7 +130,7 @@ class _Driver:
 
     def _look_around(self) -> None:
         """Take on new and orphaned runs, and read what users have asked for."""
-        self._must_look, self._locks.stale = False, True
+        self._must_look, self._dispatcher.stale = False, True
         blocked = self._locks.waiting or self._dispatcher.waiting
         with self._database.read() as session:
             unfinished = unfinished_runs(session)
@@ -167,16 +170,33 @@ class _Driver:
                         afterwards += self._apply(session, run, turn)
                 if looked:
                     self._dispatcher.look_for_objects(session)
+                    self._locks.look_again(session)
                 self._locks.grant(session)
                 admitted = self._dispatcher.admit(session)
             for task in admitted:
                 with self._blaming(self._by_uid[task.run_id].id):
                     self._backend.start(task)
-            for step in afterwards:
-                step()
+            self._tidy(afterwards)
         self._set_alarm("objects", self._dispatcher.next_expiry, self._woken)
         if looked:
             self._set_alarm("reminder", utc_now() + _REMINDER, self._woken)
+
+    def _tidy(self, steps: list[Callable[[], object]]) -> None:
+        if self._locks.freed or self._dispatcher.freed:
+            self._locks.freed = self._dispatcher.freed = False
+            self._installation.wake.notify(DRIVERS, but=self._listener.id)
+        for step in steps:
+            try:
+                step()
+            except OSError as error:
+                log.warning("A finished task's files stay behind: %s", error)
+
+    def sweep(self) -> None:
+        """Remove the folders that a crash left between a run's last commit and their removal."""
+        present = self._backend.run_ids()
+        with self._database.read() as session:
+            unfinished = set(session.scalars(select(Run.uid).filter_by(finished_at=None)))
+        self._tidy([partial(self._backend.discard_run, uid) for uid in present if uid not in unfinished])
 
     def _apply(self, session: Session, run: DrivenRun, turn: Turn) -> Iterator[Callable[[], object]]:
         """Yields what must wait for the commit: a task's files are its proof of having run until its end is stored."""
@@ -192,7 +212,7 @@ class _Driver:
             del self._by_uid[run.uid]
             self._dispatcher.forget(run)
             yield partial(self._backend.discard_run, run.uid)
-            always = run.engine.spec.get("volumeClaimGC", {}).get("strategy") == "OnWorkflowCompletion"
+            always = drops_claims_on_failure(run.engine.spec)
             for folder in run.objects.own_claims.values() if always or run.state.phase is Phase.SUCCEEDED else ():
                 yield partial(self._backend.discard_claim, folder)
 

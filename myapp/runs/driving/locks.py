@@ -3,17 +3,16 @@
 import hashlib
 import json
 from dataclasses import dataclass
+from functools import cache
 
 from sqlalchemy import delete, insert, select, update
 from sqlalchemy.orm import Session
 
-from myapp.database import notify_after_commit
 from myapp.engine.actions import AcquireLocks, Lock
 from myapp.engine.diagnosis import Diagnosis, SetupError, excerpt
 from myapp.engine.events import LocksAnswered
 from myapp.runs.driving.driven import DrivenRun
 from myapp.runs.models import LockRequest, Run
-from myapp.wake import DRIVERS
 
 
 @dataclass(eq=False)
@@ -31,8 +30,10 @@ class Locks:
         self._waiters: dict[tuple[int, str], _Waiter] = {}
         self._by_lock: dict[str, dict[_Waiter, None]] = {}
         self._unanswered: list[_Waiter] = []
-        self.stale = False
-        """Whether a lock may have become free since the last `grant`."""
+        self._stale: set[str] = set()
+        """The locks that may have a slot to give since the last `grant`."""
+        self.freed = False
+        """Whether one was released, which other drivers may wait for."""
 
     @property
     def waiting(self) -> bool:
@@ -57,34 +58,40 @@ class Locks:
         for digest in waiter.locks:
             self._by_lock.setdefault(digest, {})[waiter] = None
         self._unanswered.append(waiter)
-        self.stale = True
+        self._stale.update(waiter.locks)
 
     def release(self, session: Session, run: DrivenRun, holder: str) -> None:
+        self._stale.update(session.scalars(select(LockRequest.lock_digest).filter_by(run_id=run.id, holder=holder)))
         session.execute(delete(LockRequest).filter_by(run_id=run.id, holder=holder))
         if waiter := self._waiters.get((run.id, holder)):
             self._forget(waiter)
-        self.stale = True
-        notify_after_commit(session, DRIVERS)
+        self.freed = True
+
+    def look_again(self, session: Session) -> None:
+        """Another driver may have released any lock, and a semaphore may have grown."""
+        if self._waiters:
+            held = set(session.scalars(select(LockRequest.lock_digest).where(LockRequest.slot.is_not(None))))
+            for digest, waiters in self._by_lock.items():
+                if digest not in held or next(iter(waiters)).locks[digest].kind == "semaphore":
+                    self._stale.add(digest)
 
     def grant(self, session: Session) -> None:
         """Give free slots to this driver's waiters whose turn it is, and tell new ones why they wait."""
-        if not self.stale:
-            return
-        self.stale = False
-        offers = {digest: self._offers(session, digest) for digest in self._by_lock}
-        for key in dict.fromkeys(key for slots in offers.values() for key in slots):
+        offers = cache(lambda digest: self._offers(session, digest))
+        stale, self._stale = self._stale & self._by_lock.keys(), set()
+        for key in dict.fromkeys(key for digest in stale for key in offers(digest)):
             waiter = self._waiters.get(key)
-            if waiter and all(key in offers[digest] for digest in waiter.locks):
+            if waiter and all(key in offers(digest) for digest in waiter.locks):
                 for digest in waiter.locks:
                     row = update(LockRequest).filter_by(run_id=key[0], holder=key[1], lock_digest=digest)
-                    session.execute(row.values(slot=offers[digest][key]))
+                    session.execute(row.values(slot=offers(digest)[key]))
                 self._forget(waiter)
                 waiter.run.tell(LocksAnswered(waiter.holder, "granted"))
         explanations: dict[str, Diagnosis] = {}
         for waiter in self._unanswered:
             key = (waiter.run.id, waiter.holder)
             if key in self._waiters:
-                digest = next(digest for digest in waiter.locks if key not in offers[digest])
+                digest = next(digest for digest in waiter.locks if key not in offers(digest))
                 if digest not in explanations:
                     explanations[digest] = _explain(session, digest, waiter.locks[digest])
                 waiter.run.tell(LocksAnswered(waiter.holder, "waiting", explanations[digest]))

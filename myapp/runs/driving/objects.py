@@ -1,6 +1,7 @@
 """The ConfigMaps, Secrets and claims that a run's tasks name: those that came with it, else its project's."""
 
 import base64
+import hashlib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -20,6 +21,7 @@ from myapp.runs.documents import supplied_secrets
 from myapp.runs.models import RunDocument
 
 CLAIM = "PersistentVolumeClaim"
+_LONGEST_PLAIN_NAME = 63
 _REFERRING_FIELDS = {
     **dict.fromkeys(("configMapKeyRef", "configMapRef", "configMap"), "ConfigMap"),
     **dict.fromkeys(("secretKeyRef", "secretRef", "secret"), "Secret"),
@@ -91,7 +93,9 @@ class RunObjects:
 
 
 def claim_folder(owner: str, claim: str) -> str:
-    return f"{owner}.{quote(claim, safe='')}"
+    """Stored data lies under this name. A claim's own may be longer than a file's can be."""
+    name = quote(claim, safe="")
+    return f"{owner}.{name if len(name) <= _LONGEST_PLAIN_NAME else hashlib.sha256(claim.encode()).hexdigest()}"
 
 
 def _references(value: object) -> Iterator[Reference]:

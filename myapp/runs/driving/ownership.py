@@ -1,6 +1,6 @@
 """Which driver has which run. A run whose driver has died is free for the taking."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 from sqlalchemy import delete, select, union, update
@@ -36,9 +36,11 @@ def claim(session: Session, run: Unfinished, driver: str) -> bool:
     return bool(session.connection().execute(as_seen.values(driver=driver)).rowcount)
 
 
-def give_up(session: Session, run_id: int, error: Exception) -> None:
+def give_up(session: Session, run_id: int, error: Exception, stop_task: Callable[[str, str], None]) -> None:
     """End a run that the platform itself cannot cope with, so that it does not hold up the others."""
     run, now = session.get_one(Run, run_id), utc_now()
+    for task_id in filter(None, session.scalars(select(RunNode.task_id).filter_by(run_id=run_id, finished_at=None))):
+        stop_task(run.uid, task_id)
     run.revision += 1
     run.phase = run.workflow_phase = str(Phase.ERROR)
     run.message = f"{type(error).__name__}: {ascii(str(error))[1:-1][:500]}"
