@@ -35,6 +35,7 @@ class Home:
         self.broker = root / "broker"
         self.database = root / "database"
         self.database_file = self.database / "cubeyard.db"
+        self.reserve = root / "reserve"
         self.format_file = root / "format"
         self.server_file = root / "server.json"
 

@@ -19,6 +19,7 @@ class Problem:
 
     def __str__(self) -> str:
         place = ":".join(str(part) for part in (self.file, self.line) if part)
+        place = f"line {place}" if self.line and not self.file else place
         return f"{place}{': ' if place else ''}{self.severity}: {self.message} {self.fix}".rstrip()
 
 

@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from cubeyard.workflow.problems import InvalidDocumentError
-from myapp.errors import RefusedError
+from myapp.errors import InvalidInputError, RefusedError
 from myapp.supervisor.lifeline import hold_lifeline
 
 COMMANDS = {
@@ -81,6 +81,8 @@ def main() -> None:
     gc.set_threshold(50_000)  # at the default of 700, collections slow the large imports for no gain
     show_tracebacks = hold_lifeline() or bool(os.environ.get("CUBEYARD_DEBUG"))
     try:
+        if sys.argv[1:2] == ["submit"]:  # Argo's verb, for which the nearest spelling would be `resubmit`
+            raise InvalidInputError("There is no command 'submit'. Did you mean `cubeyard run FILE`?")
         _application(sys.argv[1:])(prog_name="cubeyard")
     except (RefusedError, InvalidDocumentError) as error:
         print(error, file=sys.stderr)
@@ -91,6 +93,7 @@ def main() -> None:
         if show_tracebacks:
             traceback.print_exc()
         else:
-            print(f"Cubeyard failed: {type(error).__name__}: {error}", file=sys.stderr)
+            cause = getattr(error, "orig", None) or error  # of a database's error, the part that is no query or link
+            print(f"Cubeyard failed: {type(cause).__name__}: {cause}", file=sys.stderr)
             print("Run `cubeyard doctor`, or set CUBEYARD_DEBUG=1 to see where it happened.", file=sys.stderr)
         sys.exit(1)

@@ -79,7 +79,7 @@ def _reason_to_stop(run: Execution, call: Call, node: Node, limits: list[Halt]) 
 def _record(run: Execution, call: Call, node: Node, report: Event | None) -> None:
     pending = node.phase is Phase.PENDING
     match report:
-        case Held() if pending:
+        case Held() if node.address is None:  # a daemon may be held by its readiness probe
             run.graph.wait(node, report.at, report.diagnosis)
         case Granted() if pending:
             run.graph.stop_waiting(node)
@@ -93,6 +93,7 @@ def _record(run: Execution, call: Call, node: Node, report: Event | None) -> Non
             run.graph.start(node, report.at)
         case Ready() if node.address is None:
             run.graph.start(node, report.at)
+            run.graph.stop_waiting(node)
             for shown in (node, call.owner) if call.retried and call.owner else (node,):
                 shown.address = report.address
                 run.graph.touch(shown)
@@ -113,7 +114,7 @@ def _end(run: Execution, node: Node, report: Ended, halt: Halt | None, *, is_dae
         phase, message, diagnosis = Phase.FAILED, halt.message, halt.diagnosis
         if halt.diagnosis is _TEMPLATE_ENDED:
             phase, diagnosis = Phase.SUCCEEDED, None
-        elif node.phase is Phase.PENDING and node.diagnosis and diagnosis.reason == "TimedOut":
+        elif node.diagnosis and diagnosis.reason == "TimedOut":
             diagnosis = replace(node.diagnosis, cause=f"{diagnosis.cause} while waiting: {node.diagnosis.cause}")
     elif is_daemon and phase is Phase.SUCCEEDED:
         phase, message, diagnosis = Phase.FAILED, _DAEMON_ENDED.cause, _DAEMON_ENDED

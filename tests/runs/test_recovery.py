@@ -1,7 +1,9 @@
 """Nothing is lost or run twice, whichever process is killed and whenever."""
 
 import random
+import shutil
 import signal
+import subprocess
 import time
 from collections import Counter
 from contextlib import suppress
@@ -12,7 +14,7 @@ import pytest
 from myapp.runs.models import LockRequest, ResourceGrant
 from myapp.runs.steering import stop_run
 from tests.harness import Server, eventually, has_ended
-from tests.runs.conftest import AT_GATE
+from tests.runs.conftest import AT_GATE, workflow
 
 BUSY = """
 onExit: last
@@ -188,3 +190,18 @@ def test_watch_removes_what_a_crash_left_of_a_finished_run(platform):
     leftover.mkdir(parents=True)
     platform.start_watch()
     eventually(lambda: not leftover.parent.exists())
+
+
+def test_a_task_that_fills_the_disk_fails_and_the_next_run_has_room(cli, tmp_path):
+    in_a_namespace = ["unshare", "--map-root-user", "--mount"]
+    if not shutil.which("unshare") or subprocess.run([*in_a_namespace, "true"]).returncode:
+        pytest.skip("a small disk needs a mount namespace")
+    for name, size in (("large", 40_000_000), ("small", 1_000_000)):
+        container = f"{{image: i, command: [sh, -c, 'head -c {size} /dev/zero > /tmp/x']}}"
+        (tmp_path / f"{name}.yaml").write_text(workflow(f"templates: [{{name: main, container: {container}}}]"))
+    cli.home.mkdir()
+    script = 'mount -t tmpfs -o size=20m x "$CUBEYARD_HOME"; for f in large small; do "$@" run $f.yaml; echo $?; done'
+    cli.command = (*in_a_namespace, "sh", "-c", script, "sh", *cli.command)
+    result = cli()
+    assert result.stdout.split() == ["1", "0"], result.stderr
+    assert "Cubeyard failed" not in result.stderr

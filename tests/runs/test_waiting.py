@@ -179,6 +179,7 @@ def test_a_killed_command_does_not_keep_its_lock_or_resources_from_the_next(plat
     eventually(lambda: platform.lines("trace"))
     first.kill()
     first.wait()
+    assert "cubeyard wait" in cli("runs").stderr
     platform.open_gate()
     assert cli("run", tmp_path / "w.yaml", env=env).returncode == 0
     assert platform.lines("trace") == ["+", "-", "+", "-"]

@@ -266,3 +266,13 @@ def test_no_damage_crashes_the_checks(data):
         parent = parent[key]
     parent[last] = data.draw(st.sampled_from([None, "", "{{", -1, 1.5, True, [], {}, [None], [[]], [{}], {"x": None}]))
     assert all(problem.message and problem.fix for problem in problems(body, SHARED, submitting=True))
+
+
+def test_a_near_miss_of_a_tags_prefix_is_a_warning_and_a_foreign_tag_is_none():
+    [slip] = problems(workflow(saying("{{workflows.parameters.x}} {{task.name}} {{.Values.parameters.x}}")))
+    assert (slip.severity, slip.fix) == ("warning", "Did you mean {{workflow.parameters.x}}?")
+
+
+def test_a_given_parameter_that_only_an_inner_template_declares_is_a_slip():
+    body = flow(dag(taking("a", "1")))
+    assert [problem.severity for problem in problems(body, submitting=True, parameters={"v": "2"})] == ["error"]

@@ -14,6 +14,12 @@ from cubeyard.workflow.validation.report import Place, quote, shortened
 
 # A tag with any other prefix is not Argo's, and stays in the text as it is.
 _CHECKED_PREFIXES = ("item.", "steps.", "tasks.", "inputs.", "pod.", "workflow.")
+_SLIP = re.compile(r"(\w+)\.((?:[-\w]+\.)?(?:parameters|artifacts|outputs)\.[-\w.]+)")
+_MEANT = {
+    spelling: meant
+    for meant in ("inputs", "workflow", "steps", "tasks")
+    for spelling in (meant, meant.removesuffix("s"), f"{meant}s")
+}
 _NESTED_TAG = re.compile(r"[-\w. ]*\{\{")
 _NODE_FIELDS = ("id", "startedAt", "finishedAt", "hostNodeName", "status")
 _TYPES_WITH_RESULT = ("container", "script", "data", "http", "plugin")
@@ -131,6 +137,9 @@ def _check_tag(at: Place, tag: Tag, scope: Scope) -> None:
         elif scope.observer:
             _, node, node_field = name.split(".", 2)
             scope.observer(at, node, node_field)
+    elif (slip := _SLIP.fullmatch(name)) and (meant := _MEANT.get(slip[1].lower(), slip[1])) != slip[1]:
+        fix = f"Did you mean {{{{{meant}.{shortened(slip[2])}}}}}?"
+        at.warning(f"{{{{{shortened(name)}}}}} is no tag of Argo's, and stays as it is.", fix)
 
 
 def _check_expression_reference(at: Place, reference: tuple[str, ...], scope: Scope) -> None:

@@ -39,6 +39,8 @@ class WorkflowCheck:
         self._at = at
         self._metadata = workflow.get("metadata", {})
         self._overrides = overrides
+        kinds = ("WorkflowTemplate", "ClusterWorkflowTemplate")
+        self._shared_templates = [library.find(kind, name) for kind in kinds for name in library.names(kind)]
         # A template that is only linted may be called by any workflow, with any arguments.
         self._is_open = body["kind"].endswith("Template") and not submitting
         self._needs_values = submitting or body["kind"] == "CronWorkflow"
@@ -100,8 +102,12 @@ class WorkflowCheck:
         check_name(at, name, "parameter", VALUE_NAME)
         fix = at.suggest(name, declared, "Check its spelling, or declare it under spec.arguments.parameters.")
         # Argo lets a workflow read a parameter that only the submitter names. One that nothing mentions is a slip.
-        mention = re.compile(rf"""(parameters\.|parameters\[\\?["']|"name": "){re.escape(name)}(?![\w-])""")
-        if not any(mention.search(json.dumps(layer.spec)) for layer in self._layers):
+        read = re.compile(rf"""workflow\.parameters(\.|\[\\?["']){re.escape(name)}(?![\w-])""")
+        specs = [layer.spec for layer in self._layers]
+        entry_points = {spec.get(field) for spec in specs for field in ("entrypoint", "onExit")}
+        templates = (each for spec in specs for each in spec.get("templates", []) if each.get("name") in entry_points)
+        inputs = {each["name"] for template in templates for each in template.get("inputs", {}).get("parameters", [])}
+        if name not in inputs and not read.search(json.dumps([*specs, *self._shared_templates])):
             at.error(f"The parameter {quote(name)} was given, but the workflow does not use it.", fix)
         else:
             at.warning(f"The parameter {quote(name)} was given, but the workflow does not declare it.", fix)

@@ -1,12 +1,12 @@
 """`cubeyard runs`, `show` and `timeline`"""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Annotated, get_args
 
 import typer
 
 from myapp.cli.runs.arguments import Attempt, ListJson, RunArgument, TaskArgument, as_name, as_text, one_node
-from myapp.cli.runs.gateway import RunFilter, connect
+from myapp.cli.runs.gateway import Gateway, RunFilter, connect
 from myapp.cli.runs.text import elapsed, local_time, print_json, print_lines, remark, shortened, table
 from myapp.cli.runs.tree import Tree
 from myapp.cli.runs.watching import short_id
@@ -34,6 +34,7 @@ def runs(
         if unknown := [phase for phase in wanted.phase if phase not in _PHASES]:
             raise InvalidInputError(f"{unknown[0]!r} is no phase. The phases are: {', '.join(_PHASES)}.")
         found = gateway.runs(wanted, limit + 1)
+        _remark_if_unattended(gateway, found)
     if as_json:
         print_json([run.model_dump(mode="json") for run in found[:limit]])
     elif found:
@@ -62,6 +63,7 @@ def show(
             print_json(node.model_dump(mode="json") if node else gateway.workflow(found.id))
         else:
             print_lines(_describe_node(node) if node else _describe_run(found, gateway.nodes(found.id), unfolded))
+        _remark_if_unattended(gateway, [found])
 
 
 def timeline(run: RunArgument, task: TaskArgument = None, as_json: ListJson = False) -> None:
@@ -146,3 +148,11 @@ def _values(values: ValuesView) -> list[tuple[str, str]]:
 def _section(title: str, values: list[tuple[str, str]]) -> list[str]:
     rows = [(f"  {name}", shortened(value, _VALUE_CHARACTERS)) for name, value in values]
     return ["", f"{title}:", *table(rows)] if rows else []
+
+
+def _remark_if_unattended(gateway: Gateway, listed: Iterable[RunSummary]) -> None:
+    if run := next((run for run in listed if not run.finished_at and gateway.is_unattended(run.id)), None):
+        remark(
+            f"No server or command drives {run.name}, so it stands still and its state may be out of date.",
+            f"To go on: cubeyard wait {short_id(run)}",
+        )

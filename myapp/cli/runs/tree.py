@@ -62,11 +62,11 @@ class Tree:
         return list(self._walk(unfolded=unfolded))
 
     def fitted(self, height: int) -> list[Row]:
-        """If folding is not enough, what has failed, runs or waits stays, and then what is newest."""
+        """If folding is not enough, what runs, has failed or waits stays, and then what is newest."""
         rows = self.rows()
         if len(rows) <= height:
             return rows
-        ranked = sorted(range(len(rows)), key=lambda index: (_urgency(rows[index].phase), -index))
+        ranked = sorted(range(len(rows)), key=lambda at: (rows[at].phase != "Running", _urgency(rows[at].phase), -at))
         kept = sorted(ranked[: max(height - 1, 0)])
         return [*(rows[index] for index in kept), Row(0, f"{len(rows) - len(kept)} more", "")]
 

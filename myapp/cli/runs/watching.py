@@ -61,7 +61,7 @@ def closing_words(run: RunSummary) -> Iterator[str]:
     took = f" after {elapsed(run.started_at, run.finished_at)}" if run.started_at else ""
     outcome = {"Succeeded": "succeeded", "Failed": "failed"}.get(run.phase, f"ended as {run.phase}")
     yield f"Run {run.name} {outcome}{took}."
-    yield from filter(None, (run.cause, run.next_step))
+    yield from filter(None, (run.cause, None if run.reason == "Stopped" else run.next_step))
     if run.phase != "Succeeded":
         yield f"To run it again and keep what succeeded: cubeyard retry {short_id(run)}"
 

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from datetime import datetime, timedelta
 from functools import partial
-from itertools import count
 
 from sqlalchemy import select
 from sqlalchemy.exc import OperationalError
@@ -25,6 +24,7 @@ from myapp.runs.driving.dispatching import Dispatcher
 from myapp.runs.driving.driven import DrivenRun, LostRunError
 from myapp.runs.driving.locks import Locks
 from myapp.runs.driving.ownership import Unfinished, claim, give_up, runs_in_the_way, unfinished_runs
+from myapp.runs.driving.reserve import keep_reserve, spend_reserve
 from myapp.runs.local import local_options, storage_of
 from myapp.runs.models import Run
 from myapp.wake import DRIVERS, WATCH
@@ -51,15 +51,21 @@ async def drive(installation: Installation, only: int | None = None) -> None:
 
     Tasks go on when this ends or is killed, and the next driver adopts them.
     """
-    for restarts in count():
-        with closing(_Driver(installation, only)) as driver:
-            try:
-                if only is None and not restarts:
-                    driver.sweep()
-                await driver.run()
-                return
-            except _RunFaultError as fault:
-                driver.drop(fault)
+    while True:
+        try:
+            with closing(_Driver(installation, only)) as driver:
+                try:
+                    await driver.run()
+                    return
+                except _RunFaultError as fault:
+                    driver.drop(fault)
+        except OperationalError as error:
+            # The runs are sound. What was not stored is found again by a new driver, as after a crash.
+            if not spend_reserve(installation.home.reserve):
+                if only:
+                    raise
+                log.error("Runs wait for the database: %s", error.orig)
+                await asyncio.sleep(_REMINDER.total_seconds())
 
 
 class _Driver:
@@ -80,9 +86,9 @@ class _Driver:
         self._listener = installation.wake.listen(DRIVERS)
         self._loop.add_reader(self._listener.fileno(), self._woken)
 
-    async def run(
-        self,
-    ) -> None:
+    async def run(self) -> None:
+        if self._only is None:
+            self._sweep()
         while True:
             self._poke.clear()
             looked = self._must_look
@@ -131,6 +137,7 @@ class _Driver:
     def _look_around(self) -> None:
         """Take on new and orphaned runs, and read what users have asked for."""
         self._must_look, self._dispatcher.stale = False, True
+        keep_reserve(self._installation.home.reserve)
         blocked = self._locks.waiting or self._dispatcher.waiting
         with self._database.read() as session:
             unfinished = unfinished_runs(session)
@@ -191,7 +198,7 @@ class _Driver:
             except OSError as error:
                 log.warning("A finished task's files stay behind: %s", error)
 
-    def sweep(self) -> None:
+    def _sweep(self) -> None:
         """Remove the folders that a crash left between a run's last commit and their removal."""
         present = self._backend.run_ids()
         with self._database.read() as session:
@@ -243,6 +250,6 @@ class _Driver:
         try:
             yield
         except OperationalError:
-            raise  # the database's fault, such as a full disk: the run is sound, and goes on after a restart
+            raise  # the database's fault, not the run's
         except Exception as error:
             raise _RunFaultError(run_id) from error
