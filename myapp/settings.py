@@ -32,6 +32,7 @@ class Settings(BaseSettings):
     local_max_tasks: int = Field(default=256, gt=0)
     local_environment: Annotated[tuple[str, ...], NoDecode] = ()
     local_visible_paths: Annotated[tuple[Path, ...], NoDecode] = ()
+    local_python: Path | None = None
     missing_object_grace_seconds: float = Field(default=15, ge=0, allow_inf_nan=False)
 
     @field_validator("home")
@@ -62,6 +63,19 @@ class Settings(BaseSettings):
         if text is not None and parse_quantity(text) <= 0:
             raise ValueError("it must be a quantity above zero, such as 512Mi or 8Gi")
         return text
+
+    @field_validator("local_python")
+    @classmethod
+    def _interpreter(cls, path: Path | None) -> Path | None:
+        if path is None:
+            return None
+        path = Path(os.path.abspath(os.path.expanduser(path)))  # following its link would leave a virtual environment
+        for program in (path, path / "bin/python", path / "bin/python3"):
+            if os.path.isfile(program) and os.access(program, os.X_OK):
+                return program
+        raise ValueError(
+            "it must be the path of a virtual environment or of a Python interpreter, and neither is there"
+        )
 
     @field_validator("local_environment", mode="before")
     @classmethod

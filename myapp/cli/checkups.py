@@ -17,7 +17,7 @@ import httpx
 import psutil
 
 from myapp.compute.capacity import CPU, GPU, MEMORY, Machine, describe
-from myapp.compute.local import Isolation, LocalBackend, LocalOptions
+from myapp.compute.local import Isolation, LocalBackend, LocalOptions, TaskError, find_interpreter
 from myapp.errors import RefusedError
 from myapp.home import Home, check_format, open_database
 from myapp.schema import known_revisions, stored_revision
@@ -53,6 +53,8 @@ def examine(settings: Settings) -> Iterator[Finding]:
     if settings.database_url or home.database_file.exists():
         yield from _database(settings, home)
     yield from _server(home)
+    if settings.local_python:
+        yield _task_python(settings.local_python)
     yield _isolation(settings)
     yield _capacity(settings)
 
@@ -151,6 +153,13 @@ def _remote(url: str, settings: Settings) -> Iterator[Finding]:
         yield Finding("token", "ok", f"It acts as {response.json()['username']}.")
     else:
         yield Finding("token", "error", f"The server answers {response.status_code} to CUBEYARD_TOKEN.", advice)
+
+
+def _task_python(program: Path) -> Finding:
+    try:
+        return Finding("tasks", "ok", f"Their `python` is Python {find_interpreter(program).version} ({program}).")
+    except TaskError as error:
+        return Finding("tasks", "error", f"{error}.", error.fault["next_step"])
 
 
 def _isolation(settings: Settings) -> Finding:

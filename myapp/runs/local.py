@@ -18,4 +18,5 @@ def local_options(installation: Installation) -> LocalOptions:
         visible=settings.local_visible_paths,
         isolation=settings.local_isolation,
         passed_environment=settings.local_environment,
+        python=settings.local_python,
     )

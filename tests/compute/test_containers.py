@@ -66,10 +66,10 @@ def test_values_arrive_byte_for_byte(machine):
 
 
 def test_a_script_follows_its_arguments_and_python_is_ours(machine):
-    source = "import sys, cubeyard\nprint(sys.prefix, sys.flags.optimize, len(sys.argv))"
+    source = "import sys, cubeyard\nprint(sys.base_prefix, sys.flags.optimize, len(sys.argv))"
     for program in ("python", "python3"):
         script = {"command": [program], "args": ["-O"], "source": source}
-        assert machine.result({"script": script}) == f"{sys.prefix} 1 1"
+        assert machine.result({"script": script}) == f"{sys.base_prefix} 1 1"
     assert machine.result({"script": {"command": ["echo"], "args": ["only"], "source": ""}}) == "only"
 
 

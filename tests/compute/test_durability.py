@@ -10,7 +10,7 @@ from pathlib import Path
 import psutil
 
 from myapp.compute.local.runner import journal
-from myapp.engine.events import Ended, InputsStaged, Started
+from myapp.engine.events import Ended, InputsStaged, Started, Warned
 from tests.compute.harness import Machine, is_gone, make_task, sh, until
 
 HOLD = "echo $$; until test -e /w/go; do sleep 0.01; done"
@@ -42,7 +42,7 @@ def helpers_of(machine):
     return [each for each in psutil.process_iter(["cmdline"]) if spares in " ".join(each.info["cmdline"] or [])]
 
 
-def test_a_running_task_is_adopted_undisturbed(new_machine, tmp_path):
+def test_a_running_task_is_adopted_undisturbed(new_machine, way, tmp_path):
     folder, first = shared_folder(tmp_path), new_machine()
     task = first.start(**hold_and_count(folder))
     first.first_line(task)
@@ -53,7 +53,8 @@ def test_a_running_task_is_adopted_undisturbed(new_machine, tmp_path):
     assert second.wait(task, Started) == original
     (folder / "go").touch()
     assert second.wait(task).outputs["result"].endswith("given changed")
-    assert [type(report) for report in second.reports] == [InputsStaged, Started, Ended]
+    warned = [Warned] if way == "rewrite" else []
+    assert [type(report) for report in second.reports] == [InputsStaged, *warned, Started, Ended]
     assert (folder / "runs").read_text() == "once\n"
 
 

@@ -243,6 +243,9 @@ def test_a_bad_volume_is_an_error(machine, tmp_path):
         "a:{}",
         "${{OUT:-{}/x}}",
         "file://{}/x",
+        "'--out=' + '{}'",
+        "head -n 8 {}",
+        "N=8 {}/run",
         "printf 'a\\n{}'",
     ],
 )
@@ -263,6 +266,10 @@ def test_rewriting_finds_a_path(text):
         '"$D"/data',
         "$(pwd)/data",
         "/data/keep/x",
+        'bucket + "/data/x"',
+        "url += '/data'",
+        "'s3://b' + '/data'",
+        "print(8 /data)",
     ],
 )
 def test_rewriting_leaves_other_text_alone(text):

@@ -22,7 +22,8 @@ class Handler(BaseHTTPRequestHandler):
             self.server.release.wait(60)
         echo = json.dumps([self.command, self.headers.get("Authorization"), self.headers.get("X-A"), body]).encode()
         content = {"/archive": tgz(("d/f", b"packed")), "/huge": b"x" * 1_100_000}.get(self.path, echo)
-        self.send_response(int(self.path[1:]) if self.path[1:].isdigit() else 200)
+        status = self.path[1:].partition("?")[0]
+        self.send_response(int(status) if status.isdigit() else 200)
         self.send_header("x-answer", "yes")
         self.end_headers()
         self.wfile.write(content)
@@ -144,3 +145,14 @@ def test_a_git_artifact_is_checked_out_at_its_revision(caller, tmp_path):
     assert (
         caller.result({"container": sh("cat /src/old/f /src/new/f"), "inputs": {"artifacts": artifacts}}) == "old\nnew"
     )
+
+
+def test_a_failed_download_names_its_url_without_secrets(caller, server):
+    with socket.socket() as unlistening:
+        unlistening.bind(("127.0.0.1", 0))
+        for place in (f"127.0.0.1:{unlistening.getsockname()[1]}/e.tgz", f"127.0.0.1:{server.server_port}/404"):
+            artifact = {"name": "a", "path": "/a", "http": {"url": f"http://me:hunter2@{place}?key=hunter2"}}
+            ended = caller.run({"container": sh("true"), "inputs": {"artifacts": [artifact]}})
+            assert f"http://{place}" in ended.diagnosis.cause
+            assert "URL" in ended.diagnosis.next_step
+            assert "hunter2" not in repr(ended)

@@ -2,7 +2,17 @@
 
 from myapp.compute.local.backend import LocalBackend
 from myapp.compute.local.containers import container_names
+from myapp.compute.local.interpreter import find_interpreter
 from myapp.compute.local.options import Isolation, LocalOptions
+from myapp.compute.local.runner.faults import TaskError
 from myapp.compute.local.scratch import live_log_path
 
-__all__ = ["Isolation", "LocalBackend", "LocalOptions", "container_names", "live_log_path"]
+__all__ = [
+    "Isolation",
+    "LocalBackend",
+    "LocalOptions",
+    "TaskError",
+    "container_names",
+    "find_interpreter",
+    "live_log_path",
+]

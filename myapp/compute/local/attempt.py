@@ -22,12 +22,17 @@ from myapp.compute.local.runner.plan import Plan
 from myapp.compute.local.supervisors import Assignment, Supervisors
 from myapp.compute.local.verdict import exit_message
 from myapp.compute.tasks import Reporter, Task
-from myapp.engine.events import ContainerChanged, Ended, InputsStaged, Ready, Report, Started
+from myapp.engine.diagnosis import Diagnosis
+from myapp.engine.events import ContainerChanged, Ended, Held, InputsStaged, Ready, Report, Started, Warned
 from myapp.storage import Storage
 
 _HANDOVER_PAUSES = (0, 0, 0.01, 0.05, 0.2, 1.0)
 _FIRST_POLL_SECONDS = 0.005
 _LONGEST_POLL_SECONDS = 0.2
+_REWRITTEN = (
+    "paths are rewritten on this machine: in commands, scripts and variables, {} became the task's own. "
+    'See "What rewriting does" in docs/local-backend.md'
+)
 
 _Result = TypeVar("_Result")
 _log = logging.getLogger(__name__)
@@ -65,7 +70,8 @@ class Attempt:
                 await self._start()
             finished = await self._follow()
             exits = [record for record in self._records if record["kind"] == "exited"]
-            ending, storage = Ending(self._task, self._folder, exits, finished), self._services.storage
+            ending = Ending(self._task, self._folder, exits, finished, self._services.site.host["hidden"])
+            storage = self._services.storage
             last = await self._in_thread(lambda: ending.report(storage)) if ending.blocks else ending.report(storage)
         except OSError as error:
             last = ended(self._task, datetime.now(UTC), machine_fault("keep the task's files", error).fault, {}, {})
@@ -146,6 +152,10 @@ class Attempt:
         head = (self._task.run_id, self._task.id, datetime.fromtimestamp(record["at"], UTC))
         if record["kind"] == "staged":
             self._emit(InputsStaged(*head, record["artifacts"], record["size"]))
+        elif record["kind"] == "waiting":
+            self._emit(Held(*head, Diagnosis(record["reason"], record["cause"], record["next_step"])))
+        elif record["kind"] == "rewritten":
+            self._emit(Warned(*head, _REWRITTEN.format(", ".join(record["prefixes"]))))
         elif record["kind"] == "ready":
             self._emit(Ready(*head, ADDRESS))
         elif record["kind"] == "running":

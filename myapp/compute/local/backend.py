@@ -9,10 +9,11 @@ from contextlib import suppress
 
 from myapp.compute.local.attempt import Attempt, Services
 from myapp.compute.local.host import base_environment, describe_host
+from myapp.compute.local.interpreter import find_interpreter
 from myapp.compute.local.options import Isolation, LocalOptions
 from myapp.compute.local.planning import Site
 from myapp.compute.local.runner import journal
-from myapp.compute.local.runner.faults import stopped_before_start
+from myapp.compute.local.runner.faults import TaskError, stopped_before_start
 from myapp.compute.local.runner.files import remove_tree
 from myapp.compute.local.scratch import child, is_file_name, task_folder
 from myapp.compute.local.supervisors import Supervisors
@@ -35,10 +36,15 @@ class LocalBackend:
         self._claims = os.path.realpath(options.volumes)
         for folder in (self._scratch, self._claims):
             os.makedirs(folder, 0o700, exist_ok=True)
-        environment = base_environment(options, self._scratch)
-        host = describe_host(options, self._scratch, environment)
+        unusable = None
+        try:
+            python = find_interpreter(options.python)
+        except TaskError as error:  # tasks that are running must still be followed, so only new ones are refused
+            python, unusable = find_interpreter(None), error.fault
+        environment = base_environment(options, python)
+        host = describe_host(options, self._scratch, environment, python)
         self._services = Services(
-            site=Site(host, environment, self._claims),
+            site=Site(host, environment, self._claims, unusable),
             storage=storage,
             supervisors=Supervisors(host),
             starting=asyncio.Semaphore(options.max_starting),

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 
 from cubeyard.workflow.models import Outputs
 from myapp.compute.local.containers import container_names
+from myapp.compute.local.hints import better_next_step
 from myapp.compute.local.outputs import Collector
 from myapp.compute.local.runner.faults import Fault
 from myapp.compute.local.runner.files import log_path
@@ -14,7 +15,7 @@ from myapp.compute.local.runner.journal import Exited, Finished
 from myapp.compute.local.runner.view import View
 from myapp.compute.local.scratch import is_file_name
 from myapp.compute.local.transfers import judge_response, read_answer
-from myapp.compute.local.verdict import first_failure
+from myapp.compute.local.verdict import describe_failure, first_failure
 from myapp.compute.tasks import Task
 from myapp.engine.diagnosis import Diagnosis
 from myapp.engine.events import Ended
@@ -22,11 +23,14 @@ from myapp.storage import Storage
 
 
 class Ending:
-    def __init__(self, task: Task, folder: str, exits: Sequence[Exited], finished: Finished) -> None:
+    def __init__(
+        self, task: Task, folder: str, exits: Sequence[Exited], finished: Finished, hidden: Sequence[str]
+    ) -> None:
         self._task = task
         self._folder = folder
         self._exits = exits
         self._finished = finished
+        self._hidden = hidden
         self._log_sizes: dict[str, int] = {}
         for name in filter(is_file_name, container_names(task.template)):
             with suppress(OSError):
@@ -46,7 +50,7 @@ class Ending:
         collector = Collector(task, storage, self._folder)
         log_sizes = collector.archive_logs(self._log_sizes)
         outputs: Outputs = {}
-        faults = [finished.get("fault"), self._transfer_fault(outputs), first_failure(self._exits)]
+        faults = [finished.get("fault"), self._transfer_fault(outputs), self._exit_fault()]
         mains = {each["container"]: each for each in self._exits if each["role"] == "main"}
         if "main" in mains:
             outputs["exitCode"] = str(mains["main"]["code"])
@@ -65,6 +69,10 @@ class Ending:
             outputs["artifacts"] = collector.artifacts
         fault = next(filter(None, [*faults, *collector.faults]), None)
         return ended(task, datetime.fromtimestamp(finished["at"], UTC), fault, outputs, log_sizes)
+
+    def _exit_fault(self) -> Fault | None:
+        failed = first_failure(self._exits)
+        return describe_failure(failed, better_next_step(failed, self._folder, self._hidden)) if failed else None
 
     def _transfer_fault(self, outputs: Outputs) -> Fault | None:
         answer = read_answer(self._folder) if self._transferred else {}

@@ -1,14 +1,9 @@
 """What tasks get of this machine: folders and environment variables."""
 
-import glob
-import json
 import os
-import sys
-import zlib
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
-from urllib.parse import unquote, urlsplit
+from collections.abc import Iterable, Mapping
 
+from myapp.compute.local.interpreter import Interpreter
 from myapp.compute.local.options import LocalOptions
 from myapp.compute.local.runner.files import ancestors, is_within
 from myapp.compute.local.runner.plan import Host
@@ -24,38 +19,35 @@ _ALWAYS_PRIVATE = ("/", "/tmp", "/var", "/var/tmp", "/run", "/home", "/mnt", "/p
 _PATH_VARIABLES = (
     *("PATH", "LD_LIBRARY_PATH", "CUDA_HOME", "JAVA_HOME", "TZDIR", "LOCALE_ARCHIVE"),
     *("SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "NODE_EXTRA_CA_CERTS", "GIT_SSL_CAINFO"),
+    *("PIP_CERT", "PIP_CLIENT_CERT", "PIP_CONFIG_FILE"),
 )
 _PROXY_VARIABLES = ("HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "no_proxy")
-_PASSED_VARIABLES = (*_PATH_VARIABLES, *_PROXY_VARIABLES, "LANG", "LC_ALL", "LC_CTYPE", "TZ", "USER", "LOGNAME")
+_INDEX_VARIABLES = (
+    *("PIP_INDEX_URL", "PIP_EXTRA_INDEX_URL", "PIP_NO_INDEX", "PIP_FIND_LINKS", "PIP_TRUSTED_HOST", "PIP_PROXY"),
+    *("PIP_TIMEOUT", "PIP_DEFAULT_TIMEOUT", "PIP_RETRIES"),
+)
+_USER_VARIABLES = ("LANG", "LC_ALL", "LC_CTYPE", "TZ", "USER", "LOGNAME")
+_PASSED_VARIABLES = (*_PATH_VARIABLES, *_PROXY_VARIABLES, *_INDEX_VARIABLES, *_USER_VARIABLES)
 
 
-def base_environment(options: LocalOptions, scratch: str) -> dict[str, str]:
+def base_environment(options: LocalOptions, python: Interpreter) -> dict[str, str]:
     names = (*_PASSED_VARIABLES, *options.passed_environment)
-    variables = {"PYTHONUNBUFFERED": "1"} | {name: os.environ[name] for name in names if name in os.environ}
-    folders = [_interpreter_folder(scratch), *variables.get("PATH", "").split(":"), *_IMAGE_PATH]
+    variables = {"PYTHONUNBUFFERED": "1", "PIP_DISABLE_PIP_VERSION_CHECK": "1"}
+    variables |= {name: os.environ[name] for name in names if name in os.environ}
+    folders = [*variables.get("PATH", "").split(":"), *_IMAGE_PATH]
+    if (programs := os.path.dirname(python.executable)) not in _IMAGE_PATH:
+        folders.insert(0, programs)
     return variables | {"PATH": ":".join(dict.fromkeys(filter(os.path.isabs, folders)))}
 
 
-def _interpreter_folder(scratch: str) -> str:
-    """A folder in which `python` and `python3` are this interpreter. A virtual environment has one already."""
-    folder, real = os.path.dirname(sys.executable), os.path.realpath(sys.executable)
-    if sys.prefix != sys.base_prefix and os.path.exists(f"{folder}/python"):
-        return folder
-    folder = f"{scratch}/{SPARES}/python-{zlib.crc32(os.fsencode(real)):x}"
-    os.makedirs(folder, exist_ok=True)
-    for name in ("python", "python3"):
-        with suppress(FileExistsError):
-            os.symlink(real, f"{folder}/{name}")
-    return folder
-
-
-def describe_host(options: LocalOptions, scratch: str, environment: Mapping[str, str]) -> Host:
+def describe_host(options: LocalOptions, scratch: str, environment: Mapping[str, str], python: Interpreter) -> Host:
     home = os.path.abspath(os.path.expanduser("~"))
     hidden = _outermost(os.path.realpath(path) for path in (*options.hidden, options.scratch, options.volumes))
     links = {path: os.readlink(path) for path in _SYSTEM_FOLDERS if path.count("/") == 1 and os.path.islink(path)}
     listed = [path for name in _PATH_VARIABLES for path in environment.get(name, "").split(":")]
+    listed += [*environment.get("PIP_FIND_LINKS", "").split(), *python.paths()]
     too_wide = {*_ALWAYS_PRIVATE, *hidden, home, *ancestors(home)}
-    found = [*_SYSTEM_FOLDERS, *_interpreter_paths(), *listed, *map(_installation, listed), _resolver_folder()]
+    found = [*_SYSTEM_FOLDERS, *listed, *map(_installation, listed), _resolver_folder()]
     wanted = _with_targets(found) - too_wide
     wanted |= _with_targets(os.path.abspath(path) for path in options.visible) - {*_ALWAYS_PRIVATE, *hidden}
     wanted = {path for path in wanted if not any(is_within(path, link) for link in links)}
@@ -68,6 +60,7 @@ def describe_host(options: LocalOptions, scratch: str, environment: Mapping[str,
         links=links | {"/var/run": "../run"},
         hidden=hidden,
         home=home if home not in ("/", "/dev/null") else "/home",
+        python=python.virtual_environment(),
     )
 
 
@@ -90,17 +83,3 @@ def _installation(folder: str) -> str:
 def _resolver_folder() -> str:
     real = os.path.realpath("/etc/resolv.conf")
     return real if os.path.dirname(real) in _ALWAYS_PRIVATE else os.path.dirname(real)
-
-
-def _interpreter_paths() -> Iterator[str]:
-    yield from (sys.prefix, sys.base_prefix, *sys.path)
-    program = sys.executable
-    while os.path.islink(program):
-        program = os.path.join(os.path.dirname(program), os.readlink(program))
-        yield from (os.path.dirname(program), _installation(os.path.dirname(program)))
-    for folder in filter(os.path.isabs, sys.path):
-        for record in glob.glob(f"{glob.escape(folder)}/*.dist-info/direct_url.json"):
-            with suppress(OSError, ValueError, KeyError), open(record, "rb") as file:
-                origin = json.load(file)
-                if origin["dir_info"]["editable"]:
-                    yield unquote(urlsplit(origin["url"]).path)

@@ -98,19 +98,19 @@ def _set_mode(path: str, mode: int, *, recurse: bool) -> None:
     os.chmod(path, mode | 0o700)  # in an image the user is mostly root, whom a folder's mode does not stop
 
 
-def missing_input(name: str, detail: str) -> TaskError:
+def missing_input(name: str, detail: str, advice: str = "") -> TaskError:
     return TaskError(
         "InputNotFound",
         f"its input artifact `{name}` is missing: {detail}",
-        "Check its location and that its producer wrote it, or mark it `optional`.",
+        advice or "Check its location and that its producer wrote it, or mark it `optional`.",
         message=f"artifact {name} failed to load: {detail}",
     )
 
 
-def unreadable_input(name: str, detail: str) -> TaskError:
+def unreadable_input(name: str, detail: str, advice: str = "") -> TaskError:
     return TaskError(
         "InputUnreadable",
         f"its input artifact `{name}` could not be loaded: {detail}",
-        "Check its location and its `archive` setting; `archive: {none: {}}` delivers a file unopened.",
+        advice or "Check its location and its `archive` setting; `archive: {none: {}}` delivers a file unopened.",
         message=f"artifact {name} failed to load: {detail}",
     )

@@ -20,6 +20,8 @@ class LocalOptions:
     isolation: Literal["auto", "namespaces", "rewrite"] = "auto"
     passed_environment: Sequence[str] = ()
     """Variables of this process that tasks get, besides the built-in list."""
+    python: Path | None = None
+    """The tasks' interpreter, if it is not this process's."""
     max_starting: int = 2 * (os.cpu_count() or 1)
     """How many tasks may be on their way to a first process. Running ones do not count."""
 

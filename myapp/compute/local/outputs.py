@@ -14,7 +14,7 @@ from myapp.compute.local.inputs import archive_format
 from myapp.compute.local.locations import foreign_store
 from myapp.compute.local.planning import output_path
 from myapp.compute.local.runner.faults import Fault, TaskError, machine_fault
-from myapp.compute.local.runner.files import log_path
+from myapp.compute.local.runner.files import is_within, log_path
 from myapp.compute.local.runner.view import View
 from myapp.compute.tasks import Task
 from myapp.engine.artifacts import stored_key
@@ -158,6 +158,8 @@ def _entries(view: View, found: str, top: str) -> Iterator[archives.Entry]:
     for path in view.walk(found) if os.path.isdir(view.locate(found)) else ():
         place = view.locate(path)
         link = view.restore(os.readlink(place)) if os.path.islink(place) else None
+        if link and view.record["originals"] and is_within(posixpath.normpath(link), found) and link.startswith("/"):
+            link = posixpath.relpath(link, posixpath.dirname(path))  # a consumer's rewriting does not reach links
         yield archives.Entry(top + path.removeprefix(found.rstrip("/")), place, link)
 
 

@@ -1,7 +1,6 @@
 """Turns a task into the plan that a supervisor carries out."""
 
 import re
-import sys
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
@@ -12,7 +11,7 @@ from myapp.compute.local.containers import DeclaredContainer, declared_container
 from myapp.compute.local.environment import container_environment, expand
 from myapp.compute.local.inputs import staged_path
 from myapp.compute.local.runner import plan
-from myapp.compute.local.runner.faults import TaskError
+from myapp.compute.local.runner.faults import Fault, TaskError
 from myapp.compute.local.transfers import plan_transfer
 from myapp.compute.local.volumes import TaskVolumes, container_path
 from myapp.compute.tasks import Task
@@ -26,12 +25,15 @@ class Site(NamedTuple):
     host: plan.Host
     environment: Mapping[str, str]
     claims: str
+    python_fault: Fault | None
 
 
 def build_plan(task: Task, site: Site, folder: str, staging: str) -> plan.Plan:
     template = task.template
     declared = [] if "http" in template else declared_containers(template)
     if "http" not in template:
+        if fault := site.python_fault:
+            raise TaskError(fault["reason"], fault["cause"], fault["next_step"])
         _check_containers(declared)
     primary = primary_container(declared)
     volumes = TaskVolumes(task, folder, site.claims, site.host["hidden"])
@@ -105,7 +107,7 @@ def _plan_container(task: Task, container: DeclaredContainer, site: Site, volume
         )
     argv = _expand_all([*spec["command"], *spec.get("args", [])], environment.known)
     if argv[0] in ("python", "python3") and "PATH" in environment.known:
-        argv[0] = sys.executable
+        argv[0] = f"{plan.PYTHON_PATH}/bin/python"
     if is_main and template.get("script", {}).get("source"):
         argv.append(plan.SCRIPT_PATH)
     attempts, retry_delay = _retries(template) if is_main else (1, 0.0)

@@ -1,14 +1,16 @@
 """A task's own process for its HTTP request or its downloads. The argument is the task's folder."""
 
 import base64
+import errno
 import json
 import os
+import re
 import signal
 import sys
 
 import httpx
 
-from cubeyard.workflow.models import HTTP
+from cubeyard.workflow.models import HTTP, Artifact
 from myapp.compute.local.checkout import check_out
 from myapp.compute.local.inputs import finish_input, missing_input, unreadable_input
 from myapp.compute.local.outputs import MAX_PARAMETER_BYTES
@@ -86,16 +88,38 @@ def _body(reply: httpx.Response) -> str:
 
 def _download(download: Download) -> None:
     artifact, fetched = download["artifact"], download["target"] + ".fetched"
+    name, url = artifact["name"], artifact["git"]["repo"] if "git" in artifact else artifact["http"].get("url", "")
+    shown = _without_secrets(url)
     try:
         if "git" in artifact:
             check_out(artifact["git"], fetched, download["credentials"], download["ssh_key"])
         elif not _fetch(download, fetched):
             if artifact.get("optional"):
                 return
-            raise missing_input(artifact["name"], "the server answered with status 404")
-        finish_input(artifact, fetched, download["target"])
+            advice = "Correct the URL, or mark the artifact `optional`."
+            raise missing_input(name, f"{shown} answered with status 404", advice)
     except _REQUEST_ERRORS as error:
-        raise unreadable_input(artifact["name"], _describe(error)) from None
+        problem = re.sub(r"""\w+://[^\s'"]+""", lambda found: _without_secrets(found[0]), _describe(error))
+        raise unreadable_input(name, f"{shown}: {problem}", _download_advice(error, artifact)) from None
+    try:
+        finish_input(artifact, fetched, download["target"])
+    except (OSError, ValueError) as error:
+        raise unreadable_input(name, f"{shown}: {error}") from None
+
+
+def _without_secrets(url: str) -> str:
+    """Drop the credentials, query and fragment, also of a URL that cannot be parsed."""
+    return re.split("[?#]", re.sub(r"\A(\w[\w+.-]*://)?(?:[^/?#]*@|[^/?#]*:(?!\d*/).*@)", r"\1", url))[0]
+
+
+def _download_advice(error: Exception, artifact: Artifact) -> str:
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return "Free some disk space, then retry the run."
+    if "git" in artifact:
+        return "Check the repository's address, the revision and the credentials, then retry the run."
+    if isinstance(error, httpx.TransportError):
+        return "Check the URL, and that its server is up and can be reached from this machine. Then retry the run."
+    return "Check the URL, the artifact's `auth` and `headers`, and the server. Then retry the run."
 
 
 def _fetch(download: Download, target: str) -> bool:

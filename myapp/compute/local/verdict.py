@@ -30,12 +30,12 @@ _KNOWN_CODES = {
 }
 
 
-def first_failure(exits: Sequence[Exited]) -> Fault | None:
+def first_failure(exits: Sequence[Exited]) -> Exited | None:
     """The earliest failure is the cause of the later ones. A sidecar's counts only if nothing else failed."""
     failed = [each for each in exits if each["code"]]
     own = [each for each in failed if each["role"] != "sidecar"]
     sidecars = [each for each in failed if each["code"] not in _TERMINATED_OR_KILLED]
-    return describe_failure((own + sidecars)[0]) if own or sidecars else None
+    return next(iter(own + sidecars), None)
 
 
 def exit_message(exited: Exited) -> str:
@@ -44,11 +44,11 @@ def exit_message(exited: Exited) -> str:
     return f"{exited['container']}: {state} (exit code {exited['code']}){detail}"
 
 
-def describe_failure(exited: Exited) -> Fault:
+def describe_failure(exited: Exited, hint: str | None) -> Fault:
     reason, cause, next_step = _diagnose(exited)
     is_ours = exited["role"] == "transfer" and not exited["stopped"]
     return TaskError(
-        reason, cause, next_step, message=exit_message(exited), phase="Error" if is_ours else "Failed"
+        reason, cause, hint or next_step, message=exit_message(exited), phase="Error" if is_ours else "Failed"
     ).fault
 
 

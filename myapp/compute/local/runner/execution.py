@@ -1,6 +1,7 @@
 """One task, from its claim to the last line of its journal."""
 
 import os
+import select
 import time
 from collections.abc import Callable
 
@@ -12,7 +13,10 @@ from .group import Group, Member
 from .isolation import RootMaker
 from .layout import Declared
 from .plan import SCRIPT_PATH, TRANSFER_REQUEST, Container, Mount, Plan, Volume
+from .ports import Ports
 from .roots import Root
+
+_PORT_CHECK_MILLISECONDS = 200
 
 
 class Execution:
@@ -24,6 +28,8 @@ class Execution:
         self._mark = os.urandom(12).hex()
         self._capture = Capture()
         self._roots: dict[str, Root] = {}
+        self._has_failure = False
+        self._ports = Ports(maker.spares, filter(None, (container["probe"] for container in plan["containers"])))
 
     def run(self) -> bool:
         """Returns whether no process of the task is left."""
@@ -39,13 +45,14 @@ class Execution:
         except Exception as error:  # the process's outer boundary: the journal is the only way to tell
             finished["fault"] = internal_fault(error).fault
         all_gone = processes.kill_descendants()
+        self._ports.release()
         self._capture.close()
         if primary := self._roots.get(plan["primary"]):
             if plan["keep_result"]:
                 finished["result"] = self._capture.result()
             if plan["outputs"] or plan["keep_result"]:
                 finished["view"] = primary.view.record
-            if all_gone:
+            if all_gone and not self._has_failure:  # a failure's diagnosis looks into the root
                 self._maker.recycle(primary)
         finished["at"] = time.time()
         self._note(finished)
@@ -66,15 +73,46 @@ class Execution:
                 return
         for volume in plan["volumes"]:
             _prepare_volume(volume)
+        self._await_ports()
         self._make_roots()
+        self._note_rewriting()
         for container in plan["containers"]:
             if container["role"] == "init" and not self._run_group([container]):
                 return
         self._run_group([container for container in plan["containers"] if container["role"] != "init"])
 
+    def _await_ports(self) -> None:
+        noted = None
+        while busy := self._ports.take():
+            if busy != noted:
+                port, holder = noted = busy
+                cause = f"port {port}, which its readiness probe names, is in use by {holder}"
+                advice = "It starts once the port is free. Daemons share this machine's ports, so give each its own."
+                self._note(
+                    journal.Waiting(kind="waiting", at=time.time(), reason="PortInUse", cause=cause, next_step=advice)
+                )
+            poll = select.poll()
+            poll.register(self._wakeup, select.POLLIN)
+            if poll.poll(_PORT_CHECK_MILLISECONDS):
+                os.read(self._wakeup, 4096)
+            if journal.stop_requested(self._plan["folder"]):
+                raise stopped_before_start()
+
+    def _note_rewriting(self) -> None:
+        plan, prefixes = self._plan, set[str]()
+        for container in plan["containers"]:
+            texts = [*container["argv"], *container["env"].values()]
+            texts += container["probe"]["command"] if container["probe"] else []
+            texts += [plan["script"]] if plan["script"] and container["name"] == plan["primary"] else []
+            prefixes |= self._roots[container["name"]].rewritten_in(texts)
+        if prefixes:
+            self._note(journal.Rewritten(kind="rewritten", at=time.time(), prefixes=sorted(prefixes)))
+
     def _run_group(self, containers: list[Container]) -> bool:
         members = [Member(container, self._roots.get(container["name"]), self._mark) for container in containers]
-        return Group(self._plan, members, self._capture, self._wakeup, self._note).run()
+        succeeded = Group(self._plan, members, self._capture, self._wakeup, self._note).run()
+        self._has_failure |= not succeeded
+        return succeeded
 
     def _make_roots(self) -> None:
         plan = self._plan

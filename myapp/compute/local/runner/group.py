@@ -50,11 +50,21 @@ class Group:
         self._note = note
         self._awaits_readiness = plan["daemon"] and members[0].container["role"] == "main"
         self._probers: set[int] = set()
+        self._complaints: tuple[int, int] | tuple[()] = ()
+        """The pipe on which probers say why they fail."""
         limited = plan["memory_limit"] or any(member.container["memory_limit"] for member in members)
         self._check_memory_at = time.monotonic() + _MEMORY_CHECK_SECONDS if limited else None
 
     def run(self) -> bool:
         """Returns whether every container succeeded."""
+        self._complaints = os.pipe() if self._awaits_readiness else ()
+        try:
+            return self._run()
+        finally:
+            for descriptor in self._complaints:
+                os.close(descriptor)
+
+    def _run(self) -> bool:
         members = self._members.values()
         self._heed_stop()
         while True:
@@ -109,8 +119,8 @@ class Group:
                 os.close(descriptor)
         member.attempts += 1
         self._note(journal.Running(kind="running", at=time.time(), container=name, role=role, pid=member.pid))
-        if self._awaits_readiness and container["probe"] and root and member.attempts == 1:
-            self._probers.add(fork_prober(container, container["probe"], root, member.env))
+        if self._awaits_readiness and self._complaints and container["probe"] and root and member.attempts == 1:
+            self._probers.add(fork_prober(container, container["probe"], root, member.env, self._complaints[1]))
 
     def _wait(self) -> None:
         members = self._members.values()
@@ -119,12 +129,14 @@ class Group:
         moments += [member.start_at for member in members if member.attempts and not member.pid and member.code is None]
         due = min((moment for moment in moments if moment is not None), default=None)
         poll = select.poll()
-        for descriptor in (self._wakeup, *self._capture.pipes):
+        for descriptor in (self._wakeup, *self._complaints[:1], *self._capture.pipes):
             poll.register(descriptor, select.POLLIN)
         signals = b""
         for descriptor, _ in poll.poll(None if due is None else min(max(0.0, due - now), 3600) * 1000):
             if descriptor == self._wakeup:
                 signals = os.read(descriptor, 4096)
+            elif descriptor in self._complaints:
+                self._note_complaints(os.read(descriptor, 65536).decode())
             else:
                 self._capture.pump(descriptor)
         if signals:
@@ -141,6 +153,15 @@ class Group:
             self._enforce_memory()
             # However large the tree, measuring it takes at most a twentieth of a core.
             self._check_memory_at = now + max(_MEMORY_CHECK_SECONDS, 20 * (time.monotonic() - now))
+
+    def _note_complaints(self, lines: str) -> None:
+        for line in lines.splitlines() if self._awaits_readiness else ():
+            name, _, fault = line.partition(" ")
+            subject = "its readiness probe" if name == "main" else f"the readiness probe of its container `{name}`"
+            cause, advice = f"{subject} fails: {fault}", "Read its log, and check the probe against what it serves."
+            self._note(
+                journal.Waiting(kind="waiting", at=time.time(), reason="NotReady", cause=cause, next_step=advice)
+            )
 
     def _reap(self) -> None:
         codes, _ = processes.reap()
@@ -161,18 +182,19 @@ class Group:
     def _end(self, member: Member, code: int, fault: Fault | None = None) -> None:
         member.code = int(code)
         self._capture.drain()
-        self._note(
-            journal.Exited(
-                kind="exited",
-                at=time.time(),
-                container=member.container["name"],
-                role=member.container["role"],
-                code=member.code,
-                stopped=member.stopped,
-                exceeded_memory=member.exceeded_memory,
-                fault=fault,
-            )
+        exited = journal.Exited(
+            kind="exited",
+            at=time.time(),
+            container=member.container["name"],
+            role=member.container["role"],
+            code=member.code,
+            stopped=member.stopped,
+            exceeded_memory=member.exceeded_memory,
+            fault=fault,
         )
+        if code and member.root:
+            exited["view"] = member.root.view.record
+        self._note(exited)
 
     def _heed_stop(self) -> None:
         if journal.stop_requested(self._plan["folder"]):

@@ -14,7 +14,8 @@ from .roots import MountedRoot, RewrittenRoot, Root
 
 _NOTHING_DECLARED = Declared([], [], "/")
 
-_Snapshot = dict[str, tuple[int, list[str] | str | None]]
+_Description = tuple[int, list[str] | str | tuple[int, int]]
+_Snapshot = dict[str, _Description]
 
 
 class RootMaker:
@@ -24,6 +25,7 @@ class RootMaker:
 
     def __init__(self, host: Host, *, mounted: bool, obstacle: str = "") -> None:
         self._host = host
+        self.spares = host["spares"]
         self._outside = linux.current_namespace() if mounted else None
         self._obstacle = obstacle
         self._plain = self._layout(_NOTHING_DECLARED)
@@ -32,7 +34,7 @@ class RootMaker:
 
     @property
     def _spare(self) -> str:
-        return f"{self._host['spares']}/{os.getpid()}"
+        return f"{self.spares}/{os.getpid()}"
 
     def _layout(self, declared: Declared) -> Layout:
         return (RewrittenLayout if self._outside is None else MountedLayout)(self._host, declared)
@@ -53,6 +55,7 @@ class RootMaker:
             root = MountedRoot(path, layout, mounts, self._outside)
         if layout is not self._plain or not self._take_spare(path):
             os.mkdir(path)
+            root.make_python()
             for target, staged in sorted(inputs.items()):
                 root.place(staged, target)
             root.furnish()
@@ -88,11 +91,12 @@ class RootMaker:
         remove_tree(self._spare)
 
 
-def _describe(place: str) -> tuple[int, list[str] | str | None]:
-    mode = os.lstat(place).st_mode
+def _describe(place: str) -> _Description:
+    facts = os.lstat(place)
+    mode = facts.st_mode
     if stat.S_ISDIR(mode):
         return mode, sorted(os.listdir(place))
-    return mode, os.readlink(place) if stat.S_ISLNK(mode) else None
+    return mode, os.readlink(place) if stat.S_ISLNK(mode) else (facts.st_size, facts.st_ctime_ns)
 
 
 def _snapshot(root: str, path: str = "") -> _Snapshot:

@@ -45,6 +45,22 @@ class Probed(TypedDict):
     at: float
 
 
+class Waiting(TypedDict):
+    """The fields are those of `Diagnosis`."""
+
+    kind: Literal["waiting"]
+    at: float
+    reason: str
+    cause: str
+    next_step: str
+
+
+class Rewritten(TypedDict):
+    kind: Literal["rewritten"]
+    at: float
+    prefixes: list[str]
+
+
 class Exited(TypedDict):
     kind: Literal["exited"]
     at: float
@@ -56,6 +72,8 @@ class Exited(TypedDict):
     """The limit in bytes, if it was killed for passing it."""
     fault: Fault | None
     """Why it never ran."""
+    view: NotRequired[ViewRecord]
+    """What it could see, if it failed."""
 
 
 class Finished(TypedDict):
@@ -66,7 +84,7 @@ class Finished(TypedDict):
     view: NotRequired[ViewRecord]
 
 
-Record = Claimed | Staged | Running | Probed | Exited | Finished
+Record = Claimed | Staged | Running | Probed | Waiting | Rewritten | Exited | Finished
 
 
 class Journal:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from .files import ancestors, is_within
-from .plan import SCRIPT_PATH, Host
+from .plan import PYTHON_PATH, SCRIPT_PATH, Host
 
 DEVICES = ("/dev", "/proc", "/sys")
 _IMAGE_FOLDERS = ("/tmp", "/var/tmp", "/var/log", "/run", "/mnt", "/home", "/srv", os.path.dirname(SCRIPT_PATH))
@@ -132,7 +132,7 @@ class RewrittenLayout(Layout):
 
     def __init__(self, host: Host, declared: Declared) -> None:
         super().__init__(host)
-        self.private = {"/tmp", "/var/tmp", SCRIPT_PATH}
+        self.private = {"/tmp", "/var/tmp", SCRIPT_PATH, PYTHON_PATH}
         paths = declared.supplied + declared.outputs
         if declared.working_dir != "/" and not self._holds_host_files(declared.working_dir):
             paths.append(declared.working_dir)

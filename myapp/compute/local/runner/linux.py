@@ -1,6 +1,7 @@
 """The Linux system calls that Python 3.11 has no function for."""
 
 import ctypes
+import errno
 import os
 
 _CLONE_NEWNS = 0x20000
@@ -36,7 +37,10 @@ def gain_mount_rights() -> None:
     """Move to a mount namespace of our own, inside a user namespace unless we may mount as we are."""
     user, group = os.geteuid(), os.getegid()
     if _libc.unshare(_CLONE_NEWNS) != 0:
-        _check(_libc.unshare(_CLONE_NEWUSER | _CLONE_NEWNS), "unshare")
+        if _libc.unshare(_CLONE_NEWUSER | _CLONE_NEWNS) != 0:
+            code = ctypes.get_errno()  # the text for ENOSPC would read as a full disk
+            detail = "a `user.max_*_namespaces` limit is reached" if code == errno.ENOSPC else os.strerror(code)
+            raise OSError(f"user namespaces are not allowed here ({detail})")
         for name, text in (("setgroups", "deny"), ("uid_map", f"{user} {user} 1"), ("gid_map", f"{group} {group} 1")):
             with open(f"/proc/self/{name}", "w") as file:
                 file.write(text)

@@ -3,6 +3,8 @@
 from typing import Literal, TypedDict
 
 SCRIPT_PATH = "/argo/staging/script"
+PYTHON_PATH = "/argo/python"
+"""Each container's own virtual environment."""
 TRANSFER_REQUEST = "transfer-request.json"
 MARK_VARIABLE = "CUBEYARD_TASK_MARK"
 """Set in every process of a task, so that they can be found when their supervisor is gone."""
@@ -15,18 +17,27 @@ DONE = b"!"
 """From a supervisor: it has finished with the plan, or declined it, and takes another."""
 
 
+class VirtualEnvironment(TypedDict):
+    """Its entries, by relative path."""
+
+    folders: list[str]
+    files: dict[str, str]
+    links: dict[str, str]
+
+
 class Host(TypedDict):
     """The machine as tasks see it."""
 
     isolation: Literal["auto", "namespaces", "rewrite"]
     spares: str
-    """The folder where idle supervisors keep a ready-made root."""
+    """The folder where idle supervisors keep a ready-made root, and daemons lock their ports."""
     shared: list[str]
     """Host paths that tasks see in place, and read-only where that can be enforced."""
     links: dict[str, str]
     """Symbolic links that every root has, such as `/bin`."""
     hidden: list[str]
     home: str
+    python: VirtualEnvironment
 
 
 class VolumeFile(TypedDict):

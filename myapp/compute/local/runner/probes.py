@@ -10,10 +10,14 @@ from .plan import Container, Probe
 from .roots import Root
 
 _FIRST_PAUSE = 0.02
+_QUIET_SECONDS = 2  # failures are normal while a server starts
 
 
-def fork_prober(container: Container, probe: Probe, root: Root, env: dict[str, str]) -> int:
-    """Returns the id of a child that exits with 0 once the probe has passed."""
+def fork_prober(container: Container, probe: Probe, root: Root, env: dict[str, str], complaints: int) -> int:
+    """Returns the id of a child that exits with 0 once the probe has passed.
+
+    Until then it writes a line to the pipe `complaints` whenever the probe fails in a new way.
+    """
     supervisor = os.getpid()
     if child := os.fork():
         return child
@@ -22,11 +26,17 @@ def fork_prober(container: Container, probe: Probe, root: Root, env: dict[str, s
         signal.set_wakeup_fd(-1)
         if probe["kind"] == "exec":
             root.enter(container["working_dir"])
-        os.closerange(3, 4096)  # above all the journal, whose lock must die with the supervisor
+        complaints = os.dup2(complaints, 3)
+        os.closerange(4, 4096)  # above all the journal, whose lock must die with the supervisor
         time.sleep(probe["delay"])
         passes, pause = 0, _FIRST_PAUSE
+        told, quiet_until = "", time.monotonic() + _QUIET_SECONDS
         while os.getppid() == supervisor:
-            passes = passes + 1 if _passes(probe, root, env) else 0
+            fault = _find_fault(probe, root, env)
+            passes = 0 if fault else passes + 1
+            if fault and fault != told and time.monotonic() >= quiet_until:
+                told = fault
+                os.write(complaints, f"{container['name']} {fault}\n".encode(errors="replace"))
             if passes >= probe["successes"]:
                 code = 0
                 break
@@ -37,20 +47,26 @@ def fork_prober(container: Container, probe: Probe, root: Root, env: dict[str, s
         os._exit(code)
 
 
-def _passes(probe: Probe, root: Root, env: dict[str, str]) -> bool:
+def _find_fault(probe: Probe, root: Root, env: dict[str, str]) -> str:
+    """Empty if the probe passes. What the daemon or the command says is left out, as it may hold secrets."""
+    where = "from its command" if probe["kind"] == "exec" else f"on port {probe['port']}"
     try:
         if probe["kind"] == "exec":
             command, quiet = list(map(root.translate, probe["command"])), subprocess.DEVNULL
-            return subprocess.call(command, env=env, stdout=quiet, stderr=quiet, timeout=probe["timeout"]) == 0
+            code = subprocess.call(command, env=env, stdout=quiet, stderr=quiet, timeout=probe["timeout"])
+            return f"its command exits with code {code if code > 0 else 128 - code}" if code else ""
         if probe["kind"] == "tcp":
             socket.create_connection((probe["host"], probe["port"]), probe["timeout"]).close()
-            return True
-        return _answers_http(probe)
-    except (OSError, subprocess.TimeoutExpired):
-        return False
+            return ""
+        return _http_fault(probe)
+    except (TimeoutError, subprocess.TimeoutExpired):
+        return f"no answer within {probe['timeout']:g} s {where}"
+    except OSError as error:
+        problem = (error.strerror or "the connection is closed").lower()
+        return f"its command cannot be run: {problem}" if probe["kind"] == "exec" else f"{problem} {where}"
 
 
-def _answers_http(probe: Probe) -> bool:
+def _http_fault(probe: Probe) -> str:
     import http.client  # only here, since these two would double the launcher's size
     import ssl
 
@@ -63,8 +79,11 @@ def _answers_http(probe: Probe) -> bool:
         )
     try:
         connection.request("GET", probe["path"], headers=probe["headers"])
-        return 200 <= connection.getresponse().status < 400
+        status = connection.getresponse().status
+        return "" if 200 <= status < 400 else f"status {status} on port {probe['port']}"
+    except (http.client.InvalidURL, ValueError):
+        return "its path or a header holds characters that HTTP does not allow"
     except http.client.HTTPException:
-        return False
+        return f"no valid HTTP answer on port {probe['port']}"
     finally:
         connection.close()

@@ -5,14 +5,14 @@ import re
 import shutil
 import tempfile
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 
 from . import linux
 from .faults import TaskError
-from .files import is_within, move_over, touch
+from .files import is_within, move_over, touch, write_file
 from .layout import DEVICES, Layout, hidden_inside
-from .plan import Container, Mount
+from .plan import PYTHON_PATH, SCRIPT_PATH, Container, Mount
 from .rewriting import Rewriter
 from .view import View, ViewRecord
 
@@ -36,6 +36,16 @@ class Root(ABC):
 
     def place(self, staged: str, path: str) -> None:
         move_over(staged, self.locate(path))
+
+    def make_python(self) -> None:
+        """Call while the root is empty, so that no link can be in the way."""
+        python, place = self.layout.host["python"], self.path + PYTHON_PATH
+        for folder in (os.path.dirname(place), place, *(f"{place}/{name}" for name in python["folders"])):
+            os.mkdir(folder)
+        for name, text in python["files"].items():
+            write_file(f"{place}/{name}", os.fsencode(text), 0o755 if name.startswith("bin/") else 0o644)
+        for name, target in python["links"].items():
+            os.symlink(target, f"{place}/{name}")
 
     def furnish(self) -> None:
         """Make the layout's entries. Inputs are in place by now, so each path is checked for links."""
@@ -77,6 +87,10 @@ class Root(ABC):
     @abstractmethod
     def translate(self, text: str) -> str:
         """A command, variable or script as the container must get it."""
+
+    def rewritten_in(self, texts: Iterable[str]) -> set[str]:
+        """The prefixes that `translate` changes in these texts and that a user would not expect to move."""
+        return set()
 
     @abstractmethod
     def environment(self, container: Container) -> dict[str, str]: ...
@@ -141,7 +155,7 @@ class MountedRoot(Root):
         return text
 
     def environment(self, container: Container) -> dict[str, str]:
-        return {"HOME": self.layout.host["home"]} | container["fixed_env"] | container["env"]
+        return {"HOME": self.layout.host["home"]} | _with_python(container, PYTHON_PATH) | container["env"]
 
     def enter(self, working_dir: str) -> None:
         assert self._inside is not None
@@ -197,10 +211,15 @@ class RewrittenRoot(Root):
     def translate(self, text: str) -> str:
         return self._rewriter.apply(text)
 
+    def rewritten_in(self, texts: Iterable[str]) -> set[str]:
+        changed = {path for text in texts for path in self._rewriter.changes(text)}
+        return {path for path in changed - {SCRIPT_PATH, PYTHON_PATH} if not is_within(path, "/tmp")}
+
     def environment(self, container: Container) -> dict[str, str]:
         root = self._spelled_root
         variables = {"HOME": root, "TMPDIR": f"{root}/tmp", "PWD": self._folder(container["working_dir"])}
-        variables |= container["fixed_env"] | {name: self.translate(text) for name, text in container["env"].items()}
+        variables |= _with_python(container, root + PYTHON_PATH)
+        variables |= {name: self.translate(text) for name, text in container["env"].items()}
         holders = {os.path.dirname(path) for path in (*self.layout.private, *self.volumes)}
         supplied_programs = [root + folder for folder in variables["PATH"].split(":") if folder in holders]
         return variables | {"PATH": ":".join([*supplied_programs, variables["PATH"]])}
@@ -217,6 +236,12 @@ class RewrittenRoot(Root):
     def close(self) -> None:
         if self._aliases:
             shutil.rmtree(self._aliases, ignore_errors=True)
+
+
+def _with_python(container: Container, place: str) -> dict[str, str]:
+    """With PYTHONUSERBASE, `pip install --user` leads to the same place as without."""
+    variables = {"PYTHONUSERBASE": place} | container["fixed_env"]
+    return variables if "PATH" in container["env"] else variables | {"PATH": f"{place}/bin:{variables['PATH']}"}
 
 
 def _make_entry(place: str, is_folder: bool) -> None:

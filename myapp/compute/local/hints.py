@@ -1,0 +1,79 @@
+"""Looks for a better next step than "read the log", once a container has failed.
+
+Logs may hold secrets, so nothing is quoted from them but a path that exists on this machine.
+"""
+
+import os
+import re
+from collections.abc import Sequence
+
+from myapp.compute.local.runner.files import is_within, log_path
+from myapp.compute.local.runner.journal import Exited
+from myapp.compute.local.runner.view import View
+
+_MEBIBYTE = 1024 * 1024
+_TAIL_BYTES = 4096
+_SAYS_MISSING = re.compile(r"no such file|not found|not exist|can(?:no|')t (?:find|open|cd|access)", re.IGNORECASE)
+_PATH = re.compile(r"""'(/[^']+)'|"(/[^"]+)"|(?<![\w./:'"-])(/[^\s:,;'"`‘’()\[\]]*[^\s:,;'"`‘’()\[\].])""")
+
+
+def better_next_step(exited: Exited, folder: str, hidden: Sequence[str]) -> str | None:
+    if exited["fault"] or exited["stopped"] or exited["exceeded_memory"]:
+        return None
+    tail = _tail(log_path(folder, exited["container"]))
+    return _full_disk(folder) or _missing_module(tail) or _unseen_path(tail, exited, hidden)
+
+
+def _tail(log: str) -> str:
+    try:
+        with open(log, "rb") as file:
+            file.seek(max(0, os.fstat(file.fileno()).st_size - _TAIL_BYTES))
+            return file.read(_TAIL_BYTES).decode(errors="replace")
+    except OSError:
+        return ""
+
+
+def _full_disk(folder: str) -> str | None:
+    scratch = os.path.dirname(os.path.dirname(folder))
+    disk = os.statvfs(scratch)
+    free = disk.f_bavail * disk.f_frsize
+    if free < min(100 * _MEBIBYTE, disk.f_blocks * disk.f_frsize / 20):
+        state = f"is full or nearly so ({free // _MEBIBYTE} MiB free)"
+    elif disk.f_files and not disk.f_favail:
+        state = "has no room for more files"
+    else:
+        return None
+    return f"The disk of {scratch}, where tasks write, {state}. Free some space, then retry the run."
+
+
+def _missing_module(tail: str) -> str | None:
+    if "No module named" not in tail:
+        return None
+    return (
+        "Its log names a missing Python module, and local runs do not use the image. Run `pip install` in the task, "
+        "or set CUBEYARD_LOCAL_PYTHON to a virtual environment that has the package."
+    )
+
+
+def _unseen_path(tail: str, exited: Exited, hidden: Sequence[str]) -> str | None:
+    if "view" not in exited or not exited["view"]["borrowed"]:  # without namespaces, everything is visible
+        return None
+    view = View(exited["view"])
+    for line in filter(_SAYS_MISSING.search, reversed(tail.splitlines())):
+        for path in (os.path.normpath("".join(groups)) for groups in _PATH.findall(line)):
+            if not path.isprintable() or not os.path.exists(path) or _is_visible(view, path):
+                continue
+            if not any(is_within(os.path.realpath(path), folder) for folder in hidden):
+                return (
+                    f"Its log names {path} as missing. That exists on this machine, but tasks do not see it: "
+                    "mount it as a `hostPath` volume, or add its folder to CUBEYARD_LOCAL_VISIBLE_PATHS."
+                )
+    return None
+
+
+def _is_visible(view: View, path: str) -> bool:
+    try:
+        real = view.resolve(path)
+    except OSError:
+        return True  # a loop of links is a fault of another kind
+    return any(is_within(real, folder) for folder in view.record["borrowed"]) or os.path.lexists(view.locate(real))
