@@ -109,7 +109,7 @@ def _download(download: Download) -> None:
 
 def _without_secrets(url: str) -> str:
     """Drop the credentials, query and fragment, also of a URL that cannot be parsed."""
-    return re.split("[?#]", re.sub(r"\A(\w[\w+.-]*://)?(?:[^/?#]*@|[^/?#]*:(?!\d*/).*@)", r"\1", url))[0]
+    return re.split("[?#]", re.sub(r"\A(\w[\w+.-]*://)?(?:[^/?#]*@|[^/?#:\[]*:(?!//|\d*[/?#]).*@)", r"\1", url))[0]
 
 
 def _download_advice(error: Exception, artifact: Artifact) -> str:

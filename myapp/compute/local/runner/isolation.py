@@ -3,7 +3,10 @@
 import os
 import stat
 import sys
+import time
+from collections.abc import Container
 from contextlib import suppress
+from typing import NamedTuple
 
 from . import linux
 from .faults import TaskError
@@ -14,8 +17,15 @@ from .roots import MountedRoot, RewrittenRoot, Root
 
 _NOTHING_DECLARED = Declared([], [], "/")
 
-_Description = tuple[int, list[str] | str | tuple[int, int]]
-_Snapshot = dict[str, _Description]
+
+class _Entry(NamedTuple):
+    mode: int
+    modified: int
+    content: list[str] | str | None
+    """A folder's names or a link's target."""
+
+
+_Snapshot = dict[str, _Entry]
 
 
 class RootMaker:
@@ -60,7 +70,7 @@ class RootMaker:
                 root.place(staged, target)
             root.furnish()
             if layout is self._plain:
-                self._pristine = _snapshot(path)
+                self._pristine = _snapshot(path, self._plain.binds, (int(time.time()) - 10) * 10**9)
             else:
                 root.make_folder(declared.working_dir)
         return root
@@ -80,31 +90,45 @@ class RootMaker:
         with suppress(OSError):
             if os.path.realpath(script := root.path + SCRIPT_PATH) == script and os.path.exists(script):
                 os.unlink(script)
-            if all(self._is_unchanged(root.path, path) for path in self._pristine):
+            if _is_unchanged(root.path, self._pristine):
                 os.rename(root.path, self._spare)
                 self._has_spare = True
-
-    def _is_unchanged(self, root: str, path: str) -> bool:
-        return path in self._plain.binds or _describe(root + path) == self._pristine[path]
 
     def drop_spare(self) -> None:
         remove_tree(self._spare)
 
 
-def _describe(place: str) -> _Description:
-    facts = os.lstat(place)
-    mode = facts.st_mode
-    if stat.S_ISDIR(mode):
-        return mode, sorted(os.listdir(place))
-    return mode, os.readlink(place) if stat.S_ISLNK(mode) else (facts.st_size, facts.st_ctime_ns)
-
-
-def _snapshot(root: str, path: str = "") -> _Snapshot:
-    _, content = description = _describe(root + path)
-    snapshot = {path: description}
-    for name in content if isinstance(content, list) else ():
-        snapshot |= _snapshot(root, f"{path}/{name}")
+def _snapshot(root: str, mount_points: Container[str], past: int, path: str = "") -> _Snapshot:
+    """Entries are dated back to `past`, so that a change shows in their time however coarse the clock is."""
+    place = root + path
+    mode = os.lstat(place).st_mode
+    if stat.S_ISLNK(mode):
+        return {path: _Entry(mode, 0, os.readlink(place))}
+    os.utime(place, ns=(past, past))
+    names = sorted(os.listdir(place)) if stat.S_ISDIR(mode) else None
+    snapshot = {path: _Entry(mode, past, names)}
+    for name in names or ():
+        if f"{path}/{name}" not in mount_points:
+            snapshot |= _snapshot(root, mount_points, past, f"{path}/{name}")
     return snapshot
+
+
+def _is_unchanged(root: str, snapshot: _Snapshot) -> bool:
+    """Only a folder whose time has moved is listed, and only its links are read."""
+    touched = set()
+    for path, entry in snapshot.items():
+        if isinstance(entry.content, str):
+            if path.rpartition("/")[0] in touched and os.readlink(root + path) != entry.content:
+                return False
+            continue
+        facts = os.lstat(root + path)
+        if facts.st_mode != entry.mode:
+            return False
+        if facts.st_mtime_ns != entry.modified:
+            touched.add(path)
+            if entry.content is None or sorted(os.listdir(root + path)) != entry.content:
+                return False
+    return True
 
 
 def remove_abandoned_spares(host: Host) -> None:
