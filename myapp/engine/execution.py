@@ -182,6 +182,13 @@ class Execution:
     def interrupt(self, node: Node, halt: Halt) -> None:
         self.graph.finish(node, self.now, Phase.FAILED, halt.message, halt.diagnosis)
 
+    def turn_away(self, call: Call, node: Node) -> None:
+        """End a node whose work was not let in, because the run was halted or its template had failed."""
+        if halt := self.halt(call):
+            self.interrupt(node, halt)
+        else:
+            self.graph.finish(node, self.now, Phase.OMITTED, "omitted: another task of the template failed first")
+
     def warn_once(self, node: Node | None, text: str) -> None:
         if text not in self.warned:
             self.warned.add(text)

@@ -46,6 +46,11 @@ def containers_of(template: Template) -> list[Any]:
     ]
 
 
+def container_names(template: Template) -> list[str]:
+    """The names that a task's logs can have, in the order in which the containers start."""
+    return ["main"] if "http" in template else [each.get("name", "") for each in containers_of(template)]
+
+
 def build_pod(run: Execution, call: Call, node: Node, template: Template) -> Pod:
     name = pod_name(run, call.name, template)
     scope = run.scope(call.name, {"inputs": input_variables(template.get("inputs", {})), "pod": {"name": name}})

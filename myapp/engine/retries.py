@@ -67,12 +67,10 @@ def run_attempts(run: Execution, call: Call, node: Node, strategy: RetryStrategy
 
 def _end_early(run: Execution, call: Call, node: Node, last: Node | None) -> None:
     """The next attempt was not let in."""
-    if halt := run.halt(call):
-        run.interrupt(node, halt)
-    elif last:
+    if last and not run.halt(call):
         _give_up(run, node, last, last.message)
     else:
-        run.graph.finish(node, run.now, Phase.OMITTED, "omitted: another task of the template failed first")
+        run.turn_away(call, node)
 
 
 def _give_up(run: Execution, node: Node, last: Node, message: str) -> None:

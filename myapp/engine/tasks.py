@@ -11,7 +11,7 @@ from myapp.engine.events import ContainerChanged, Ended, Event, Granted, Held, I
 from myapp.engine.execution import Call, Execution, Halt
 from myapp.engine.graph import fnv1a
 from myapp.engine.outputs import publish
-from myapp.engine.pods import build_pod, containers_of
+from myapp.engine.pods import build_pod, container_names
 from myapp.engine.scheduler import Steps
 from myapp.engine.state import Node, NodeType, Phase
 
@@ -33,10 +33,8 @@ def run_task(run: Execution, call: Call, node_type: NodeType, template: Template
             run.fail(node, error.diagnosis)
         else:
             yield from _follow(run, call, node, pod)
-    elif node and (halt := run.halt(call)):
-        run.interrupt(node, halt)
     elif node:
-        run.graph.finish(node, run.now, Phase.OMITTED, "omitted: another task of the template failed first")
+        run.turn_away(call, node)
     free(run, call, [slots])
 
 
@@ -44,7 +42,7 @@ def _follow(run: Execution, call: Call, node: Node, pod: Pod) -> Steps[None]:
     if node.task_id is None:
         number = fnv1a(node.name) if node.id == run.name else node.id.rpartition("-")[2]
         node.task_id = f"{number}-{run.state.attempt}"
-        node.logs = {each["name"]: 0 for each in containers_of(pod.template)} or {"main": 0}
+        node.logs = dict.fromkeys(container_names(pod.template), 0)
         _add_containers(run, call, node, pod.template)
         run.graph.note("queued", run.now, node)
         run.graph.touch(node)

@@ -3,9 +3,9 @@ import sys
 
 import pytest
 
-from myapp.compute.local import container_names
 from myapp.compute.local.environment import expand
 from myapp.engine.events import Ended, Started
+from myapp.engine.pods import container_names
 from tests.compute.harness import is_gone, sh, until
 
 

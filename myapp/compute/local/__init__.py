@@ -1,7 +1,6 @@
 """Runs tasks as processes of this machine. docs/local-backend.md is its manual."""
 
 from myapp.compute.local.backend import LocalBackend
-from myapp.compute.local.containers import container_names
 from myapp.compute.local.interpreter import find_interpreter
 from myapp.compute.local.options import Isolation, LocalOptions
 from myapp.compute.local.runner.faults import TaskError
@@ -12,7 +11,6 @@ __all__ = [
     "LocalBackend",
     "LocalOptions",
     "TaskError",
-    "container_names",
     "find_interpreter",
     "live_log_path",
 ]

@@ -35,8 +35,3 @@ def declared_containers(template: Template) -> list[DeclaredContainer]:
         return found
 
     return helpers("init") + mains + helpers("sidecar")
-
-
-def container_names(template: Template) -> list[str]:
-    """The names that a task's logs can have, in the order in which the containers start."""
-    return ["main"] if "http" in template else [container.name for container in declared_containers(template)]

@@ -6,7 +6,6 @@ from contextlib import suppress
 from datetime import UTC, datetime
 
 from cubeyard.workflow.models import Outputs
-from myapp.compute.local.containers import container_names
 from myapp.compute.local.hints import better_next_step
 from myapp.compute.local.outputs import Collector
 from myapp.compute.local.runner.faults import Fault
@@ -19,6 +18,7 @@ from myapp.compute.local.verdict import describe_failure, first_failure
 from myapp.compute.tasks import Task
 from myapp.engine.diagnosis import Diagnosis
 from myapp.engine.events import Ended
+from myapp.engine.pods import container_names
 from myapp.storage import Storage
 
 
