@@ -26,7 +26,7 @@ from myapp.subjects import subject_modules
 from myapp.wake import WATCH
 from myapp.web.dispatch import route_for
 from myapp.web.failures import answer_exception
-from myapp.web.headers import with_security_headers
+from myapp.web.headers import announcing_closes, with_security_headers
 from myapp.web.openapi import openapi_document
 
 if TYPE_CHECKING:
@@ -58,7 +58,7 @@ class Web:
             ),
         )
         self.starlette.router.default = self._fall_through
-        self.asgi: ASGIApp = with_security_headers(self.starlette)
+        self.asgi: ASGIApp = announcing_closes(with_security_headers(self.starlette))
 
     @property
     def console(self) -> "Console":

@@ -12,7 +12,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 
 from cubeyard.workflow.problems import InvalidDocumentError, Problem
-from myapp.errors import RefusedError, TooLargeError, UnauthenticatedError
+from myapp.errors import RefusedError, UnauthenticatedError
 from myapp.rest import View
 
 _log = logging.getLogger(__name__)
@@ -48,8 +48,6 @@ def failure(
 
 
 async def answer_exception(request: Request, error: Exception) -> Response:
-    if isinstance(error, TooLargeError):  # with the body unread, gunicorn closes the connection
-        return failure(error.status, error.code, str(error), headers={"Connection": "close"})
     if isinstance(error, RefusedError):
         headers = {"WWW-Authenticate": "Bearer"} if isinstance(error, UnauthenticatedError) else None
         return failure(error.status, error.code, str(error), error.problems, headers)

@@ -2,7 +2,7 @@
 
 import secrets
 
-from starlette.datastructures import MutableHeaders
+from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 NONCE = "cubeyard.nonce"
@@ -32,5 +32,28 @@ def with_security_headers(application: ASGIApp) -> ASGIApp:
             await send(message)
 
         await application(scope, receive, send_with_headers)
+
+    return serve
+
+
+def announcing_closes(application: ASGIApp) -> ASGIApp:
+    """gunicorn drops a connection whose request was answered before it was read. A client must not reuse it."""
+
+    async def serve(scope: Scope, receive: Receive, send: Send) -> None:
+        request = Headers(raw=scope.get("headers", []))
+        unread = "transfer-encoding" in request or request.get("content-length", "0") != "0"
+
+        async def receive_and_note() -> Message:
+            nonlocal unread
+            message = await receive()
+            unread = message.get("more_body", False)
+            return message
+
+        async def send_and_announce(message: Message) -> None:
+            if unread and message["type"] == "http.response.start":
+                MutableHeaders(scope=message)["Connection"] = "close"
+            await send(message)
+
+        await application(scope, receive_and_note, send_and_announce)
 
     return serve

@@ -208,3 +208,9 @@ def test_openapi_describes_a_streams_events_and_its_cursor(api):
     stream = api.get("/openapi.json").json()["paths"]["/api/v1/runs/{run}/stream"]["get"]
     assert stream["responses"]["200"]["content"]["text/event-stream"]["schema"]["$ref"].endswith("/RunUpdate")
     assert [each["name"] for each in stream["parameters"] if each["in"] == "header"] == ["Last-Event-ID"]
+
+
+def test_a_reply_that_leaves_the_body_unread_announces_that_the_connection_closes(api):
+    refused = api.post("/tokens", json={"name": "x"}, headers={"Authorization": "Bearer wrong"})
+    assert (refused.status_code, refused.headers["connection"]) == (401, "close")
+    assert api.post("/tokens", json={"name": "read whole"}).headers.get("connection") != "close"
