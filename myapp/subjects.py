@@ -5,7 +5,18 @@ from importlib.util import find_spec
 from types import ModuleType
 from typing import Literal
 
-SUBJECTS = ("accounts", "projects", "clusters", "runs", "housekeeping")
+SUBJECTS = (
+    "accounts",
+    "audit",
+    "projects",
+    "clusters",
+    "workspaces",
+    "runs",
+    "results",
+    "templates",
+    "pipelines",
+    "housekeeping",
+)
 
 
 def subject_modules(name: Literal["models", "api", "tasks"]) -> list[ModuleType]:

@@ -1,0 +1,1 @@
+"""Pipelines and their versions: graphs from the editor, and uploaded Workflows."""

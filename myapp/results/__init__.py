@@ -1,0 +1,1 @@
+"""What runs produce, made readable: previews, visualisations and comparisons."""

@@ -1,0 +1,1 @@
+"""Job templates: tasks with typed arguments, from which forms are made."""

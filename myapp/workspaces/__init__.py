@@ -1,0 +1,1 @@
+"""The folders that people and their tasks share, and browsing them and a project's stored objects."""
