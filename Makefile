@@ -6,7 +6,7 @@ UV := $(shell uv --version >/dev/null 2>&1 && echo uv || echo .tools/uv)
 BIN := .venv/bin
 export UV_SYSTEM_CERTS ?= 1
 
-.PHONY: up test lint install pins
+.PHONY: up test lint install pins api-types
 
 up: install  # options go in ARGS: make up ARGS="--port 9000"
 	@exec $(BIN)/cubeyard up $(ARGS)
@@ -21,6 +21,10 @@ lint: install
 	$(BIN)/lint-imports
 
 install: .venv/installed
+
+api-types:  # the frontend's types of the API, from the routes themselves
+	$(BIN)/python -m myapp.web.openapi > frontend/node_modules/.openapi.json
+	cd frontend && npx openapi-typescript node_modules/.openapi.json --default-non-nullable false -o src/api/schema.d.ts >/dev/null
 
 pins: | $(filter .tools/uv,$(UV))  # after a change of dependencies
 	$(UV) pip compile --quiet --universal --python-version 3.11 --all-extras --no-header --no-annotate \

@@ -1,4 +1,4 @@
-"""The ASGI application: the API and /healthz in Starlette, and every other address in Flask-AppBuilder."""
+"""The ASGI application: the API, /healthz and the studio's files in Starlette, and all else in Flask-AppBuilder."""
 
 import threading
 from collections.abc import Iterable
@@ -28,6 +28,7 @@ from myapp.web.dispatch import route_for
 from myapp.web.failures import answer_exception
 from myapp.web.headers import announcing_closes, with_security_headers
 from myapp.web.openapi import openapi_document
+from myapp.web.studio import assets_route
 
 if TYPE_CHECKING:
     from myapp.web.console import Console
@@ -50,6 +51,7 @@ class Web:
         self.starlette = Starlette(
             routes=[
                 Route("/healthz", self._health),
+                assets_route(),
                 Route("/api/v1/openapi.json", lambda request: JSONResponse(document())),
                 *(route_for(path, each, installation, self._authenticate) for path, each in by_path.items()),
             ],

@@ -5,10 +5,10 @@ from typing import Any
 
 from flask import Flask, abort, flash, g, redirect, request, session
 from flask.sessions import SecureCookieSessionInterface
-from flask_appbuilder import AppBuilder, IndexView
+from flask_appbuilder import AppBuilder, IndexView, expose
 from flask_appbuilder.security.sqla.manager import SecurityManager
 from flask_appbuilder.security.views import AuthDBView
-from flask_wtf.csrf import CSRFError, CSRFProtect, validate_csrf
+from flask_wtf.csrf import CSRFError, CSRFProtect, generate_csrf, validate_csrf
 from sqlalchemy.orm import scoped_session, sessionmaker
 from starlette.datastructures import Headers
 from werkzeug import Response
@@ -18,6 +18,7 @@ from wtforms import ValidationError
 from myapp.accounts.models import ADMIN_ROLE, USER_ROLE
 from myapp.errors import ForbiddenError
 from myapp.home import Installation
+from myapp.web import studio
 from myapp.web.headers import NONCE
 
 _PUBLIC_ENDPOINTS = {"SignInView.login", "static", "appbuilder.static", "favicon"}
@@ -41,8 +42,14 @@ _CONFIG: dict[str, Any] = {
 }
 
 
-class HomeView(IndexView):
-    index_template = "home.html"
+class StudioView(IndexView):
+    def index(self, rest: str = "") -> Response:
+        if page := studio.page(generate_csrf()):
+            return Response(page, mimetype="text/html")
+        return Response(studio.NOT_BUILT, 503, mimetype="text/plain")
+
+    for rule in studio.PAGE_RULES:
+        index = expose(rule)(index)
 
 
 class SignInView(AuthDBView):
@@ -71,7 +78,7 @@ class Console:
         self.flask.add_url_rule("/favicon.ico", "favicon", lambda: self.flask.send_static_file("logo.svg"))
         with self.flask.app_context():
             self._builder = AppBuilder(
-                self.flask, sessions, indexview=HomeView, security_manager_class=_Security, update_perms=False
+                self.flask, sessions, indexview=StudioView, security_manager_class=_Security, update_perms=False
             )
         self.flask.before_request(self._deny_by_default)
         self.flask.before_request(_refuse_large_form)

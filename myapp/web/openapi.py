@@ -1,6 +1,7 @@
 """The OpenAPI document, made from the same declarations that validate requests."""
 
 import inspect
+import json
 import re
 from importlib.metadata import version
 from typing import Any
@@ -86,3 +87,9 @@ def _parameters(place: str, model: type[BaseModel], definitions: dict[str, Any])
 
 def _json(schema: dict[str, Any]) -> dict[str, Any]:
     return {"application/json": {"schema": schema}}
+
+
+if __name__ == "__main__":
+    from myapp.web.application import declared_endpoints
+
+    print(json.dumps(openapi_document(declared_endpoints())))

@@ -11,6 +11,7 @@ PUBLIC = {
     "/api/v1/openapi.json",
     "/login/",
     "/favicon.ico",
+    "/assets/{name:path}",
     "/static/<path:filename>",
     "/static/appbuilder/<path:filename>",
 }
@@ -61,7 +62,7 @@ def test_the_console_is_for_admins(browser, new_user, served):
     with served.database.write() as session:
         set_password(session, user.actor, "my password")
     sign_in(browser, user.name, "my password")
-    assert user.name in browser.get("/").text
+    assert browser.get("/api/v1/me").json()["username"] == user.name
     paths = ["/resetmypassword/form", "/users/list/", "/users/edit/1", "/resetpassword/form?pk=1", "/roles/list/"]
     assert [browser.get(path).status_code == 200 for path in paths] == [True, False, False, False, False]
     browser.get("/logout/")

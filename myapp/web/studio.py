@@ -1,0 +1,35 @@
+"""Serves the studio: the bundle that `frontend/` builds, and the one page that loads it."""
+
+import html
+from pathlib import Path
+
+from starlette.middleware.gzip import GZipMiddleware
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route, request_response
+from starlette.staticfiles import StaticFiles
+
+BUNDLE = Path(__file__).with_name("bundle")
+PAGE_RULES = ("/", "/projects", "/projects/<path:rest>", "/runs/<path:rest>", "/account", "/audit")
+"""The addresses that the studio's own router handles."""
+NOT_BUILT = "The studio is not built. Run `make install` in the checkout. The API and the command line work without it."
+
+
+def page(csrf_token: str) -> str | None:
+    """None if the bundle is not built."""
+    try:
+        shell = (BUNDLE / "index.html").read_text("utf-8")
+    except FileNotFoundError:
+        return None
+    return shell.replace("</head>", f'<meta name="csrf-token" content="{html.escape(csrf_token)}">\n</head>', 1)
+
+
+def assets_route() -> Route:
+    files = StaticFiles(directory=BUNDLE / "assets", check_dir=False)
+
+    async def serve(request: Request) -> Response:
+        response = await files.get_response(request.path_params["name"], request.scope)
+        response.headers["Cache-Control"] = "public, max-age=31536000, immutable"  # each name holds a content hash
+        return response
+
+    return Route("/assets/{name:path}", GZipMiddleware(request_response(serve), compresslevel=4), methods=["GET"])
