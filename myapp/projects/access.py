@@ -17,6 +17,11 @@ def visible_project_ids(actor: Actor) -> Select[int]:
     return select(Project.id) if actor.is_admin else select(Member.project_id).where(Member.user_id == actor.id)
 
 
+def own_roles(session: Session, actor: Actor) -> dict[int, ProjectRole]:
+    """By project id, as a member: being an admin adds nothing here."""
+    return dict(session.execute(select(Member.project_id, Member.role).where(Member.user_id == actor.id)).all())
+
+
 def role_in(session: Session, actor: Actor, project_id: int) -> ProjectRole | None:
     if actor.is_admin:
         return "owner"

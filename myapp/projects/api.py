@@ -1,22 +1,28 @@
+from collections.abc import Callable
 from datetime import datetime
-from typing import Any
+from typing import Annotated, Any
 
 from pydantic import AliasPath, Field
 from sqlalchemy import select
 
 from myapp.projects import membership, objects
-from myapp.projects.access import require_project, visible_project_ids
+from myapp.projects.access import own_roles, require_project, visible_project_ids
 from myapp.projects.applying import checked_objects
-from myapp.projects.models import Member, Project, ProjectObject, ProjectRole
+from myapp.projects.models import DESCRIPTION_LENGTH, Member, Project, ProjectObject, ProjectRole
 from myapp.projects.objects import ObjectKind
 from myapp.rest import Call, Input, Page, PageQuery, Router, View, paginate
 
 router = Router("Projects")
+_Description = Annotated[str, Field(max_length=DESCRIPTION_LENGTH, pattern=r"^[^\x00]*$")]
 
 
 class ProjectInput(Input):
     name: str
-    description: str = Field(default="", max_length=2000, pattern=r"^[^\x00]*$")
+    description: _Description = ""
+
+
+class ProjectChange(Input):
+    description: _Description
 
 
 class ProjectView(View):
@@ -24,6 +30,10 @@ class ProjectView(View):
     name: str
     description: str
     created_at: datetime
+    role: ProjectRole
+    """The caller's. An admin counts as an owner everywhere."""
+    is_member: bool
+    """False for an admin who sees the project without belonging to it."""
 
 
 class MemberInput(Input):
@@ -57,23 +67,36 @@ class SavedObjects(View):
     warnings: list[str]
 
 
+def _presenter(call: Call) -> Callable[[Project], ProjectView]:
+    roles = own_roles(call.session, call.actor)
+    return lambda project: ProjectView(
+        id=project.id,
+        name=project.name,
+        description=project.description,
+        created_at=project.created_at,
+        role="owner" if call.actor.is_admin else roles.get(project.id, "viewer"),
+        is_member=project.id in roles,
+    )
+
+
 @router.get("/projects")
 def list_projects(call: Call, query: PageQuery) -> Page[ProjectView]:
     """The caller's projects. An admin sees all."""
     visible = select(Project).where(Project.id.in_(visible_project_ids(call.actor)))
-    return paginate(call.session, visible, query, Project.id, ProjectView.model_validate)
+    return paginate(call.session, visible, query, Project.id, _presenter(call))
 
 
 @router.post("/projects", status=201)
 def create_project(call: Call, body: ProjectInput) -> ProjectView:
     """Make a project that the caller owns."""
-    return ProjectView.model_validate(membership.create_project(call.session, call.actor, body.name, body.description))
+    project = membership.create_project(call.session, call.actor, body.name, body.description)
+    return _presenter(call)(project)
 
 
 @router.get("/projects/{project}")
 def read_project(call: Call, project: str) -> ProjectView:
     """One project."""
-    return ProjectView.model_validate(require_project(call.session, call.actor, project))
+    return _presenter(call)(require_project(call.session, call.actor, project))
 
 
 @router.get("/projects/{project}/members")

@@ -9,6 +9,7 @@ from myapp.database import NEVER_REUSE_IDS, Base, ExactString, Id, JsonText, Lon
 from myapp.names import NAME_LENGTH
 
 DEFAULT_PROJECT = "default"
+DESCRIPTION_LENGTH = 2000
 OBJECT_NAME_LENGTH = 253  # as in Kubernetes
 
 ProjectRole = Literal["viewer", "developer", "owner"]
