@@ -1,6 +1,7 @@
 """The ways in which logic refuses a request. The web server turns them into 4xx, the command line into exit code 2."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import ClassVar
 
 from cubeyard.workflow.problems import Problem
@@ -43,3 +44,21 @@ class ConflictError(RefusedError):
 
 class TooLargeError(RefusedError):
     code, status = "too_large", 413
+
+
+class ThrottledError(RefusedError):
+    code, status = "too_many_requests", 429
+
+    def __init__(self, message: str, retry_after_seconds: int) -> None:
+        super().__init__(message)
+        self.retry_after_seconds = retry_after_seconds
+
+
+@contextmanager
+def blaming(field: str) -> Iterator[None]:
+    """A refusal from this block names the field of the request's body, so that a form can show it there."""
+    try:
+        yield
+    except RefusedError as error:
+        error.problems = error.problems or [Problem(str(error), path=("body", field))]
+        raise
