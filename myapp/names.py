@@ -19,4 +19,4 @@ def check_name(what: str, name: str) -> None:
         fault = "cannot hold line breaks or control characters"
     else:
         return
-    raise InvalidInputError(f"The name of a {what} {fault}.")
+    raise InvalidInputError(f"The name of {'an' if what[0] in 'aeio' else 'a'} {what} {fault}.")

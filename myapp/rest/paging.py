@@ -1,7 +1,7 @@
 """Paging by cursor: a page costs the same wherever it lies, and rows added meanwhile shift nothing."""
 
 import base64
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Annotated, Any, Generic, TypeVar
 
 from pydantic import Field, StrictInt, TypeAdapter
@@ -38,12 +38,21 @@ def paginate(
     newest_first: bool = False,
 ) -> Page[Item]:
     """One page of `rows`, in the order of `key`, which is unique among them."""
-    if query.cursor:
-        position = _decode(query.cursor)
+    if (position := position_of(query)) is not None:
         rows = rows.where(key < position if newest_first else key > position)
     found = session.scalars(rows.order_by(key.desc() if newest_first else key).limit(query.limit + 1)).all()
+    return page_of(found, query, key.key, view)
+
+
+def position_of(query: PageQuery) -> int | None:
+    """The key of the last row of the page before."""
+    return _decode(query.cursor) if query.cursor else None
+
+
+def page_of(found: Sequence[Row], query: PageQuery, key: str, view: Callable[[Row], Item]) -> Page[Item]:
+    """For a route that fetches its own rows: one more than the limit, to tell whether a page follows."""
     shown = found[: query.limit]
-    cursor = _encode(getattr(shown[-1], key.key)) if len(found) > len(shown) else None
+    cursor = _encode(getattr(shown[-1], key)) if len(found) > len(shown) else None
     return Page[Any](items=[view(row) for row in shown], next_cursor=cursor)
 
 

@@ -1,19 +1,36 @@
 from datetime import datetime
 from typing import Any, Literal
 
-from sqlalchemy import ForeignKey, Index, Integer, String, UniqueConstraint
+from sqlalchemy import Double, ForeignKey, ForeignKeyConstraint, Index, Integer, String, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from myapp.accounts.models import User
 from myapp.clusters.models import Cluster
 from myapp.database import NEVER_REUSE_IDS, Base, ExactString, Id, JsonText, LongText, utc_now
+from myapp.names import NAME_LENGTH
 from myapp.projects.models import OBJECT_NAME_LENGTH, Project
 
 NODE_ID_LENGTH = OBJECT_NAME_LENGTH + 11  # a dash and a 32-bit number
 KEY_LENGTH = 128
+LABEL_NAME_LENGTH = 317  # as in Kubernetes
+LABEL_VALUE_LENGTH = 253
+METRIC_NAME_LENGTH = 128
+LISTED_COLUMNS = ("project_id", "id", "phase", "creator_id", "experiment_id", "created_at", "name")
 
 Shutdown = Literal["Stop", "Terminate"]
 EventLevel = Literal["info", "warning", "error"]
+
+
+class Experiment(Base):
+    __tablename__ = "experiment"
+    __table_args__ = (UniqueConstraint("project_id", "name"), NEVER_REUSE_IDS)
+
+    id: Mapped[Id]
+    project_id: Mapped[int] = mapped_column(ForeignKey("project.id", ondelete="CASCADE"))
+    name: Mapped[str] = mapped_column(ExactString(NAME_LENGTH))
+    description: Mapped[str] = mapped_column(LongText, default="")
+    archived: Mapped[bool] = mapped_column(default=False)
+    created_at: Mapped[datetime] = mapped_column(default=utc_now)
 
 
 class Run(Base):
@@ -24,6 +41,8 @@ class Run(Base):
         Index(None, "project_id", "id"),
         Index(None, "project_id", "phase", "id"),
         Index(None, "finished_at", "driver"),
+        Index("ix_run_listed", *LISTED_COLUMNS),
+        Index(None, "experiment_id", "phase", "id"),
         NEVER_REUSE_IDS,
     )
 
@@ -37,6 +56,8 @@ class Run(Base):
     cluster_id: Mapped[int] = mapped_column(ForeignKey("cluster.id"))
     creator_id: Mapped[int | None] = mapped_column(ForeignKey("ab_user.id", ondelete="SET NULL"), index=True)
     resubmitted_from_id: Mapped[int | None] = mapped_column(ForeignKey("run.id", ondelete="SET NULL"), index=True)
+    experiment_id: Mapped[int | None]
+    """No foreign key: to add one, SQLite would rebuild the table and forget which ids it has given out."""
     idempotency_key: Mapped[str | None] = mapped_column(ExactString(KEY_LENGTH))
     request_digest: Mapped[str] = mapped_column(String(64))
     """Tells a repeated request from another one that reuses its key."""
@@ -77,6 +98,9 @@ class Run(Base):
     project: Mapped[Project] = relationship(lazy="joined", innerjoin=True)
     cluster: Mapped[Cluster] = relationship(lazy="joined", innerjoin=True)
     creator: Mapped[User | None] = relationship(lazy="joined")
+    experiment: Mapped[Experiment | None] = relationship(
+        primaryjoin="foreign(Run.experiment_id) == Experiment.id", lazy="joined"
+    )
 
 
 class _PartOfRun(Base):
@@ -95,6 +119,15 @@ class RunDocument(Base):
     library: Mapped[list[dict[str, Any]]] = mapped_column(JsonText)
     """The templates that it refers to as they were then, and the ConfigMaps and claims that came with it."""
     encrypted_secrets: Mapped[str | None] = mapped_column(LongText)
+
+
+class RunLabel(Base):
+    __tablename__ = "run_label"
+    __table_args__ = (Index(None, "name", "value", "run_id"),)
+
+    run_id: Mapped[int] = mapped_column(ForeignKey("run.id", ondelete="CASCADE"), primary_key=True)
+    name: Mapped[str] = mapped_column(ExactString(LABEL_NAME_LENGTH), primary_key=True)
+    value: Mapped[str] = mapped_column(ExactString(LABEL_VALUE_LENGTH))
 
 
 class RunNode(Base):
@@ -128,6 +161,52 @@ class RunNode(Base):
     """The fields of the engine's `Node` that no query needs. `records` lists them."""
     resume_with: Mapped[dict[str, str] | None] = mapped_column(JsonText)
     """Set by the request that resumes a suspend step."""
+
+
+class _PartOfNode(Base):
+    __abstract__ = True
+
+    run_id: Mapped[int] = mapped_column(ForeignKey("run.id", ondelete="CASCADE"), primary_key=True, sort_order=-1)
+    node_number: Mapped[int] = mapped_column(Integer, primary_key=True, autoincrement=False, sort_order=-1)
+
+
+class TaskManifest(_PartOfNode):
+    """What a task was given to run."""
+
+    __tablename__ = "task_manifest"
+
+    document: Mapped[dict[str, Any]] = mapped_column(JsonText)
+
+
+class MetricsFile(_PartOfNode):
+    """A task's `mlpipeline-metrics`. It is noted together with the task's end, and read afterwards."""
+
+    __tablename__ = "metrics_file"
+    __table_args__ = (Index(None, "is_read", "run_id"),)
+
+    is_read: Mapped[bool] = mapped_column(default=False)
+    problem: Mapped[str | None] = mapped_column(LongText)
+
+
+class RunMetric(Base):
+    __tablename__ = "run_metric"
+    __table_args__ = (
+        ForeignKeyConstraint(
+            ("run_id", "node_number"), ("metrics_file.run_id", "metrics_file.node_number"), ondelete="CASCADE"
+        ),
+        Index(None, "run_id", "node_number"),
+    )
+
+    run_id: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)
+    position: Mapped[int] = mapped_column(Integer, primary_key=True, autoincrement=False)
+    """Counts from 0 in each run, so that a list reads the first few of many runs at once."""
+    node_number: Mapped[int] = mapped_column(Integer)
+    name: Mapped[str] = mapped_column(ExactString(METRIC_NAME_LENGTH))
+    value: Mapped[float | None] = mapped_column(Double)
+    """Null for NaN and the infinities."""
+    text: Mapped[str] = mapped_column(String(64))
+    """The number as the task wrote it."""
+    format: Mapped[Literal["RAW", "PERCENTAGE"]] = mapped_column(String(16))
 
 
 class RunEvent(_PartOfRun):

@@ -10,7 +10,7 @@ from myapp.engine.artifacts import stored_key
 from myapp.runs.artifacts import is_downloadable
 from myapp.runs.models import Run, RunEvent, RunNode
 from myapp.runs.submitting import Submitted
-from myapp.runs.views import EventView, NodeSummary, NodeView, RunSummary, RunView, SubmittedRun
+from myapp.runs.views import EventView, ListedRun, MetricView, NodeSummary, NodeView, RunSummary, RunView, SubmittedRun
 
 _EXPLANATION = ("phase", "message", "reason", "cause", "next_step")
 _RUN_COLUMNS = (
@@ -26,6 +26,10 @@ _NODE_COLUMNS = (
 
 def run_summary(run: Run) -> RunSummary:
     return RunSummary(**_run_fields(run))
+
+
+def listed_run(run: Run, metrics: list[MetricView]) -> ListedRun:
+    return ListedRun(**_run_fields(run), metrics=metrics)
 
 
 def run_view(session: Session, run: Run) -> RunView:
@@ -58,6 +62,7 @@ def _run_fields(run: Run) -> dict[str, Any]:
         "project": run.project.name,
         "cluster": run.cluster.name,
         "creator": run.creator.username if run.creator else None,
+        "experiment": run.experiment.name if run.experiment else None,
         "progress": {"ended": run.ended_task_count, "total": run.task_count},
     }
 

@@ -1,13 +1,11 @@
 """Reading runs, always within the caller's projects."""
 
 import re
-from collections.abc import Collection
 
 from sqlalchemy import ColumnElement, Select, func, select
 from sqlalchemy.orm import Session
 
 from myapp.accounts.actors import Actor
-from myapp.accounts.models import User
 from myapp.engine.diagnosis import excerpt
 from myapp.errors import InvalidInputError, NotFoundError
 from myapp.projects.access import require_project, visible_project_ids
@@ -18,26 +16,9 @@ LATEST = "@latest"
 _UID_PREFIX = re.compile(r"[0-9a-f]{8}[0-9a-f-]{0,28}")
 
 
-def list_runs(
-    session: Session,
-    actor: Actor,
-    project: str | None = None,
-    phases: Collection[str] = (),
-    name: str = "",
-    creator: str | None = None,
-) -> Select[Run]:
-    """A query without an order. `name` is a part of the name."""
-    query = select(Run).where(_within(session, actor, project))
-    if phases:
-        query = query.where(Run.phase.in_(phases))
-    if creator is not None:
-        query = query.where(Run.creator_id.in_(select(User.id).filter_by(username=creator)))
-    return query.where(Run.name.contains(name, autoescape=True)) if name else query
-
-
 def require_run(session: Session, actor: Actor, reference: str, role: ProjectRole = "viewer") -> Run:
     """By id, by its first 8 or more characters, by `name` or `project:name`, or `@latest` of the caller."""
-    newest = select(Run).where(_within(session, actor, None)).order_by(Run.id.desc()).limit(2)
+    newest = select(Run).where(within_projects(session, actor, None)).order_by(Run.id.desc()).limit(2)
     run = session.scalar(newest.where(Run.creator_id == actor.id if reference == LATEST else Run.uid == reference))
     run = run or _newest_named(session, actor, reference)
     if run is None and _UID_PREFIX.fullmatch(reference):
@@ -72,7 +53,9 @@ def events_of(run: Run, node_id: str | None = None) -> Select[RunEvent]:
 
 def _newest_named(session: Session, actor: Actor, reference: str) -> Run | None:
     project, qualified, name = reference.rpartition(":")  # a run's name has no colon
-    named = select(func.max(Run.id)).where(_within(session, actor, project if qualified else None), Run.name == name)
+    named = select(func.max(Run.id)).where(
+        within_projects(session, actor, project if qualified else None), Run.name == name
+    )
     runs = [session.get_one(Run, newest) for newest in session.scalars(named.group_by(Run.project_id).limit(5))]
     if len(runs) > 1:
         choices = ", ".join(f"{run.project.name}:{name}" for run in runs)
@@ -80,7 +63,7 @@ def _newest_named(session: Session, actor: Actor, reference: str) -> Run | None:
     return runs[0] if runs else None
 
 
-def _within(session: Session, actor: Actor, project: str | None) -> ColumnElement[bool]:
+def within_projects(session: Session, actor: Actor, project: str | None) -> ColumnElement[bool]:
     if project is None:
         return Run.project_id.in_(visible_project_ids(actor))
     return Run.project_id == require_project(session, actor, project).id

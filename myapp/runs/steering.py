@@ -7,6 +7,7 @@ from sqlalchemy.orm import Session
 from cubeyard.workflow.library import Library, effective_spec
 from cubeyard.workflow.normalizing import normalized
 from myapp.accounts.actors import Actor
+from myapp.audit.recording import record_change
 from myapp.clusters.access import require_cluster
 from myapp.database import notify_after_commit, utc_now
 from myapp.engine.diagnosis import SetupError
@@ -30,6 +31,7 @@ def stop_run(session: Session, actor: Actor, reference: str, strategy: Shutdown 
         run.shutdown, run.shutdown_at = strategy, run.shutdown_at or utc_now()
         kind, verb = ("stopping", "stopped") if strategy == "Stop" else ("terminating", "terminated")
         _announce(session, run, kind, f"{actor.username} {verb} the run.")
+        _audit(session, actor, run, strategy.lower())
     return run
 
 
@@ -39,6 +41,7 @@ def suspend_run(session: Session, actor: Actor, reference: str) -> Run:
     if not run.suspended:
         run.suspended = True
         _announce(session, run, "suspended", f"{actor.username} suspended the run.")
+        _audit(session, actor, run, "suspend")
     return run
 
 
@@ -53,6 +56,7 @@ def resume_run(
     if run.suspended and node is None and not parameters:
         run.suspended = False
         _announce(session, run, "resumed", f"{actor.username} resumed the run.")
+        _audit(session, actor, run, "resume")
         return run
     steps = nodes_of(run).filter_by(type=str(NodeType.SUSPEND))
     candidates = session.scalars(steps).all() if node is None else find_nodes(session, run, node)
@@ -64,6 +68,7 @@ def resume_run(
     for step in waiting:
         step.resume_with = dict(parameters)
         _announce(session, run, "resumed", f"{actor.username} resumed {step.label}.", step.node_id)
+        _audit(session, actor, run, "approve", task=step.label)
     return run
 
 
@@ -86,6 +91,7 @@ def retry_run(session: Session, actor: Actor, reference: str) -> Run:
     run.reason = run.cause = run.next_step = run.cause_node_id = None
     run.shutdown = run.shutdown_at = run.finished_at = run.driver = None
     _announce(session, run, "retried", f"{actor.username} retried the run, keeping {len(kept)} of its tasks.")
+    _audit(session, actor, run, "retry", attempt=run.attempt)
     if kept and _lost_its_claims(session, run):
         text = "Its `volumeClaimGC` removed its claims when it ended, so what the kept tasks wrote there is gone."
         record(
@@ -136,6 +142,10 @@ def _check_values(steps: list[RunNode], values: Mapping[str, str]) -> None:
             raise InvalidInputError(f"No waiting step takes {name!r}. They take: {', '.join(choices) or 'nothing'}.")
         if choices[name] and value not in choices[name]:
             raise InvalidInputError(f"{name} must be one of: {', '.join(choices[name])}.")
+
+
+def _audit(session: Session, actor: Actor, run: Run, verb: str, **details: object) -> None:
+    record_change(session, actor, f"run.{verb}", run.name, run.project_id, run=run.uid, **details)
 
 
 def _announce(session: Session, run: Run, kind: str, message: str, node_id: str | None = None) -> None:

@@ -4,7 +4,7 @@ import json
 import secrets
 import uuid
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from sqlalchemy import select
@@ -14,6 +14,7 @@ from sqlalchemy.orm import Session
 from cubeyard.workflow.document import Document
 from cubeyard.workflow.problems import Problem
 from myapp.accounts.actors import Actor
+from myapp.audit.recording import record_change
 from myapp.cipher import Cipher
 from myapp.clusters.access import require_cluster
 from myapp.clusters.models import LOCAL_CLUSTER
@@ -25,6 +26,8 @@ from myapp.projects.access import require_project
 from myapp.projects.models import DEFAULT_PROJECT
 from myapp.projects.objects import stored_templates
 from myapp.runs.documents import stored_document, supplied_secrets
+from myapp.runs.experiments import find_or_create_experiment
+from myapp.runs.labels import index_labels
 from myapp.runs.models import KEY_LENGTH, Run, RunDocument
 from myapp.runs.preparing import Prepared, Submission, prepare
 from myapp.runs.queries import require_run
@@ -49,6 +52,7 @@ class Repetition(NamedTuple):
     run_id: int
     project: str
     cluster: str
+    experiment: str | None
 
 
 def check_submission(
@@ -69,11 +73,16 @@ def submit_run(
     *,
     idempotency_key: str | None = None,
     resubmitted_from_id: int | None = None,
+    experiment: str | None = None,
+    labels: Mapping[str, str] | None = None,
 ) -> Submitted:
+    """`experiment` is made if the project has none of that name. `labels` are added to the Workflow's own."""
     project = require_project(session, actor, project_name, "developer")
     cluster = require_cluster(session, project, cluster_name)
     if idempotency_key is not None and not (0 < len(idempotency_key) <= KEY_LENGTH and idempotency_key.isprintable()):
         raise InvalidInputError(f"An idempotency key must have 1 to {KEY_LENGTH} printable characters.")
+    if labels:
+        prepared = _with_labels(prepared, labels)
     now, uid, metadata = utc_now(), str(uuid.uuid4()), prepared.workflow["metadata"]
     name = metadata.get("name") or _generated_name(metadata.get("generateName") or "workflow-")
     shutdown = prepared.shutdown if prepared.shutdown in ("Stop", "Terminate") else None
@@ -109,6 +118,8 @@ def submit_run(
             if earlier := _made_earlier(session, project.id, idempotency_key, digest):
                 return Submitted(earlier, prepared.warnings, created=False)
         else:
+            if experiment is not None:
+                run.experiment = find_or_create_experiment(session, actor, project.id, experiment)
             _complete(session, cipher, actor, run, prepared)
             return Submitted(run, prepared.warnings, created=True)
     raise ConflictError("The run could not be stored. Submit it again.")
@@ -127,16 +138,31 @@ def check_resubmission(
     workflow = Document({**stored.workflow, "metadata": metadata, "spec": spec}, earlier.name)
     supplied = [Document(body) for body in (*stored.library, *supplied_secrets(stored, cipher))]
     prepared = check_submission(session, actor, Submission([workflow], supplied, parameters), earlier.project.name)
-    return Repetition(prepared, earlier.id, earlier.project.name, earlier.cluster.name)
+    experiment = earlier.experiment.name if earlier.experiment else None
+    return Repetition(prepared, earlier.id, earlier.project.name, earlier.cluster.name, experiment)
 
 
 def resubmit_run(
     session: Session, cipher: Cipher, actor: Actor, repetition: Repetition, *, idempotency_key: str | None = None
 ) -> Submitted:
-    prepared, run_id, project, cluster = repetition
+    prepared, run_id, project, cluster, experiment = repetition
     return submit_run(
-        session, cipher, actor, prepared, project, cluster, idempotency_key=idempotency_key, resubmitted_from_id=run_id
+        session,
+        cipher,
+        actor,
+        prepared,
+        project,
+        cluster,
+        idempotency_key=idempotency_key,
+        resubmitted_from_id=run_id,
+        experiment=experiment,
     )
+
+
+def _with_labels(prepared: Prepared, labels: Mapping[str, str]) -> Prepared:
+    metadata = prepared.workflow["metadata"]
+    metadata = {**metadata, "labels": {**(metadata.get("labels") or {}), **labels}}
+    return replace(prepared, workflow={**prepared.workflow, "metadata": metadata})
 
 
 def _generated_name(prefix: str) -> str:
@@ -151,7 +177,9 @@ def _made_earlier(session: Session, project_id: int, key: str | None, digest: st
 
 
 def _complete(session: Session, cipher: Cipher, actor: Actor, run: Run, prepared: Prepared) -> None:
+    session.flush()
     session.refresh(run)
+    index_labels(session, run.id, run.labels)
     metadata: dict[str, Any] = {
         "namespace": run.project.name,
         **{key: value for key, value in prepared.workflow["metadata"].items() if key not in _GIVEN_BY_THE_SERVER},
@@ -169,4 +197,6 @@ def _complete(session: Session, cipher: Cipher, actor: Actor, run: Run, prepared
         Entry("queued", at, f"The run is queued on cluster {run.cluster.name}."),
     ]
     record(session, run.id, run.attempt, entries)
+    action = "run.resubmit" if run.resubmitted_from_id else "run.submit"
+    record_change(session, actor, action, run.name, run.project_id, run=run.uid)
     notify_after_commit(session, DRIVERS)

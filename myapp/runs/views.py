@@ -31,6 +31,7 @@ class RunSummary(_View):
     project: str
     cluster: str
     creator: str | None
+    experiment: str | None = None
     phase: RunPhase
     """Pending also when all its tasks wait."""
     message: str
@@ -51,6 +52,36 @@ class RunSummary(_View):
     created_at: datetime
     started_at: datetime | None
     finished_at: datetime | None
+
+
+class MetricView(_View):
+    node_id: str
+    task: str
+    """The node's label."""
+    name: str
+    value: float | None
+    """Null for NaN and the infinities."""
+    text: str
+    """The number as the task wrote it, with every digit."""
+    format: Literal["RAW", "PERCENTAGE"]
+
+
+class MetricsProblem(_View):
+    node_id: str
+    task: str
+    cause: str
+
+
+class RunMetrics(_View):
+    metrics: list[MetricView]
+    problems: list[MetricsProblem]
+    truncated: bool
+    """The run has more of either. Each task's own can still be asked for."""
+
+
+class ListedRun(RunSummary):
+    metrics: list[MetricView]
+    """The first 8."""
 
 
 class ParameterView(_View):

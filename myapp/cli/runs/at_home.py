@@ -16,11 +16,12 @@ from myapp.runs.artifacts import open_artifact
 from myapp.runs.documents import workflow_with_status
 from myapp.runs.driving.standing_in import standing_in
 from myapp.runs.following import LOG_POLL_SECONDS, RunFollower
+from myapp.runs.listing import RunSearch, find_runs
 from myapp.runs.local import storage_of
-from myapp.runs.models import Run, RunEvent, RunNode
+from myapp.runs.models import RunEvent, RunNode
 from myapp.runs.preparing import Submission
 from myapp.runs.presenting import event_view, node_summary, node_view, run_summary, run_view, submitted_view
-from myapp.runs.queries import events_of, list_runs, require_run
+from myapp.runs.queries import events_of, require_run
 from myapp.runs.selecting import require_node, select_nodes
 from myapp.runs.submitting import check_resubmission, check_submission, resubmit_run, submit_run
 from myapp.runs.views import (
@@ -57,7 +58,14 @@ class HomeGateway:
         cipher, key = self._installation.cipher, request.idempotency_key
         with self._write() as session:
             made = submit_run(
-                session, cipher, self._actor, prepared, request.project, request.cluster, idempotency_key=key
+                session,
+                cipher,
+                self._actor,
+                prepared,
+                request.project,
+                request.cluster,
+                idempotency_key=key,
+                experiment=request.experiment,
             )
             return submitted_view(session, made)
 
@@ -86,8 +94,7 @@ class HomeGateway:
 
     def runs(self, wanted: RunFilter, limit: int) -> list[RunSummary]:
         with self._read() as session:
-            found = list_runs(session, self._actor, wanted.project, wanted.phase, wanted.name, wanted.creator)
-            return [run_summary(run) for run in session.scalars(found.order_by(Run.id.desc()).limit(limit))]
+            return [run_summary(run) for run in find_runs(session, self._actor, RunSearch(**vars(wanted)), limit)]
 
     def run(self, run: str) -> RunView:
         with self._read() as session:

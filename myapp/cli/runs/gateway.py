@@ -42,6 +42,7 @@ class RunRequest:
     project: str
     cluster: str
     idempotency_key: str | None
+    experiment: str | None = None
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,7 @@ class RunFilter:
     phase: Sequence[str]
     name: str
     creator: str | None
+    experiment: str | None = None
 
 
 class Gateway(Protocol):

@@ -60,6 +60,7 @@ class HttpGateway:
             "parameters": dict(request.parameters),
             "project": request.project,
             "cluster": request.cluster,
+            **({} if request.experiment is None else {"experiment": request.experiment}),  # older servers refuse it
         }
         return SubmittedRun(**self._json("POST", "/runs", json=body, headers=_key_header(request.idempotency_key)))
 

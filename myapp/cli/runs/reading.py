@@ -25,12 +25,15 @@ def runs(
     ] = None,
     name: Annotated[str, typer.Option(metavar="TEXT", callback=as_text, help="A part of the name.")] = "",
     creator: Annotated[str | None, typer.Option(metavar="USER", callback=as_text, help="Who submitted it.")] = None,
+    experiment: Annotated[
+        str | None, typer.Option(metavar="NAME", callback=as_name, help="Only this experiment's.")
+    ] = None,
     limit: Annotated[int, typer.Option(min=1, max=LARGEST_NUMBER, metavar="N", help="At most so many.")] = 50,
     as_json: ListJson = False,
 ) -> None:
     """List the runs in your projects, newest first."""
     with connect() as gateway:
-        wanted = RunFilter(project, [phase.capitalize() for phase in phases or ()], name, creator)
+        wanted = RunFilter(project, [phase.capitalize() for phase in phases or ()], name, creator, experiment)
         if unknown := [phase for phase in wanted.phase if phase not in _PHASES]:
             raise InvalidInputError(f"{unknown[0]!r} is no phase. The phases are: {', '.join(_PHASES)}.")
         found = gateway.runs(wanted, limit + 1)
@@ -93,6 +96,7 @@ def _describe_run(run: RunView, nodes: list[NodeSummary], unfolded: bool) -> Ite
         ("Name", run.name),
         ("Id", run.id),
         ("Project", f"{run.project}, on cluster {run.cluster}"),
+        ("Experiment", run.experiment),
         ("Phase", run.phase + (" (suspended)" if run.suspended and not run.finished_at else "")),
         ("Cause", run.cause),
         ("Next step", run.next_step),

@@ -33,6 +33,9 @@ def run(
     ] = None,
     project: Project = "default",
     cluster: Annotated[str, typer.Option(metavar="NAME", callback=as_name, help="Where it runs.")] = "local",
+    experiment: Annotated[
+        str | None, typer.Option(metavar="NAME", callback=as_name, help="Its experiment, which is made if need be.")
+    ] = None,
     detach: Detach = False,
     idempotency_key: IdempotencyKey = None,
     as_json: WorkflowJson = False,
@@ -45,7 +48,8 @@ def run(
         if file.lower().endswith(".py"):
             raise InvalidInputError(f"{file} is Python, which this release cannot run. Give a YAML or JSON Workflow.")
         files = [read_input(path) for path in (file, *(supplied or ()))]
-        request = RunRequest(files[0], files[1:], parse_parameters(parameters), project, cluster, idempotency_key)
+        values = parse_parameters(parameters)
+        request = RunRequest(files[0], files[1:], values, project, cluster, idempotency_key, experiment)
         _start(gateway, lambda: _announce(gateway.submit(request)), detach, as_json)
 
 

@@ -2,26 +2,28 @@
 
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
-from typing import Any
+from datetime import datetime
+from typing import Annotated, Any
 
-from pydantic import Field, RootModel
+from pydantic import AfterValidator, Field, RootModel, StringConstraints
 
 from myapp.home import Installation
 from myapp.rest import Call, Event, EventStream, Input, Page, PageQuery, Router, paginate, read_in_thread, wake_ups
-from myapp.runs import queries
+from myapp.rest.paging import page_of, position_of
 from myapp.runs.documents import workflow_with_status
 from myapp.runs.following import LOG_POLL_SECONDS, RunFollower
-from myapp.runs.models import Run, RunEvent, RunNode
-from myapp.runs.presenting import event_view, node_summary, node_view, run_summary, run_view
+from myapp.runs.listing import RunSearch, find_runs
+from myapp.runs.models import RunEvent, RunNode
+from myapp.runs.presenting import event_view, listed_run, node_summary, node_view, run_view
 from myapp.runs.queries import events_of, require_run
 from myapp.runs.selecting import require_node, select_nodes
 from myapp.runs.views import (
     LARGEST_NUMBER,
     EventView,
+    ListedRun,
     NodeSummary,
     NodeView,
     RunPhase,
-    RunSummary,
     RunUpdate,
     RunView,
     StreamQuery,
@@ -33,12 +35,34 @@ _GATHERING_SECONDS = 0.1
 """Changes pile up for this long, so that a busy run costs a stream ten readings a second and not thousands."""
 
 
-class RunQuery(PageQuery):
+def _storable(instant: datetime) -> datetime:
+    if not 1970 <= instant.year < 9999:
+        raise ValueError("the year must be from 1970 to 9998")
+    return instant
+
+
+_Instant = Annotated[datetime, AfterValidator(_storable)]
+
+
+class RunFilters(Input):
     project: str | None = None
     phase: list[RunPhase] = Field(default=[])
     name: str = Field(default="", max_length=1000)
     """A part of the name."""
     creator: str | None = None
+    experiment: str | None = None
+    label: list[Annotated[str, StringConstraints(pattern="^[^=]+=")]] = Field(default=[], max_length=10)
+    """NAME=VALUE. All must match."""
+    created_after: _Instant | None = None
+    """This instant included. Without an offset it is in UTC."""
+    created_before: _Instant | None = None
+
+    def search(self) -> RunSearch:
+        return RunSearch(**{name: getattr(self, name) for name in RunFilters.model_fields})
+
+
+class RunQuery(PageQuery, RunFilters):
+    pass
 
 
 class AttemptQuery(Input):
@@ -62,10 +86,10 @@ class WorkflowDocument(RootModel[dict[str, Any]]):
 
 
 @router.get("/runs")
-def list_runs(call: Call, query: RunQuery) -> Page[RunSummary]:
+def list_runs(call: Call, query: RunQuery) -> Page[ListedRun]:
     """The runs in the caller's projects, newest first."""
-    runs = queries.list_runs(call.session, call.actor, query.project, query.phase, query.name, query.creator)
-    return paginate(call.session, runs, query, Run.id, run_summary, newest_first=True)
+    runs = find_runs(call.session, call.actor, query.search(), query.limit + 1, position_of(query))
+    return page_of(runs, query, "id", lambda run: listed_run(run, []))
 
 
 @router.get("/runs/{run}")

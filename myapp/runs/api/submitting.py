@@ -10,6 +10,7 @@ from cubeyard.workflow.problems import InvalidDocumentError, Problem
 from cubeyard.workflow.reading import Document, read_documents
 from myapp.clusters.access import require_cluster
 from myapp.clusters.models import LOCAL_CLUSTER
+from myapp.names import check_name
 from myapp.projects.access import require_project
 from myapp.projects.models import DEFAULT_PROJECT
 from myapp.rest import Call, Input, Router, View
@@ -34,6 +35,8 @@ class ParametersInput(Input):
 class RunPlace(Input):
     project: Name = DEFAULT_PROJECT
     cluster: Name = LOCAL_CLUSTER
+    experiment: str | None = None
+    """It is made if the project has none of this name."""
     file: str = Field(default="", max_length=4096)
     """What problems call the workflow's file."""
 
@@ -123,13 +126,24 @@ def _documents(content: _Content, file: str) -> list[Document]:
 def _check(call: Call, place: RunPlace, read: Callable[[], Submission]) -> Prepared:
     with call.installation.database.read() as session:  # checking is slow, and must not hold the write lock
         require_cluster(session, require_project(session, call.actor, place.project, "developer"), place.cluster)
+        if place.experiment is not None:
+            check_name("experiment", place.experiment)
         return check_submission(session, call.actor, read(), place.project)
 
 
 def _submit(call: Call, place: RunPlace, read: Callable[[], Submission]) -> SubmittedRun:
     prepared = _check(call, place, read)
     cipher, key = call.installation.cipher, call.headers.get("idempotency-key")
-    made = submit_run(call.session, cipher, call.actor, prepared, place.project, place.cluster, idempotency_key=key)
+    made = submit_run(
+        call.session,
+        cipher,
+        call.actor,
+        prepared,
+        place.project,
+        place.cluster,
+        idempotency_key=key,
+        experiment=place.experiment,
+    )
     return submitted_view(call.session, made)
 
 
