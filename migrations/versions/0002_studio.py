@@ -42,6 +42,60 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_table(
+        "job_template",
+        sa.Column("id", database.BigId(), nullable=False),
+        sa.Column("project_id", database.BigId(), nullable=True),
+        sa.Column("owner_key", sa.BigInteger(), nullable=False),
+        sa.Column("name", database.ExactString(length=64), nullable=False),
+        sa.Column("latest_version", sa.Integer(), nullable=False),
+        sa.Column("archived", sa.Boolean(), nullable=False),
+        sa.Column("created_at", database.UtcDateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["project_id"], ["project.id"], name=op.f("fk_job_template_project_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_job_template")),
+        sa.UniqueConstraint("owner_key", "name", name=op.f("uq_job_template_owner_key_name")),
+    )
+    with op.batch_alter_table("job_template", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_job_template_project_id"), ["project_id"], unique=False)
+
+    op.create_table(
+        "pipeline",
+        sa.Column("id", database.BigId(), nullable=False),
+        sa.Column("project_id", database.BigId(), nullable=False),
+        sa.Column("name", database.ExactString(length=64), nullable=False),
+        sa.Column("description", database.LongText(), nullable=False),
+        sa.Column("created_at", database.UtcDateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["project_id"], ["project.id"], name=op.f("fk_pipeline_project_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_pipeline")),
+        sa.UniqueConstraint("project_id", "name", name=op.f("uq_pipeline_project_id_name")),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "job_template_version",
+        sa.Column("id", database.BigId(), nullable=False),
+        sa.Column("template_id", database.BigId(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("document", database.JsonText(), nullable=False),
+        sa.Column("component", database.LongText(), nullable=True),
+        sa.Column("component_digest", sa.String(length=64), nullable=True),
+        sa.Column("created_by_id", sa.Integer(), nullable=True),
+        sa.Column("created_at", database.UtcDateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["created_by_id"], ["ab_user.id"], name=op.f("fk_job_template_version_created_by_id"), ondelete="SET NULL"
+        ),
+        sa.ForeignKeyConstraint(
+            ["template_id"], ["job_template.id"], name=op.f("fk_job_template_version_template_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_job_template_version")),
+        sa.UniqueConstraint("template_id", "number", name=op.f("uq_job_template_version_template_id_number")),
+    )
+    with op.batch_alter_table("job_template_version", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_job_template_version_created_by_id"), ["created_by_id"], unique=False)
+
+    op.create_table(
         "metrics_file",
         sa.Column("run_id", database.BigId(), nullable=False),
         sa.Column("node_number", sa.Integer(), autoincrement=False, nullable=False),
@@ -52,6 +106,32 @@ def upgrade() -> None:
     )
     with op.batch_alter_table("metrics_file", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_metrics_file_is_read_run_id"), ["is_read", "run_id"], unique=False)
+
+    op.create_table(
+        "pipeline_version",
+        sa.Column("id", database.BigId(), nullable=False),
+        sa.Column("pipeline_id", database.BigId(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("source", sa.String(length=16), nullable=False),
+        sa.Column("author_id", sa.Integer(), nullable=True),
+        sa.Column("note", database.LongText(), nullable=False),
+        sa.Column("restored_from", sa.Integer(), nullable=True),
+        sa.Column("task_count", sa.Integer(), nullable=False),
+        sa.Column("runnable", sa.Boolean(), nullable=False),
+        sa.Column("content", database.JsonText(), nullable=False),
+        sa.Column("created_at", database.UtcDateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["author_id"], ["ab_user.id"], name=op.f("fk_pipeline_version_author_id"), ondelete="SET NULL"
+        ),
+        sa.ForeignKeyConstraint(
+            ["pipeline_id"], ["pipeline.id"], name=op.f("fk_pipeline_version_pipeline_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_pipeline_version")),
+        sa.UniqueConstraint("pipeline_id", "number", name=op.f("uq_pipeline_version_pipeline_id_number")),
+        sqlite_autoincrement=True,
+    )
+    with op.batch_alter_table("pipeline_version", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_pipeline_version_author_id"), ["author_id"], unique=False)
 
     op.create_table(
         "run_label",
