@@ -1,0 +1,84 @@
+import {
+  AppstoreOutlined,
+  AuditOutlined,
+  ExperimentOutlined,
+  FolderOutlined,
+  HomeOutlined,
+  KeyOutlined,
+  PartitionOutlined,
+  PlayCircleOutlined,
+  SettingOutlined,
+} from "@ant-design/icons";
+import { Grid, Tooltip } from "antd";
+import { Suspense } from "react";
+import { Link, NavLink, Outlet, useMatches, useNavigation } from "react-router";
+import { Loading } from "@/ui/states";
+import { paths } from "./paths";
+import { useShownProject } from "./ProjectScope";
+import { ProjectSwitcher } from "./ProjectSwitcher";
+import type { RouteHandle } from "./routing";
+import styles from "./Shell.module.css";
+import { useText } from "./text";
+import { UserMenu } from "./UserMenu";
+
+const SECTIONS = [
+  { home: HomeOutlined, pipelines: PartitionOutlined, runs: PlayCircleOutlined, experiments: ExperimentOutlined },
+  { templates: AppstoreOutlined, files: FolderOutlined, secrets: KeyOutlined },
+  { settings: SettingOutlined, audit: AuditOutlined },
+] as const;
+type Place = "home" | "pipelines" | "runs" | "experiments" | "templates" | "files" | "secrets" | "settings" | "audit";
+
+export function Shell() {
+  const t = useText();
+  const project = useShownProject();
+  const widePage = useMatches().some((match) => (match.handle as RouteHandle | undefined)?.wide);
+  const narrow = Grid.useBreakpoint().lg === false || widePage;
+  const loading = useNavigation().state === "loading";
+
+  return (
+    <div className={styles.shell} data-narrow={narrow}>
+      <a href="#page" className={styles.skip}>
+        {t("skip")}
+      </a>
+      <nav className={styles.side} aria-label={t("navigation")}>
+        <Link to="/" className={styles.brand} aria-label="Cubeyard">
+          <img src="/static/logo.svg" alt="" width={24} height={24} />
+          <span className={styles.label}>Cubeyard</span>
+        </Link>
+        <ProjectSwitcher />
+        <div className={styles.sections}>
+          {project &&
+            SECTIONS.map((section, index) => (
+              <ul key={index}>
+                {(Object.entries(section) as [Place, typeof HomeOutlined][])
+                  .filter(([place]) => place !== "audit" || project.role === "owner")
+                  .map(([place, Icon]) => (
+                    <Tooltip key={place} title={narrow && t(place)} placement="right">
+                      <li>
+                        <NavLink
+                          to={paths[place](project.name)}
+                          end={place === "home"}
+                          className={styles.item}
+                          aria-label={t(place)}
+                        >
+                          <Icon aria-hidden />
+                          <span className={styles.label}>{t(place)}</span>
+                        </NavLink>
+                      </li>
+                    </Tooltip>
+                  ))}
+              </ul>
+            ))}
+        </div>
+        <Suspense>
+          <UserMenu />
+        </Suspense>
+      </nav>
+      <main id="page" className={styles.main} tabIndex={-1} aria-busy={loading}>
+        <Suspense fallback={<Loading />}>
+          <Outlet />
+        </Suspense>
+      </main>
+    </div>
+  );
+}

@@ -1,0 +1,33 @@
+type Search = Record<string, string | number | undefined | readonly string[]>;
+
+function within(project: string, rest: string, search: Search = {}): string {
+  const query = new URLSearchParams();
+  for (const [name, given] of Object.entries(search)) {
+    for (const value of [given].flat()) if (value !== undefined) query.append(name, String(value));
+  }
+  return `/projects/${encodeURIComponent(project)}${rest}${query.size ? `?${query}` : ""}`;
+}
+
+/** The studio's addresses. The server's `PAGE_RULES` must cover them. */
+export const paths = {
+  projects: () => "/projects",
+  account: () => "/account",
+  installationAudit: () => "/audit",
+  home: (project: string) => within(project, ""),
+  pipelines: (project: string) => within(project, "/pipelines"),
+  newPipeline: (project: string) => within(project, "/pipelines/new/edit"),
+  pipeline: (project: string, id: number | string, search?: Search) => within(project, `/pipelines/${id}`, search),
+  editor: (project: string, id: number | string, search?: Search) => within(project, `/pipelines/${id}/edit`, search),
+  runs: (project: string, search?: Search) => within(project, "/runs", search),
+  run: (project: string, id: string, search?: Search) => within(project, `/runs/${id}`, search),
+  compare: (project: string, runs: readonly string[]) => within(project, "/runs/compare", { run: runs }),
+  experiments: (project: string) => within(project, "/experiments"),
+  templates: (project: string) => within(project, "/templates"),
+  newTemplate: (project: string, search?: Search) => within(project, "/templates/new", search),
+  template: (project: string, scope: string, name: string, search?: Search) =>
+    within(project, `/templates/${scope}/${encodeURIComponent(name)}`, search),
+  files: (project: string, search?: Search) => within(project, "/files", search),
+  secrets: (project: string) => within(project, "/secrets"),
+  settings: (project: string, search?: Search) => within(project, "/settings", search),
+  audit: (project: string) => within(project, "/audit"),
+};
