@@ -16,6 +16,8 @@ WATCH = "watch"
 CHANGES = "changes"
 """A run's stored state has changed."""
 
+ACCESS = "access"
+"""Someone may have lost a right. Open streams check theirs again."""
 SUPERVISOR = "supervisor"
 """Held by a running `cubeyard up`."""
 

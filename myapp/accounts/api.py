@@ -3,8 +3,10 @@ from typing import Annotated
 
 from pydantic import AwareDatetime, Field
 
-from myapp.accounts import tokens
-from myapp.accounts.models import ApiToken
+from myapp.accounts import tokens, users
+from myapp.accounts.models import ApiToken, User
+from myapp.accounts.passwords import change_own_password
+from myapp.database import utc_now
 from myapp.rest import Call, Input, Page, PageQuery, Router, View, paginate
 
 router = Router("Accounts")
@@ -14,6 +16,26 @@ class UserView(View):
     id: int
     username: str
     is_admin: bool
+
+
+class ProfileInput(Input):
+    first_name: str
+    last_name: str
+
+
+class ProfileView(View):
+    username: str
+    first_name: str
+    last_name: str
+    full_name: str
+    email: str
+    has_password: bool
+    """False for someone who signs in through LDAP or OAuth."""
+
+
+class PasswordInput(Input):
+    current_password: str
+    new_password: str
 
 
 class TokenInput(Input):
@@ -40,6 +62,24 @@ class NewTokenView(TokenView):
 def read_current_user(call: Call) -> UserView:
     """Who the caller is."""
     return UserView.model_validate(call.actor)
+
+
+@router.get("/me/profile")
+def read_profile(call: Call) -> ProfileView:
+    """The caller's name and email address."""
+    return ProfileView.model_validate(call.session.get_one(User, call.actor.id))
+
+
+@router.put("/me/profile")
+def update_profile(call: Call, body: ProfileInput) -> ProfileView:
+    """Change the caller's name."""
+    return ProfileView.model_validate(users.rename_self(call.session, call.actor, body.first_name, body.last_name))
+
+
+@router.put("/me/password")
+def change_password(call: Call, body: PasswordInput) -> None:
+    """Change the caller's password, and end their other browser sessions. Tokens stay valid."""
+    change_own_password(call.installation.database, call.actor, body.current_password, body.new_password, utc_now())
 
 
 @router.get("/tokens")

@@ -9,22 +9,27 @@ from sqlalchemy.orm import Session
 
 from myapp.accounts.actors import Actor, find_actor
 from myapp.accounts.models import ApiToken, User
-from myapp.database import utc_now
-from myapp.errors import InvalidInputError, NotFoundError
+from myapp.audit.recording import record_change
+from myapp.database import notify_after_commit, utc_now
+from myapp.errors import InvalidInputError, NotFoundError, blaming
 from myapp.names import check_name
+from myapp.wake import ACCESS
 
 _PREFIX = "cy_"  # lets secret scanners recognise a leaked token
 
 
 def create_token(session: Session, actor: Actor, name: str, expires_at: datetime | None = None) -> tuple[ApiToken, str]:
     """The stored row, and the token itself, which cannot be had again."""
-    check_name("token", name)
-    if expires_at is not None and expires_at <= utc_now():
-        raise InvalidInputError("The token would already have expired. Choose a time in the future.")
+    with blaming("name"):
+        check_name("token", name)
+    with blaming("expires_at"):
+        if expires_at is not None and expires_at <= utc_now():
+            raise InvalidInputError("The token would already have expired. Choose a time in the future.")
     secret = _PREFIX + secrets.token_urlsafe(32)
     token = ApiToken(user_id=actor.id, name=name, digest=_digest(secret), hint=secret[:8], expires_at=expires_at)
     session.add(token)
     session.flush()
+    record_change(session, actor, "token.create", name, hint=token.hint)
     return token, secret
 
 
@@ -37,6 +42,8 @@ def revoke_token(session: Session, actor: Actor, token_id: int) -> None:
     if token is None:
         raise NotFoundError(f"You have no token with the id {token_id}.")
     session.delete(token)
+    record_change(session, actor, "token.revoke", token.name, hint=token.hint)
+    notify_after_commit(session, ACCESS)
 
 
 def actor_for_token(session: Session, secret: str) -> Actor | None:

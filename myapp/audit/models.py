@@ -11,7 +11,12 @@ class AuditEntry(Base):
     """It has no foreign keys, so that it outlives the user and the project that it names."""
 
     __tablename__ = "audit_entry"
-    __table_args__ = (Index(None, "project_id", "id"), NEVER_REUSE_IDS)
+    __table_args__ = (
+        Index(None, "project_id", "id"),
+        Index(None, "user_id", "id"),
+        Index(None, "action", "id"),
+        NEVER_REUSE_IDS,
+    )
 
     id: Mapped[Id]
     at: Mapped[datetime] = mapped_column(default=utc_now)

@@ -1,7 +1,8 @@
 from datetime import datetime
 
-from myapp.clusters.access import set_grant, visible_clusters
+from myapp.clusters.access import granted_clusters, set_grant, visible_clusters
 from myapp.clusters.models import Cluster
+from myapp.projects.access import require_project
 from myapp.rest import Call, Page, PageQuery, Router, View, paginate
 
 router = Router("Clusters")
@@ -18,6 +19,13 @@ class ClusterView(View):
 def list_clusters(call: Call, query: PageQuery) -> Page[ClusterView]:
     """The clusters that are granted to the caller's projects. An admin sees all."""
     return paginate(call.session, visible_clusters(call.actor), query, Cluster.id, ClusterView.model_validate)
+
+
+@router.get("/projects/{project}/clusters")
+def list_project_clusters(call: Call, project: str, query: PageQuery) -> Page[ClusterView]:
+    """The clusters that a project may use. With none, it can run nothing."""
+    granted = granted_clusters(require_project(call.session, call.actor, project))
+    return paginate(call.session, granted, query, Cluster.id, ClusterView.model_validate)
 
 
 @router.put("/clusters/{cluster}/projects/{project}")

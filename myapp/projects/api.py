@@ -42,8 +42,24 @@ class MemberInput(Input):
 
 class MemberView(View):
     username: str = Field(validation_alias=AliasPath("user", "username"))
+    full_name: str = Field(validation_alias=AliasPath("user", "full_name"))
+    active: bool | None = Field(validation_alias=AliasPath("user", "active"))
     role: ProjectRole
     created_at: datetime
+
+
+class CandidateQuery(Input):
+    search: str = Field(min_length=2, max_length=128)
+    """The start of a user name, a first name or a last name."""
+
+
+class CandidateView(View):
+    username: str
+    full_name: str
+
+
+class Candidates(View):
+    items: list[CandidateView]
 
 
 class ObjectQuery(PageQuery):
@@ -99,6 +115,19 @@ def read_project(call: Call, project: str) -> ProjectView:
     return _presenter(call)(require_project(call.session, call.actor, project))
 
 
+@router.put("/projects/{project}")
+def update_project(call: Call, project: str, body: ProjectChange) -> ProjectView:
+    """Change a project's description. For owners."""
+    return _presenter(call)(membership.describe_project(call.session, call.actor, project, body.description))
+
+
+@router.get("/projects/{project}/member-candidates")
+def find_member_candidates(call: Call, project: str, query: CandidateQuery) -> Candidates:
+    """A few users who could be added as members. For owners."""
+    found = membership.find_candidates(call.session, call.actor, project, query.search)
+    return Candidates(items=[CandidateView.model_validate(user) for user in found])
+
+
 @router.get("/projects/{project}/members")
 def list_members(call: Call, project: str, query: PageQuery) -> Page[MemberView]:
     """A project's members."""
@@ -114,7 +143,7 @@ def set_member(call: Call, project: str, username: str, body: MemberInput) -> Me
 
 @router.delete("/projects/{project}/members/{username:path}")
 def remove_member(call: Call, project: str, username: str) -> None:
-    """Remove a member. For owners."""
+    """Remove a member. For owners, and for a member who leaves."""
     membership.remove_member(call.session, call.actor, project, username)
 
 

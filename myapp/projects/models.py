@@ -37,6 +37,7 @@ class Member(Base):
     created_at: Mapped[datetime] = mapped_column(default=utc_now)
 
     user: Mapped[User] = relationship(lazy="joined", innerjoin=True)
+    project: Mapped[Project] = relationship()
 
 
 class ProjectObject(Base):

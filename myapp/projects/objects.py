@@ -9,6 +9,7 @@ from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session
 
 from myapp.accounts.actors import Actor, require_admin
+from myapp.audit.recording import record_change
 from myapp.cipher import Cipher
 from myapp.database import notify_after_commit, utc_now
 from myapp.errors import ConflictError, InvalidInputError, NotFoundError
@@ -43,6 +44,7 @@ def save_object(
         session.flush()
     except IntegrityError:
         raise ConflictError(f"Someone else has just created the {kind} {name!r}. Save again to replace it.") from None
+    record_change(session, actor, "object.save", f"{kind}/{name}", project.id)
     notify_after_commit(session, DRIVERS)
     return stored
 
@@ -58,7 +60,9 @@ def read_object(session: Session, actor: Actor, project_name: str, kind: str, na
 
 
 def delete_object(session: Session, actor: Actor, project_name: str, kind: str, name: str) -> None:
-    session.delete(_require_row(session, _require_writer(session, actor, project_name, kind), kind, name))
+    project = _require_writer(session, actor, project_name, kind)
+    session.delete(_require_row(session, project, kind, name))
+    record_change(session, actor, "object.delete", f"{kind}/{name}", project.id)
     notify_after_commit(session, DRIVERS)
 
 
