@@ -24,7 +24,39 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     with op.batch_alter_table("audit_entry", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_audit_entry_action_id"), ["action", "id"], unique=False)
         batch_op.create_index(batch_op.f("ix_audit_entry_project_id_id"), ["project_id", "id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_audit_entry_user_id_id"), ["user_id", "id"], unique=False)
+
+    op.create_table(
+        "sign_in_attempt",
+        sa.Column("id", database.BigId(), nullable=False),
+        sa.Column("name_digest", sa.String(length=64), nullable=False),
+        sa.Column("network", sa.String(length=64), nullable=False),
+        sa.Column("at", database.UtcDateTime(), nullable=False),
+        sa.Column("succeeded", sa.Boolean(), nullable=False),
+        sa.Column("reported", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_sign_in_attempt")),
+        sqlite_autoincrement=True,
+    )
+    with op.batch_alter_table("sign_in_attempt", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_sign_in_attempt_at"), ["at"], unique=False)
+        batch_op.create_index(batch_op.f("ix_sign_in_attempt_name_digest_at"), ["name_digest", "at"], unique=False)
+        batch_op.create_index(batch_op.f("ix_sign_in_attempt_network_at"), ["network", "at"], unique=False)
+
+    op.create_table(
+        "browser_session",
+        sa.Column("id", sa.String(length=32), nullable=False),
+        sa.Column("user_id", sa.Integer(), nullable=False),
+        sa.Column("created_at", database.UtcDateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["user_id"], ["ab_user.id"], name=op.f("fk_browser_session_user_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_browser_session")),
+    )
+    with op.batch_alter_table("browser_session", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_browser_session_created_at"), ["created_at"], unique=False)
+        batch_op.create_index(batch_op.f("ix_browser_session_user_id"), ["user_id"], unique=False)
 
     op.create_table(
         "experiment",
@@ -58,6 +90,19 @@ def upgrade() -> None:
     )
     with op.batch_alter_table("job_template", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_job_template_project_id"), ["project_id"], unique=False)
+
+    op.create_table(
+        "oauth_identity",
+        sa.Column("digest", sa.String(length=64), nullable=False),
+        sa.Column("provider", database.ExactString(length=255), nullable=False),
+        sa.Column("user_id", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["user_id"], ["ab_user.id"], name=op.f("fk_oauth_identity_user_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("digest", name=op.f("pk_oauth_identity")),
+    )
+    with op.batch_alter_table("oauth_identity", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_oauth_identity_user_id"), ["user_id"], unique=False)
 
     op.create_table(
         "pipeline",
