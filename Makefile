@@ -4,6 +4,9 @@ PYTHON ?= $(firstword $(foreach name,python3 python3.11 python3.12 python3.13 py
 ARGS ?=
 UV := $(shell uv --version >/dev/null 2>&1 && echo uv || echo .tools/uv)
 BIN := .venv/bin
+NPM := $(BIN)/python install/build_studio.py npm
+BUNDLE := myapp/web/bundle/index.html
+STUDIO_TOOLS := frontend/node_modules/.tools-installed
 export UV_SYSTEM_CERTS ?= 1
 
 .PHONY: up test lint install pins api-types
@@ -11,20 +14,22 @@ export UV_SYSTEM_CERTS ?= 1
 up: install  # options go in ARGS: make up ARGS="--port 9000"
 	@exec $(BIN)/cubeyard up $(ARGS)
 
-test: install
+test: $(STUDIO_TOOLS) install
+	$(NPM) test --silent
 	$(BIN)/pytest -n auto -m "not packaging" $(ARGS)
 
-lint: install
+lint: $(STUDIO_TOOLS) install api-types
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(NPM) run --silent lint
 
-install: .venv/installed
+install: .venv/installed $(BUNDLE)
 
 api-types:  # the frontend's types of the API, from the routes themselves
 	$(BIN)/python -m myapp.web.openapi > frontend/node_modules/.openapi.json
-	cd frontend && npx openapi-typescript node_modules/.openapi.json --default-non-nullable false -o src/api/schema.d.ts >/dev/null
+	$(NPM) run --silent api-types >/dev/null
 
 pins: | $(filter .tools/uv,$(UV))  # after a change of dependencies
 	$(UV) pip compile --quiet --universal --python-version 3.11 --all-extras --no-header --no-annotate \
@@ -34,7 +39,16 @@ pins: | $(filter .tools/uv,$(UV))  # after a change of dependencies
 	@test -n "$(PYTHON)" || { echo "Cubeyard needs Python 3.11 or newer. Install it, or set PYTHON." >&2; exit 2; }
 	test -x $(BIN)/python || $(UV) venv --quiet --allow-existing --python "$$(command -v $(PYTHON))" .venv
 	$(UV) pip install --quiet --python .venv --compile-bytecode -r requirements.txt -e .
+	node="$$($(BIN)/python install/build_studio.py requirement)"; \
+		test -z "$$node" || $(UV) pip install --quiet --python .venv "$$node"
 	$(BIN)/python -m compileall -q cubeyard myapp
+	@touch $@
+
+$(BUNDLE): $(shell find frontend/src -type f ! -name schema.d.ts) $(wildcard frontend/*.*) | .venv/installed
+	$(BIN)/python install/build_studio.py
+
+$(STUDIO_TOOLS): frontend/package-lock.json | .venv/installed
+	$(NPM) install --include=dev --no-save --ignore-scripts --prefer-offline --loglevel=error
 	@touch $@
 
 .tools/uv:

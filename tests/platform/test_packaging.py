@@ -1,6 +1,7 @@
 """The project as users get it: installed into a fresh environment, far from the checkout."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -32,7 +33,7 @@ def run(*command, cwd):
 
 
 @pytest.fixture(params=["wheel", "git"])
-def installed(request, tmp_path):
+def installed(request, tmp_path, monkeypatch):
     if not (shutil.which("uv") and shutil.which("git") and (CHECKOUT / ".git").exists()):
         pytest.skip("needs uv, git and a git checkout")
     source = tmp_path / "source"  # a copy, so that changes which are not committed yet count too
@@ -49,6 +50,10 @@ def installed(request, tmp_path):
         identity = ("-c", "user.name=test", "-c", "user.email=test@example.org", "-c", "commit.gpgsign=false")
         run("git", *identity, "commit", "--quiet", "--message", "Test", cwd=source)
         requirement = f"git+{source.as_uri()}"
+        (tmp_path / "old").mkdir()  # with a Node that is too old, the build must fetch its own
+        (tmp_path / "old/node").write_text("#!/bin/sh\necho v12.22.0\n")
+        (tmp_path / "old/node").chmod(0o755)
+        monkeypatch.setenv("PATH", str(tmp_path / "old"), prepend=":")
     run("uv", "venv", "--quiet", "--python", sys.executable, "env", cwd=tmp_path)
     pins = ("--constraint", CHECKOUT / "requirements.txt")
     run("uv", "pip", "install", "--quiet", "--python", "env", *pins, requirement, cwd=tmp_path)
@@ -69,6 +74,8 @@ def test_an_installed_cubeyard_serves_and_runs(installed, tmp_path):
     with new_browser(server) as browser:
         sign_in(browser)
         assert [browser.get(path).status_code for path in ("/", "/static/card.css", "/api/v1/me")] == [200] * 3
+        assets = re.findall(r'"(/assets/[^"]+)"', browser.get("/").text)
+        assert {browser.get(path).status_code for path in assets} == {200}
     check_run(server.client_env)
     assert server.stop() == 0
     check_run({})
