@@ -25,6 +25,8 @@ class Settings(BaseSettings):
     database_url: str | None = Field(default=None, repr=False)
     broker_url: str | None = Field(default=None, repr=False)
 
+    fetch_hosts: Annotated[tuple[str, ...], NoDecode] = ()
+
     local_isolation: Literal["auto", "namespaces", "rewrite"] = "auto"
     local_cpus: float | None = Field(default=None, gt=0, allow_inf_nan=False)
     local_memory: str | None = None
@@ -56,6 +58,16 @@ class Settings(BaseSettings):
         if url is not None and not re.match(r"[a-z][a-z0-9+]*://", url):
             raise ValueError("it must be a URL such as scheme://user:password@host/name")
         return url
+
+    @field_validator("fetch_hosts", mode="before")
+    @classmethod
+    def _split_hosts(cls, value: object) -> object:
+        if not isinstance(value, str):
+            return value
+        hosts = value.lower().replace(",", " ").split()
+        if not all(re.fullmatch(r"((\*\.)?[a-z0-9_.-]+|\[[0-9a-f:.]+\])(:[0-9]{1,5})?", host) for host in hosts):
+            raise ValueError("it must list hosts without a scheme or path, such as data.example.org,*.example.com:8443")
+        return hosts
 
     @field_validator("local_memory")
     @classmethod
