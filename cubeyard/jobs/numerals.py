@@ -1,0 +1,109 @@
+"""Numbers as spreadsheets write them, with a decimal point or a decimal comma."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from itertools import islice
+
+from cubeyard.jobs.errors import JobError, quoted
+from cubeyard.jobs.tables import Row, Table
+
+_MISSING = {"", "-", "--", "—", "–", "?", ".", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "\\n"}
+_LARGEST = 3.4e38  # trees compute in 32 bits
+_SAMPLE_ROWS = 1000
+_CURRENCY = re.compile(r"^([-+]?)[$€£¥₹] ?| ?[$€£¥₹]$")
+_OTHER = {"point": "comma", "comma": "point"}
+
+
+def _pattern(decimal: str, group: str) -> re.Pattern[str]:
+    whole = rf"\d+|[1-9]\d{{0,2}}(?:[{group} '’]\d{{3}})+|[1-9]\d?(?:[{group}]\d\d)+[{group}]\d{{3}}"
+    return re.compile(rf"([-+]?)(?=[{decimal}]?\d)({whole})?(?:[{decimal}](\d*))?([eE][-+]?\d+)?( ?%)?")
+
+
+_PATTERNS = {"point": _pattern(".", ","), "comma": _pattern(",", ".")}
+
+
+def is_missing(cell: str) -> bool:
+    return cell.strip().lower() in _MISSING
+
+
+def read_number(cell: str, mark: str) -> float | None:
+    """None if the cell is no number with that decimal mark."""
+    if "_" not in cell and (mark == "point" or "." not in cell):
+        try:
+            value = float(cell)
+            return None if math.isnan(value) else value
+        except ValueError:
+            pass
+    text = unicodedata.normalize("NFKC", cell).strip().replace("−", "-")
+    if text.startswith("(") and text.endswith(")"):  # an accountant's minus
+        text = f"-{text[1:-1]}"
+    if not (match := _PATTERNS[mark].fullmatch(_CURRENCY.sub(r"\1", text))):
+        return None
+    sign, whole, fraction, exponent, percent = match.groups("")
+    value = float(f"{sign}0{''.join(filter(str.isdecimal, whole))}.{fraction}{exponent}")
+    return value / 100 if percent else value
+
+
+def is_number(cell: str) -> bool:
+    return any(read_number(cell, mark) is not None for mark in _PATTERNS)
+
+
+class Numerals:
+    """Reads a table's numbers. `1,234` has two readings, so each column's mark is settled first, by its other cells."""
+
+    def __init__(self, table: Table, decimal: str) -> None:
+        self._table = table
+        if decimal != "auto":
+            self._marks: list[str | None] = [decimal] * len(table.names)
+            self.usual_mark = decimal
+            return
+        sample = [row.cells for row in islice(table.rows(), _SAMPLE_ROWS)]
+        own = [_evident_mark(cells[position] for cells in sample) for position in range(len(table.names))]
+        evident = set(filter(None, own))
+        shared = evident.pop() if len(evident) == 1 else None
+        self._marks = [mark or shared for mark in own]
+        self.usual_mark = shared or "point"
+
+    def column(self, rows: Sequence[Row], position: int, fix: str = "correct or empty that cell") -> list[float]:
+        """A missing value is NaN."""
+        mark = self._marks[position] or _evident_mark(row.cells[position] for row in rows)
+        self._marks[position] = mark
+        return [self._read(row, position, mark, fix) for row in rows]
+
+    def _read(self, row: Row, position: int, mark: str | None, fix: str) -> float:
+        cell = row.cells[position]
+        value = read_number(cell, mark or "point")
+        if value is None:
+            if is_missing(cell):
+                return math.nan
+            if is_number(cell):
+                usual = mark or "point"
+                problem = f"has a decimal {_OTHER[usual]} where a {usual} is expected: use one, or set Decimal mark"
+            else:
+                problem = f"is not a number: {fix}"
+        elif abs(value) > _LARGEST:
+            problem = "is too large to learn from: correct or empty that cell"
+        elif mark is None and self._is_doubtful(cell, value):
+            problem = "can be read with a decimal point or a decimal comma: set Decimal mark"
+        else:
+            return value
+        raise JobError(f"{quoted(cell)} in column {quoted(self._table.names[position])} on line {row.line} {problem}.")
+
+    def _is_doubtful(self, cell: str, value: float) -> bool:
+        """`1.234` is taken at its word, except beside semicolons, which are the habit of decimal commas."""
+        if "," not in cell and not ("." in cell and self._table.delimiter == ";"):
+            return False
+        return read_number(cell, "comma") not in (None, value)
+
+
+def _evident_mark(cells: Iterable[str]) -> str | None:
+    """The mark of the first cell that has only one reading, in a column that is mostly numbers."""
+    found, numbers, others = None, 0, 0
+    for cell in cells:
+        if "." in cell or "," in cell:
+            marks = [mark for mark in _PATTERNS if read_number(cell, mark) is not None]
+            found = found or (marks[0] if len(marks) == 1 else None)
+            numbers, others = numbers + bool(marks), others + (not marks)
+    return found if numbers > others else None
