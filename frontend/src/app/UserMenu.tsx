@@ -1,6 +1,7 @@
 import {
   AuditOutlined,
   BgColorsOutlined,
+  CheckOutlined,
   ControlOutlined,
   LogoutOutlined,
   MoreOutlined,
@@ -15,6 +16,8 @@ import { prefer, usePreferences } from "./preferences";
 import { useMe } from "./session";
 import styles from "./Shell.module.css";
 import { useText } from "./text";
+
+const LANGUAGE_NAMES = { en: "English", zh: "中文" };
 
 export function UserMenu() {
   const t = useText();
@@ -39,10 +42,12 @@ export function UserMenu() {
       key: "language",
       icon: <TranslationOutlined />,
       label: t("language"),
-      children: [
-        { key: "en", label: "English", onClick: () => prefer({ language: "en" }) },
-        { key: "zh", label: "中文", onClick: () => prefer({ language: "zh" }) },
-      ],
+      children: (["en", "zh"] as const).map((language) => ({
+        key: language,
+        label: LANGUAGE_NAMES[language],
+        extra: chosen.language === language && <CheckOutlined />,
+        onClick: () => prefer({ language }),
+      })),
     },
     {
       key: "theme",
@@ -51,6 +56,7 @@ export function UserMenu() {
       children: (["light", "dark", "system"] as const).map((theme) => ({
         key: theme,
         label: t(`theme.${theme}`),
+        extra: chosen.theme === theme && <CheckOutlined />,
         onClick: () => prefer({ theme }),
       })),
     },
@@ -59,12 +65,7 @@ export function UserMenu() {
   ];
 
   return (
-    <Dropdown
-      trigger={["click"]}
-      autoFocus
-      placement="topLeft"
-      menu={{ items, selectedKeys: [chosen.language, chosen.theme] }}
-    >
+    <Dropdown trigger={["click"]} autoFocus placement="topLeft" menu={{ items }}>
       <button className={styles.user} aria-label={t("userMenu")} aria-haspopup="menu">
         <Initial name={me.username} round />
         <span className={`${styles.label} truncate`}>{me.username}</span>
