@@ -1,13 +1,14 @@
 """The artifacts of a run's nodes."""
 
 import tarfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Generator, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import chain
 from typing import Any
 
 from myapp.engine.artifacts import stored_key
 from myapp.engine.diagnosis import excerpt
+from myapp.engine.state import NodeType
 from myapp.errors import NotFoundError
 from myapp.storage import InvalidKeyError, Storage, StoredObject
 from myapp.storage.keys import artifact_key
@@ -19,11 +20,23 @@ _BLOCK_BYTES = 256 * 1024
 class Download:
     file_name: str
     size: int | None
-    blocks: Iterator[bytes]
+    blocks: Generator[bytes, None, None]
 
 
 def is_downloadable(artifact: Mapping[str, Any]) -> bool:
     return "raw" in artifact or bool(stored_key(artifact))
+
+
+def has_output(outputs: Mapping[str, Any] | None, name: str) -> bool:
+    return any(each["name"] == name and is_downloadable(each) for each in (outputs or {}).get("artifacts", []))
+
+
+def reports(name: str, node_type: str, outputs: Mapping[str, Any] | None, *, retried: bool, cached: bool) -> bool:
+    """Whether this output of the node is one of the run's results, each of which is shown once.
+
+    A Retry node speaks for its attempts. A template of tasks only passes theirs on, unless the cache spared it them.
+    """
+    return has_output(outputs, name) and not retried and (cached or node_type in (NodeType.POD, NodeType.RETRY))
 
 
 def open_artifact(storage: Storage, project_id: int, values: Mapping[str, Any] | None, name: str) -> Download:
@@ -33,7 +46,7 @@ def open_artifact(storage: Storage, project_id: int, values: Mapping[str, Any] |
         raise NotFoundError(f"There is no artifact {excerpt(name)!r}. There are: {', '.join(artifacts) or 'none'}.")
     if "raw" in artifacts[name]:
         data = artifacts[name]["raw"].get("data", "").encode()
-        return Download(name, len(data), iter([data]))
+        return Download(name, len(data), (block for block in [data]))
     if not (key := stored_key(artifacts[name])):
         raise NotFoundError(f"The artifact {name} is not in the storage: it is optional and absent, or lies at a URL.")
     try:
@@ -48,7 +61,7 @@ def open_artifact(storage: Storage, project_id: int, values: Mapping[str, Any] |
     return Download(f"{file_name}.tar", None, _tar(storage, chain([first], objects), place.removesuffix(file_name)))
 
 
-def _blocks(storage: Storage, stored: StoredObject) -> Iterator[bytes]:
+def _blocks(storage: Storage, stored: StoredObject) -> Generator[bytes, None, None]:
     left = stored.size
     with storage.open(stored.key) as stream:
         while left and (block := stream.read(min(left, _BLOCK_BYTES))):
@@ -56,7 +69,7 @@ def _blocks(storage: Storage, stored: StoredObject) -> Iterator[bytes]:
             yield block
 
 
-def _tar(storage: Storage, objects: Iterator[StoredObject], parent: str) -> Iterator[bytes]:
+def _tar(storage: Storage, objects: Iterator[StoredObject], parent: str) -> Generator[bytes, None, None]:
     """`tarfile` writes a member in one call, and so could not hand a large one over in parts."""
     for stored in objects:
         member = tarfile.TarInfo(stored.key.removeprefix(parent))

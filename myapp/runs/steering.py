@@ -17,6 +17,7 @@ from myapp.engine.state import TASK_TYPES, UNSUCCESSFUL, NodeType, Phase
 from myapp.engine.suspension import supply
 from myapp.errors import ConflictError, InvalidInputError
 from myapp.runs.documents import stored_document
+from myapp.runs.metrics.storing import forget_metrics
 from myapp.runs.models import Run, RunNode, Shutdown
 from myapp.runs.queries import find_nodes, nodes_of, require_run
 from myapp.runs.records import load_state, update_nodes
@@ -81,10 +82,12 @@ def retry_run(session: Session, actor: Actor, reference: str) -> Run:
         raise ConflictError(f"The run {run.name} is {run.phase}, and only one that failed can be retried. {advice}.")
     nodes = load_state(session, run).nodes
     reopening = reopen(nodes)
+    replaced = set(reopening.replaced)
     run.revision += 1
     update_nodes(session, run.id, run.revision, reopening.changed)
     update_nodes(session, run.id, run.revision, reopening.replaced, replaced=True)
-    kept = [node for node in set(nodes).difference(reopening.replaced) if node.type in TASK_TYPES]
+    forget_metrics(session, run.id, {node.number for node in nodes if not node.finished or node in replaced})
+    kept = [node for node in nodes if node not in replaced and node.type in TASK_TYPES]
     run.attempt += 1
     run.phase = run.workflow_phase = str(Phase.PENDING)
     run.message, run.suspended, run.task_count, run.ended_task_count = "", False, len(kept), len(kept)

@@ -13,6 +13,8 @@ from myapp.rest.paging import page_of, position_of
 from myapp.runs.documents import workflow_with_status
 from myapp.runs.following import LOG_POLL_SECONDS, RunFollower
 from myapp.runs.listing import RunSearch, find_runs
+from myapp.runs.local import storage_of
+from myapp.runs.metrics.presenting import IN_A_LIST, first_metrics
 from myapp.runs.models import RunEvent, RunNode
 from myapp.runs.presenting import event_view, listed_run, node_summary, node_view, run_view
 from myapp.runs.queries import events_of, require_run
@@ -89,7 +91,8 @@ class WorkflowDocument(RootModel[dict[str, Any]]):
 def list_runs(call: Call, query: RunQuery) -> Page[ListedRun]:
     """The runs in the caller's projects, newest first."""
     runs = find_runs(call.session, call.actor, query.search(), query.limit + 1, position_of(query))
-    return page_of(runs, query, "id", lambda run: listed_run(run, []))
+    metrics = first_metrics(call.session, storage_of(call.installation), [run.id for run in runs], IN_A_LIST)
+    return page_of(runs, query, "id", lambda run: listed_run(run, metrics[run.id]))
 
 
 @router.get("/runs/{run}")

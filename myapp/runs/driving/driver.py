@@ -25,7 +25,10 @@ from myapp.runs.driving.driven import DrivenRun, LostRunError
 from myapp.runs.driving.locks import Locks
 from myapp.runs.driving.ownership import Unfinished, claim, give_up, runs_in_the_way, unfinished_runs
 from myapp.runs.driving.reserve import keep_reserve, spend_reserve
+from myapp.runs.labels import index_labels
 from myapp.runs.local import local_options, storage_of
+from myapp.runs.manifests import record_manifests
+from myapp.runs.metrics.storing import MetricsCollector, note_metrics
 from myapp.runs.models import Run
 from myapp.wake import DRIVERS, WATCH
 
@@ -77,6 +80,7 @@ class _Driver:
         self._backend = LocalBackend(local_options(installation), self._storage, self._take_report)
         self._dispatcher = Dispatcher(self._backend, installation.settings)
         self._locks = Locks()
+        self._metrics = MetricsCollector(self._database, self._storage)
         self._runs: dict[int, DrivenRun] = {}
         self._by_uid: dict[str, DrivenRun] = {}
         self._due: dict[DrivenRun, None] = {}
@@ -89,6 +93,7 @@ class _Driver:
     async def run(self) -> None:
         if self._only is None:
             self._sweep()
+            self._metrics.wake()
         while True:
             self._poke.clear()
             looked = self._must_look
@@ -115,6 +120,7 @@ class _Driver:
         self._loop.remove_reader(self._listener.fileno())
         self._backend.close()
         self._listener.close()
+        self._metrics.close()
         self._installation.wake.notify(DRIVERS)  # its runs are free now
 
     def _woken(self) -> None:
@@ -208,6 +214,7 @@ class _Driver:
     def _apply(self, session: Session, run: DrivenRun, turn: Turn) -> Iterator[Callable[[], object]]:
         """Yields what must wait for the commit: a task's files are its proof of having run until its end is stored."""
         run.store(session, turn.changes)
+        yield from self._note_results(session, run, turn)
         for action in turn.actions:
             self._carry_out(session, run, action)
         for transition in turn.changes.transitions:
@@ -222,6 +229,17 @@ class _Driver:
             always = drops_claims_on_failure(run.engine.spec)
             for folder in run.objects.own_claims.values() if always or run.state.phase is Phase.SUCCEEDED else ():
                 yield partial(self._backend.discard_claim, folder)
+
+    def _note_results(self, session: Session, run: DrivenRun, turn: Turn) -> Iterator[Callable[[], object]]:
+        record_manifests(session, run.id, turn)
+        transitions = turn.changes.transitions
+        run_moved = any(each.node is None for each in transitions)
+        if run_moved and "workflowMetadata" in run.engine.spec:
+            index_labels(session, run.id, run.engine.labels)
+        ended = {each.node for each in transitions if each.node and each.step == "ended"}
+        # After a retry, the metrics of the tasks that it kept are to be read anew.
+        if note_metrics(session, run.id, ended) or (run_moved and run.state.attempt > 1):
+            yield self._metrics.wake
 
     def _carry_out(self, session: Session, run: DrivenRun, action: Action) -> None:
         match action:

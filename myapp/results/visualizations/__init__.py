@@ -1,0 +1,1 @@
+"""Turns a task's `mlpipeline-ui-metadata` into typed views."""

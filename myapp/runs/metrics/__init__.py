@@ -1,0 +1,1 @@
+"""The numbers that tasks report in the artifact `mlpipeline-metrics`."""
