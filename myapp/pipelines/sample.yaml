@@ -11,8 +11,8 @@ parameters:
     label: Test share
     type: number
     default: "0.3"
-    minimum: 0.05
-    maximum: 0.9
+    minimum: "0.05"
+    maximum: "0.9"
     help: The share of the rows that the model is scored on and never learns from.
 tasks:
   - id: data

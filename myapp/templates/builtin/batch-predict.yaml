@@ -38,8 +38,8 @@ arguments:
     group: Advanced
     default: '10000'
     integer: true
-    minimum: 1
-    maximum: 1000000
+    minimum: '1'
+    maximum: '1000000'
     help: Fewer rows need less memory.
   - name: encoding
     label: Encoding
@@ -77,19 +77,21 @@ translations:
     category: 预测
     arguments.column.label: 预测结果列
     arguments.column.help: 新增列的名称。
-    arguments.column.group: 输出
+    groups.Output: 输出
     arguments.probabilities.label: 输出概率
     arguments.probabilities.help: 分类模型会为每个类别增加一列概率。
-    arguments.probabilities.group: 输出
     arguments.chunk_rows.label: 每批行数
     arguments.chunk_rows.help: 行数越少，占用内存越少。
-    arguments.chunk_rows.group: 高级
+    groups.Advanced: 高级
     arguments.encoding.label: 编码
     arguments.encoding.help: 日志显示识别有误时再指定。gb18030 兼容 GBK。
-    arguments.encoding.group: 文件格式
+    groups.File format: 文件格式
+    arguments.encoding.choices.auto: 自动
     arguments.decimal.label: 小数点
-    arguments.decimal.help: 二分之一写作 0.5（point）还是 0,5（comma）。
-    arguments.decimal.group: 文件格式
+    arguments.decimal.help: 数据表中的小数用点还是逗号分隔。
+    arguments.decimal.choices.auto: 自动
+    arguments.decimal.choices.point: 点（0.5）
+    arguments.decimal.choices.comma: 逗号（0,5）
     inputs.model.label: 模型
     inputs.model.help: 训练任务输出的模型。
     inputs.data.label: 数据

@@ -67,13 +67,11 @@ translations:
     category: 通用
     arguments.image.label: 镜像
     arguments.image.help: 镜像中必须有 sh。本地运行不使用镜像，而是直接在本机执行命令。
-    arguments.image.group: 容器
+    groups.Container: 容器
     arguments.command.label: 命令
     arguments.command.help: 由 sh 执行，遇到失败的命令即停止。$CUBEYARD_INPUT、$CUBEYARD_OUTPUT 和 $CUBEYARD_VALUE 是输入和输出的路径。
-    arguments.command.group: 容器
     arguments.argument.label: 命令行参数
     arguments.argument.help: 命令中用 "$1" 读取，可传入流水线参数、循环项或其他任务的值。
-    arguments.argument.group: 容器
     inputs.input.label: 输入
     inputs.input.help: 文件或文件夹，路径见环境变量 CUBEYARD_INPUT。
     outputs.output.label: 输出

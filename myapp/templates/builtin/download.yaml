@@ -58,18 +58,20 @@ translations:
     category: 数据
     arguments.url.label: 网址
     arguments.url.help: http 或 https 地址。网址、工作区文件和示例数据集三选一。
-    arguments.url.group: 来源
+    groups.Source: 来源
     arguments.path.label: 工作区文件
     arguments.path.help: 工作区中的文件或文件夹。
-    arguments.path.group: 来源
     arguments.sample.label: 示例数据集
-    arguments.sample.help: scikit-learn 自带的数据表，标签在 target 列。diabetes 用于回归。
-    arguments.sample.group: 来源
+    arguments.sample.help: scikit-learn 自带的数据表，标签在 target 列。糖尿病数据集用于回归。
+    arguments.sample.choices.breast-cancer: 乳腺癌诊断
+    arguments.sample.choices.iris: 鸢尾花
+    arguments.sample.choices.wine: 葡萄酒
+    arguments.sample.choices.digits: 手写数字
+    arguments.sample.choices.diabetes: 糖尿病
     arguments.sha256.label: SHA-256
     arguments.sha256.help: 文件的校验和不一致时任务失败。
-    arguments.sha256.group: 校验与认证
+    groups.Verification: 校验与认证
     arguments.token.label: Bearer 令牌
     arguments.token.help: 项目密钥，仅通过 Authorization 请求头发给该网址的主机。
-    arguments.token.group: 校验与认证
     outputs.data.label: 数据
     outputs.data.help: 获取到的文件，内容不变。

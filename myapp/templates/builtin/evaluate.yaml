@@ -76,17 +76,23 @@ translations:
     description: 在测试集上为模型评分；分类模型还会给出混淆矩阵和 ROC 曲线。
     category: 评估
     arguments.metric.label: 评分指标
-    arguments.metric.help: 作为“得分”输出的指标。auto：分类为 accuracy，回归为 r2。
-    arguments.metric.group: 评分
+    arguments.metric.help: 作为“得分”输出的指标。自动：分类为准确率，回归为 r2。
+    groups.Scoring: 评分
+    arguments.metric.choices.auto: 自动
+    arguments.metric.choices.accuracy: 准确率
+    arguments.metric.choices.precision: 精确率
+    arguments.metric.choices.recall: 召回率
     arguments.positive_class.label: 正类
     arguments.positive_class.help: 二分类时，精确率、召回率、F1 和 ROC 曲线针对的类别。留空表示排序靠后的类别，例如 1 或 yes。
-    arguments.positive_class.group: 评分
     arguments.encoding.label: 编码
     arguments.encoding.help: 日志显示识别有误时再指定。gb18030 兼容 GBK。
-    arguments.encoding.group: 文件格式
+    groups.File format: 文件格式
+    arguments.encoding.choices.auto: 自动
     arguments.decimal.label: 小数点
-    arguments.decimal.help: 二分之一写作 0.5（point）还是 0,5（comma）。
-    arguments.decimal.group: 文件格式
+    arguments.decimal.help: 数据表中的小数用点还是逗号分隔。
+    arguments.decimal.choices.auto: 自动
+    arguments.decimal.choices.point: 点（0.5）
+    arguments.decimal.choices.comma: 逗号（0,5）
     inputs.model.label: 模型
     inputs.model.help: 训练任务输出的模型。
     inputs.data.label: 测试集

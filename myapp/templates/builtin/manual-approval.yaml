@@ -20,4 +20,4 @@ translations:
     category: 流程控制
     arguments.message.label: 说明
     arguments.message.help: 告诉审批人需要确认的内容。
-    arguments.message.group: 审批
+    groups.Approval: 审批

@@ -56,10 +56,9 @@ translations:
     category: 通用
     arguments.script.label: 脚本
     arguments.script.help: 由 bash 执行，遇到失败的命令即停止。$CUBEYARD_INPUT、$CUBEYARD_OUTPUT 和 $CUBEYARD_VALUE 是输入和输出的路径。
-    arguments.script.group: 脚本
+    groups.Script: 脚本
     arguments.arguments.label: 命令行参数
     arguments.arguments.help: 脚本中用 "$1"、"$2" 等读取。
-    arguments.arguments.group: 脚本
     inputs.input.label: 输入
     inputs.input.help: 文件或文件夹，路径见环境变量 CUBEYARD_INPUT。
     outputs.output.label: 输出

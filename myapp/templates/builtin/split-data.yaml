@@ -23,8 +23,8 @@ arguments:
     type: number
     group: Split
     default: '0.25'
-    minimum: 0.01
-    maximum: 0.99
+    minimum: '0.01'
+    maximum: '0.99'
     help: The share of the rows that go to the test set.
   - name: stratify
     label: Stratify by
@@ -37,8 +37,8 @@ arguments:
     group: Split
     default: '42'
     integer: true
-    minimum: 0
-    maximum: 4294967295
+    minimum: '0'
+    maximum: '4294967295'
     help: The same seed and data give the same result.
   - name: encoding
     label: Encoding
@@ -70,16 +70,15 @@ translations:
     category: 数据
     arguments.test_size.label: 测试集比例
     arguments.test_size.help: 划入测试集的行所占的比例。
-    arguments.test_size.group: 划分
+    groups.Split: 划分
     arguments.stratify.label: 分层列
     arguments.stratify.help: 该列（通常是目标列）的各个取值在两个集合中保持相同比例。
-    arguments.stratify.group: 划分
     arguments.seed.label: 随机种子
     arguments.seed.help: 种子和数据相同，结果就相同。
-    arguments.seed.group: 划分
     arguments.encoding.label: 编码
     arguments.encoding.help: 日志显示识别有误时再指定。gb18030 兼容 GBK。
-    arguments.encoding.group: 文件格式
+    groups.File format: 文件格式
+    arguments.encoding.choices.auto: 自动
     inputs.data.label: 数据
     inputs.data.help: 带表头的 CSV 或 TSV 数据表。
     outputs.train.label: 训练集

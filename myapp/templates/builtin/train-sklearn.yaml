@@ -70,8 +70,8 @@ arguments:
     group: Model
     default: '42'
     integer: true
-    minimum: 0
-    maximum: 4294967295
+    minimum: '0'
+    maximum: '4294967295'
     help: The same seed and data give the same result.
   - name: encoding
     label: Encoding
@@ -106,34 +106,41 @@ translations:
     category: 训练
     arguments.target.label: 目标列
     arguments.target.help: 要预测的列。
-    arguments.target.group: 数据
+    groups.Data: 数据
     arguments.task.label: 任务类型
-    arguments.task.help: auto：目标列含小数或超过 20 个不同的数值时为回归，否则为分类。
-    arguments.task.group: 数据
+    arguments.task.help: 自动：目标列含小数或超过 20 个不同的数值时为回归，否则为分类。
+    arguments.task.choices.auto: 自动
+    arguments.task.choices.classification: 分类
+    arguments.task.choices.regression: 回归
     arguments.features.label: 特征列
     arguments.features.help: 用于训练的列。留空表示其余所有列，但不含仅用于标识行的列。
-    arguments.features.group: 数据
     arguments.ignore.label: 忽略的列
     arguments.ignore.help: 不参与训练的列。
-    arguments.ignore.group: 数据
     arguments.categorical.label: 类别列
     arguments.categorical.help: 取值是编码而非数量的数字列。文本列总是按类别处理。
-    arguments.categorical.group: 数据
     arguments.algorithm.label: 算法
-    arguments.algorithm.help: linear 在分类时为逻辑回归，在回归时为岭回归。
-    arguments.algorithm.group: 模型
+    arguments.algorithm.help: 线性模型在分类时为逻辑回归，在回归时为岭回归。
+    groups.Model: 模型
+    arguments.algorithm.choices.random-forest: 随机森林
+    arguments.algorithm.choices.gradient-boosting: 梯度提升
+    arguments.algorithm.choices.linear: 线性模型
+    arguments.algorithm.choices.decision-tree: 决策树
+    arguments.algorithm.choices.extra-trees: 极端随机树
+    arguments.algorithm.choices.nearest-neighbors: K 近邻
+    arguments.algorithm.choices.neural-network: 神经网络
     arguments.parameters.label: 其他参数
     arguments.parameters.help: '传给估计器，例如 {"max_depth": 5}。'
-    arguments.parameters.group: 模型
     arguments.seed.label: 随机种子
     arguments.seed.help: 种子和数据相同，结果就相同。
-    arguments.seed.group: 模型
     arguments.encoding.label: 编码
     arguments.encoding.help: 日志显示识别有误时再指定。gb18030 兼容 GBK。
-    arguments.encoding.group: 文件格式
+    groups.File format: 文件格式
+    arguments.encoding.choices.auto: 自动
     arguments.decimal.label: 小数点
-    arguments.decimal.help: 二分之一写作 0.5（point）还是 0,5（comma）。
-    arguments.decimal.group: 文件格式
+    arguments.decimal.help: 数据表中的小数用点还是逗号分隔。
+    arguments.decimal.choices.auto: 自动
+    arguments.decimal.choices.point: 点（0.5）
+    arguments.decimal.choices.comma: 逗号（0,5）
     inputs.data.label: 训练集
     inputs.data.help: 带表头的 CSV 或 TSV 数据表。
     outputs.model.label: 模型

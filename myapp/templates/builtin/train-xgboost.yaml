@@ -60,8 +60,8 @@ arguments:
     group: Model
     default: '100'
     integer: true
-    minimum: 1
-    maximum: 100000
+    minimum: '1'
+    maximum: '100000'
     help: Each round adds a tree.
   - name: max_depth
     label: Tree depth
@@ -69,16 +69,16 @@ arguments:
     group: Model
     default: '6'
     integer: true
-    minimum: 1
-    maximum: 64
+    minimum: '1'
+    maximum: '64'
     help: Deeper trees learn more, and overfit sooner.
   - name: learning_rate
     label: Learning rate
     type: number
     group: Model
     default: '0.1'
-    minimum: 0.0001
-    maximum: 1
+    minimum: '0.0001'
+    maximum: '1'
     help: A lower rate needs more rounds.
   - name: parameters
     label: Extra parameters
@@ -91,8 +91,8 @@ arguments:
     group: Model
     default: '42'
     integer: true
-    minimum: 0
-    maximum: 4294967295
+    minimum: '0'
+    maximum: '4294967295'
     help: The same seed and data give the same result.
   - name: encoding
     label: Encoding
@@ -127,40 +127,38 @@ translations:
     category: 训练
     arguments.target.label: 目标列
     arguments.target.help: 要预测的列。
-    arguments.target.group: 数据
+    groups.Data: 数据
     arguments.task.label: 任务类型
-    arguments.task.help: auto：目标列含小数或超过 20 个不同的数值时为回归，否则为分类。
-    arguments.task.group: 数据
+    arguments.task.help: 自动：目标列含小数或超过 20 个不同的数值时为回归，否则为分类。
+    arguments.task.choices.auto: 自动
+    arguments.task.choices.classification: 分类
+    arguments.task.choices.regression: 回归
     arguments.features.label: 特征列
     arguments.features.help: 用于训练的列。留空表示其余所有列，但不含仅用于标识行的列。
-    arguments.features.group: 数据
     arguments.ignore.label: 忽略的列
     arguments.ignore.help: 不参与训练的列。
-    arguments.ignore.group: 数据
     arguments.categorical.label: 类别列
     arguments.categorical.help: 取值是编码而非数量的数字列。文本列总是按类别处理。
-    arguments.categorical.group: 数据
     arguments.rounds.label: 迭代轮数
     arguments.rounds.help: 每一轮增加一棵树。
-    arguments.rounds.group: 模型
+    groups.Model: 模型
     arguments.max_depth.label: 树的深度
     arguments.max_depth.help: 树越深，拟合能力越强，也越容易过拟合。
-    arguments.max_depth.group: 模型
     arguments.learning_rate.label: 学习率
     arguments.learning_rate.help: 学习率越低，需要的轮数越多。
-    arguments.learning_rate.group: 模型
     arguments.parameters.label: 其他参数
     arguments.parameters.help: '传给 XGBoost，例如 {"subsample": 0.8}，优先于上面的设置。'
-    arguments.parameters.group: 模型
     arguments.seed.label: 随机种子
     arguments.seed.help: 种子和数据相同，结果就相同。
-    arguments.seed.group: 模型
     arguments.encoding.label: 编码
     arguments.encoding.help: 日志显示识别有误时再指定。gb18030 兼容 GBK。
-    arguments.encoding.group: 文件格式
+    groups.File format: 文件格式
+    arguments.encoding.choices.auto: 自动
     arguments.decimal.label: 小数点
-    arguments.decimal.help: 二分之一写作 0.5（point）还是 0,5（comma）。
-    arguments.decimal.group: 文件格式
+    arguments.decimal.help: 数据表中的小数用点还是逗号分隔。
+    arguments.decimal.choices.auto: 自动
+    arguments.decimal.choices.point: 点（0.5）
+    arguments.decimal.choices.comma: 逗号（0,5）
     inputs.data.label: 训练集
     inputs.data.help: 带表头的 CSV 或 TSV 数据表。
     outputs.model.label: 模型
