@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from cubeyard.dsl.components.reading import check_component, is_component
 from cubeyard.workflow.library import Library
 from cubeyard.workflow.problems import InvalidDocumentError, Problem
 from cubeyard.workflow.reading import Document, read_file
@@ -22,13 +23,13 @@ def lint(
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the problems as a JSON list.")] = False,
 ) -> None:
-    """Check Argo documents and report every problem."""
+    """Check Argo documents and Kubeflow Pipelines components, and report every problem."""
     problems: list[Problem] = []
     supplied = _read_all(with_files or [], problems)
     documents = _read_all(files, problems)
     library = Library([*supplied, *documents])
     for document in documents:
-        problems += validate(document, library)
+        problems += check_component(document)[1] if is_component(document) else validate(document, library)
     # A template is checked on its own and again for each file that calls it.
     problems = list(dict.fromkeys(problems))
 

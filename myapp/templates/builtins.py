@@ -24,8 +24,9 @@ def builtin_templates() -> Mapping[str, Mapping[int, TemplateSpec]]:
 def read_templates(folder: Path) -> dict[str, dict[int, TemplateSpec]]:
     found: dict[str, dict[int, TemplateSpec]] = {}
     for file in sorted(folder.glob("*.yaml")):
-        fields = yaml.load(file.read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
-        version = fields.pop("version")
+        # The base loader reads each scalar as its text, so `0.10` keeps its spelling. Leave out what is null.
+        fields = yaml.load(file.read_bytes(), getattr(yaml, "CBaseLoader", yaml.BaseLoader))
+        version = int(fields.pop("version"))
         spec = TemplateSpec.model_validate(fields)
         versions = found.setdefault(spec.name, {})
         if version in versions:
