@@ -62,3 +62,15 @@ def blaming(field: str) -> Iterator[None]:
     except RefusedError as error:
         error.problems = error.problems or [Problem(str(error), path=("body", field))]
         raise
+
+
+class RangeError(RefusedError):
+    code, status = "range_not_satisfiable", 416
+
+    def __init__(self, size: int) -> None:
+        super().__init__(f"The range lies beyond the file's {size:,} bytes.")
+        self.size = size
+
+
+class DiskFullError(RefusedError):
+    code, status = "disk_full", 507

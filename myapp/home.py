@@ -17,6 +17,7 @@ from myapp.wake import PipeWake, Wake
 if TYPE_CHECKING:  # the supervisor and `beat` need only paths, and would carry 30 MB each for these
     from myapp.database import Database
     from myapp.settings import Settings
+    from myapp.storage import Storage
 
 FORMAT = 1
 """The version of the folder's layout. The database has its own."""
@@ -28,6 +29,7 @@ class Home:
         self.storage = root / "storage"
         self.scratch = root / "scratch"
         self.volumes = root / "volumes"
+        self.workspaces = root / "workspaces"
         self.wake = root / "wake"
         self.logs = root / "logs"
         self.keys = root / "keys"
@@ -62,6 +64,12 @@ class Installation:
     database: "Database"
     cipher: Cipher
     wake: Wake
+
+    @property
+    def storage(self) -> "Storage":
+        from myapp.storage import FolderStorage
+
+        return FolderStorage(self.home.storage)
 
     def close(self) -> None:
         self.database.close()
@@ -104,6 +112,7 @@ def _furnish(home: Home) -> None:
         home.storage,
         home.scratch,
         home.volumes,
+        home.workspaces,
         home.wake,
         home.logs,
         home.keys,

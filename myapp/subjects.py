@@ -10,6 +10,7 @@ SUBJECTS = (
     "audit",
     "projects",
     "clusters",
+    "secrets",
     "workspaces",
     "runs",
     "results",

@@ -1,11 +1,25 @@
 """The contract between whoever drives a run and the backend that executes its tasks."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
 from cubeyard.workflow.models import Template, Volume
 from myapp.engine.events import Report
+
+PRIVATE_WORKSPACE = "/workspaces/private"
+SHARED_WORKSPACE = "/workspaces/shared"
+WORKSPACE_VARIABLES = {PRIVATE_WORKSPACE: "CUBEYARD_PRIVATE_WORKSPACE", SHARED_WORKSPACE: "CUBEYARD_SHARED_WORKSPACE"}
+
+
+@dataclass(frozen=True)
+class WorkspaceMount:
+    """One folder of the volume that holds all workspaces: a folder in the home, or on a cluster a claim."""
+
+    path: str
+    """A key of `WORKSPACE_VARIABLES`."""
+    sub_path: str | None
+    """Made of ids alone. None asks for an empty folder that goes with the task."""
 
 
 @dataclass(frozen=True)
@@ -35,6 +49,12 @@ class Task:
     """The backend's own name for each claim that the volumes mention, by claim name."""
     environment: Mapping[str, str] = field(default_factory=dict)
     """Variables that the platform adds, such as the run's id."""
+    workspaces: Sequence[WorkspaceMount] = ()
+    """For every container, except where the template has a use of its own for the path."""
+    secret_environment: Mapping[str, bytes] = field(default_factory=dict, repr=False)
+    """Variables for every container. The template's own win."""
+    masked: Sequence[bytes] = field(default=(), repr=False)
+    """Values that must not reach the logs."""
     gpus: tuple[int, ...] = ()
     """The indexes of the GPUs that the task was granted."""
     grace_seconds: float = 30

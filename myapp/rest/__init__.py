@@ -3,6 +3,7 @@
 from myapp.rest.paging import Page, PageQuery, paginate
 from myapp.rest.routes import Call, Input, Router, View
 from myapp.rest.streams import Event, EventStream, read_in_thread, wake_ups
+from myapp.rest.uploads import Upload
 
 __all__ = [
     "Call",
@@ -12,6 +13,7 @@ __all__ = [
     "Page",
     "PageQuery",
     "Router",
+    "Upload",
     "View",
     "paginate",
     "read_in_thread",

@@ -11,6 +11,7 @@ from starlette.datastructures import Headers
 
 from myapp.accounts.actors import Actor
 from myapp.home import Installation
+from myapp.rest.uploads import Upload
 
 Handler = TypeVar("Handler", bound=Callable[..., Any])
 _RowId = Annotated[int, Field(ge=0, lt=2**63)]
@@ -50,9 +51,9 @@ class Documented(TypedDict, total=False):
 
 
 class Endpoint:
-    """A handler takes `call`, the path's parameters, and optionally `query` (an Input) and `body` (an Input or bytes).
+    """A handler takes `call`, the path's parameters, and optionally `query` (an Input) and `body`.
 
-    It returns a View, None for 204, or a Starlette response such as an EventStream.
+    A body is an Input, bytes or an Upload. The handler returns a View, None for 204, or a Starlette response such as an EventStream.
     """
 
     def __init__(
@@ -64,7 +65,7 @@ class Endpoint:
         self.returns: Any = hints.pop("return")
         self.status = 204 if self.returns is type(None) else status
         self.query: type[BaseModel] = hints.pop("query", Input)
-        self.body: type[BaseModel] | type[bytes] | None = hints.pop("body", None)
+        self.body: type[BaseModel] | type[bytes] | type[Upload] | None = hints.pop("body", None)
         if set(hints) != set(re.findall(r"\{(\w+)", path)):
             raise TypeError(f"{handler.__name__} takes {sorted(hints)}, which are not the parameters of {path}")
         fields: dict[str, Any] = {name: (_RowId if hint is int else hint, ...) for name, hint in hints.items()}

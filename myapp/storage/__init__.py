@@ -1,6 +1,21 @@
 """Where artifacts and archived logs are kept."""
 
 from myapp.storage.folder import FolderStorage
-from myapp.storage.interface import InvalidKeyError, MissingObjectError, Storage, StorageError, StoredObject
+from myapp.storage.interface import (
+    InvalidKeyError,
+    MissingObjectError,
+    Storage,
+    StorageError,
+    StoredFolder,
+    StoredObject,
+)
 
-__all__ = ["FolderStorage", "InvalidKeyError", "MissingObjectError", "Storage", "StorageError", "StoredObject"]
+__all__ = [
+    "FolderStorage",
+    "InvalidKeyError",
+    "MissingObjectError",
+    "Storage",
+    "StorageError",
+    "StoredFolder",
+    "StoredObject",
+]

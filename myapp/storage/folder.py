@@ -1,17 +1,19 @@
 """Storage in a folder: an object is a file."""
 
+import errno
 import os
 import shutil
 import stat
 import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
+from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
 
-from myapp.storage.interface import InvalidKeyError, MissingObjectError, StorageError, StoredObject
+from myapp.storage.interface import InvalidKeyError, MissingObjectError, StorageError, StoredFolder, StoredObject
 from myapp.storage.keys import check_key
 
 _INCOMING = ".incoming"
@@ -27,8 +29,8 @@ class FolderStorage:
         self._incoming.mkdir(parents=True, exist_ok=True)
         self._remove_abandoned_writes()
 
-    def put_file(self, key: str, source: Path, *, final: bool = False) -> None:
-        with self._writing(key) as draft:
+    def put_file(self, key: str, source: Path, *, final: bool = False, replace: bool = True) -> None:
+        with self._writing(key, replace=replace) as draft:
             if final:
                 with suppress(OSError):  # another file system, or one without hard links
                     os.link(source, draft)
@@ -73,6 +75,23 @@ class FolderStorage:
         for name in names:
             yield from self.list(f"{prefix}/{name.rstrip('/')}")
 
+    def list_level(
+        self, prefix: str, limit: int, *, after: str = "", start: str = ""
+    ) -> Sequence[StoredObject | StoredFolder]:
+        folder = self._path(prefix)
+        try:
+            with os.scandir(folder) as entries:
+                names = [entry.name + "/" * entry.is_dir() for entry in entries if entry.name.startswith(start)]
+        except (FileNotFoundError, NotADirectoryError):
+            return []
+
+        def describe(name: str) -> StoredObject | StoredFolder | None:
+            if not name.endswith("/"):
+                return self.stat(f"{prefix}/{name}")
+            return StoredFolder(f"{prefix}/{name[:-1]}") if _holds_a_file(folder / name) else None
+
+        return [*islice(filter(None, map(describe, sorted(name for name in names if name > after))), limit)]
+
     def delete(self, prefix: str) -> None:
         path, doomed = self._path(prefix), self._incoming / uuid.uuid4().hex
         try:
@@ -87,15 +106,17 @@ class FolderStorage:
         return self._root / key
 
     @contextmanager
-    def _writing(self, key: str) -> Iterator[Path]:
+    def _writing(self, key: str, *, replace: bool = True) -> Iterator[Path]:
         path, draft = self._path(key), self._incoming / uuid.uuid4().hex
         try:
             yield draft
             try:
                 path.parent.mkdir(parents=True, exist_ok=True)
-                draft.replace(path)
+                is_taken = not _put(draft, path, replace=replace)
             except (FileExistsError, IsADirectoryError, NotADirectoryError):
                 raise StorageError(f"the key {key!r} would make one name both a file and a folder") from None
+            if is_taken:
+                raise FileExistsError(errno.EEXIST, "the key is taken", key)
         finally:
             draft.unlink(missing_ok=True)
 
@@ -104,6 +125,33 @@ class FolderStorage:
             with suppress(FileNotFoundError):
                 if draft.stat().st_ctime < time.time() - _ABANDONED_AFTER_SECONDS:
                     _remove(draft)
+
+
+def _put(draft: Path, path: Path, *, replace: bool) -> bool:
+    """False if the path is taken and must not be replaced."""
+    if path.is_dir() and not _holds_a_file(path):  # left by a deletion; in a bucket it would be gone
+        for folder, _, _ in os.walk(path, topdown=False):
+            with suppress(OSError):
+                os.rmdir(folder)
+    if not replace:
+        try:
+            os.link(draft, path)
+        except OSError:  # taken, or a file system without hard links
+            if path.is_file():
+                return False
+        else:
+            return True
+    draft.replace(path)
+    return True
+
+
+def _holds_a_file(folder: Path) -> bool:
+    """Depth first, and only as far as the first file."""
+    with suppress(FileNotFoundError, NotADirectoryError), os.scandir(folder) as entries:
+        for entry in entries:
+            if not entry.is_dir() or _holds_a_file(Path(entry.path)):
+                return True
+    return False
 
 
 def _remove(path: Path) -> None:

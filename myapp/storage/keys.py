@@ -22,14 +22,18 @@ def check_key(key: str) -> str:
     return key
 
 
+def project_prefix(project_id: int) -> str:
+    return f"projects/{project_id}"
+
+
 def artifact_key(project_id: int, key: str) -> str:
     """The place of the artifact that a project's workflows know as `key`. Spare slashes and `./` mean nothing."""
     names = [name for name in key.split("/") if name not in ("", ".")]
-    return check_key(f"projects/{project_id}/artifacts/{check_key('/'.join(names))}")
+    return check_key(f"{project_prefix(project_id)}/artifacts/{check_key('/'.join(names))}")
 
 
 def run_logs_prefix(project_id: int, run_id: str) -> str:
-    return check_key(f"projects/{project_id}/logs/{_one_name(run_id)}")
+    return check_key(f"{project_prefix(project_id)}/logs/{_one_name(run_id)}")
 
 
 def log_key(project_id: int, run_id: str, task_id: str, container: str) -> str:

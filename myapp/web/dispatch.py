@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any, get_origin
 
+from anyio import CapacityLimiter, from_thread, to_thread
 from pydantic import BaseModel, ValidationError
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
@@ -14,9 +15,12 @@ from myapp.accounts.actors import Actor
 from myapp.errors import InvalidInputError, TooLargeError
 from myapp.home import Installation
 from myapp.rest.routes import Call, Endpoint
+from myapp.rest.uploads import Upload
 
 MAX_REQUEST_BYTES = 32 * 1024 * 1024
 _MAX_PROBLEMS = 50
+_UPLOADS_AT_ONCE = 32
+_UPLOAD_BLOCK_BYTES = 1024 * 1024
 
 
 def route_for(
@@ -24,14 +28,33 @@ def route_for(
 ) -> Route:
     """One route for all the methods of a path, so that a 405 lists them all."""
     by_method = {endpoint.method: endpoint for endpoint in endpoints}
+    uploading = CapacityLimiter(_UPLOADS_AT_ONCE)  # threads of their own, so that slow uploads hold up nothing else
 
     async def serve(request: Request) -> Response:
         endpoint = by_method["GET" if request.method == "HEAD" else request.method]
         actor = await run_in_threadpool(authenticate, request)  # first, so that a stranger's body is never held
+        if endpoint.body is Upload:
+            arguments = (endpoint, installation, actor, request, _upload(request))
+            return await to_thread.run_sync(_handle, *arguments, limiter=uploading)
         body = await _read_body(request) if endpoint.body else b""
         return await run_in_threadpool(_handle, endpoint, installation, actor, request, body)
 
     return Route(path, serve, methods=list(by_method))
+
+
+def _upload(request: Request) -> Upload:
+    chunks = request.stream()
+
+    async def next_block() -> bytes:
+        block = bytearray()
+        async for chunk in chunks:
+            block += chunk
+            if len(block) >= _UPLOAD_BLOCK_BYTES:
+                break
+        return bytes(block)
+
+    length = request.headers.get("content-length")
+    return Upload(lambda: from_thread.run(next_block), None if length is None else int(length))
 
 
 async def _read_body(request: Request) -> bytes:
@@ -46,7 +69,9 @@ async def _read_body(request: Request) -> bytes:
     return bytes(body)
 
 
-def _handle(endpoint: Endpoint, installation: Installation, actor: Actor, request: Request, body: bytes) -> Response:
+def _handle(
+    endpoint: Endpoint, installation: Installation, actor: Actor, request: Request, body: bytes | Upload
+) -> Response:
     arguments = _arguments(endpoint, request, body)
     transaction = installation.database.read if endpoint.method == "GET" else installation.database.write
     with transaction() as session:
@@ -58,7 +83,7 @@ def _handle(endpoint: Endpoint, installation: Installation, actor: Actor, reques
         return Response(result.model_dump_json(by_alias=True), endpoint.status, media_type="application/json")
 
 
-def _arguments(endpoint: Endpoint, request: Request, body: bytes) -> dict[str, Any]:
+def _arguments(endpoint: Endpoint, request: Request, body: bytes | Upload) -> dict[str, Any]:
     if "\0" in request.scope["path"] or b"%00" in request.scope["query_string"]:  # PostgreSQL cannot compare it
         raise InvalidInputError("The address holds a NUL character.")
     problems: list[Problem] = []
@@ -81,7 +106,7 @@ def _arguments(endpoint: Endpoint, request: Request, body: bytes) -> dict[str, A
         arguments["query"] = query
     if endpoint.body is not None and issubclass(endpoint.body, BaseModel):
         arguments["body"] = check("body", endpoint.body.model_validate_json, body or b"{}")
-    elif endpoint.body is bytes:
+    elif endpoint.body is not None:
         arguments["body"] = body
     if problems:
         raise InvalidInputError(" ".join(problem.message for problem in problems), problems)

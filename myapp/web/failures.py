@@ -12,7 +12,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 
 from cubeyard.workflow.problems import InvalidDocumentError, Problem
-from myapp.errors import RefusedError, ThrottledError, UnauthenticatedError
+from myapp.errors import RangeError, RefusedError, ThrottledError, UnauthenticatedError
 from myapp.rest import View
 
 _log = logging.getLogger(__name__)
@@ -50,6 +50,7 @@ def failure(
 async def answer_exception(request: Request, error: Exception) -> Response:
     if isinstance(error, RefusedError):
         headers = {"WWW-Authenticate": "Bearer"} if isinstance(error, UnauthenticatedError) else None
+        headers = {"Content-Range": f"bytes */{error.size}"} if isinstance(error, RangeError) else headers
         if isinstance(error, ThrottledError):
             headers = {"Retry-After": str(error.retry_after_seconds)}
         return failure(error.status, error.code, str(error), error.problems, headers)

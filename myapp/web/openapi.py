@@ -10,6 +10,7 @@ from pydantic import BaseModel
 from pydantic.json_schema import JsonSchemaMode, models_json_schema
 
 from myapp.rest.routes import Endpoint
+from myapp.rest.uploads import Upload
 from myapp.web.failures import Failure
 
 _REFERENCE = "#/components/schemas/{model}"
@@ -71,6 +72,9 @@ def _operation(endpoint: Endpoint, schemas: Schemas, definitions: dict[str, Any]
     if endpoint.body and issubclass(endpoint.body, BaseModel):
         required = any(field.is_required() for field in endpoint.body.model_fields.values())
         operation["requestBody"] = {"required": required, "content": _json(schemas[endpoint.body, "validation"])}
+    elif endpoint.body is Upload:
+        anything = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
+        operation["requestBody"] = {"required": True, "content": anything}
     elif endpoint.body:
         operation["requestBody"] = {"required": True, "content": {"application/yaml": {"schema": {"type": "string"}}}}
     return operation

@@ -1,0 +1,1 @@
+"""The secrets that a project gives to all its tasks."""
