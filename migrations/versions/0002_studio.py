@@ -119,6 +119,34 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_table(
+        "private_workspace",
+        sa.Column("id", database.BigId(), nullable=False),
+        sa.Column("user_id", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["user_id"], ["ab_user.id"], name=op.f("fk_private_workspace_user_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_private_workspace")),
+        sa.UniqueConstraint("user_id", name=op.f("uq_private_workspace_user_id")),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "project_secret",
+        sa.Column("id", database.BigId(), nullable=False),
+        sa.Column("project_id", database.BigId(), nullable=False),
+        sa.Column("name", database.ExactString(length=128), nullable=False),
+        sa.Column("encrypted_value", database.LongText(), nullable=False),
+        sa.Column("size", sa.BigInteger(), nullable=False),
+        sa.Column("masked", sa.Boolean(), nullable=False),
+        sa.Column("created_at", database.UtcDateTime(), nullable=False),
+        sa.Column("updated_at", database.UtcDateTime(), nullable=False),
+        sa.Column("updated_by", database.ExactString(length=128), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["project_id"], ["project.id"], name=op.f("fk_project_secret_project_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_project_secret")),
+        sa.UniqueConstraint("project_id", "name", name=op.f("uq_project_secret_project_id_name")),
+    )
+    op.create_table(
         "job_template_version",
         sa.Column("id", database.BigId(), nullable=False),
         sa.Column("template_id", database.BigId(), nullable=False),
