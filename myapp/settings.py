@@ -109,12 +109,16 @@ def _absolute(path: Path) -> Path:
 
 
 def load_settings() -> Settings:
-    """Read the environment. A refusal names every bad variable, but not its value, which may hold a password."""
     try:
         return Settings()
     except ValidationError as error:
-        lines = [
-            f"{PREFIX}{str(found['loc'][0]).upper()} is not valid: {found['msg'].removeprefix('Value error, ')}."
-            for found in error.errors()
-        ]
-        raise InvalidInputError("\n".join(lines)) from None
+        raise explain_bad_settings(error) from None
+
+
+def explain_bad_settings(error: ValidationError) -> InvalidInputError:
+    """Names every bad variable, but not its value, which may hold a password."""
+    lines = [
+        f"{PREFIX}{str(found['loc'][0]).upper()} is not valid: {found['msg'].removeprefix('Value error, ')}."
+        for found in error.errors()
+    ]
+    return InvalidInputError("\n".join(lines))

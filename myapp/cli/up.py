@@ -37,8 +37,10 @@ def up(
 
 
 def _prepare() -> tuple[Home, bool]:
+    from myapp.accounts.providers import load_sign_in_settings
     from myapp.settings import load_settings
 
+    load_sign_in_settings()
     with closing(open_home(load_settings())) as installation:
         if installation.settings.broker_url:
             from myapp.worker.application import celery_application

@@ -30,7 +30,7 @@ _PROJECT, _ROLE = Words("Project", "项目"), Words("Role", "角色")
 _MEMBERS, _CLUSTERS = Words("Members", "成员"), Words("Clusters", "集群")
 _ADD_MEMBER = Words("Add member", "添加成员")
 _ROLE_NAMES = {
-    "viewer": Words("Viewer", "查看者"),
+    "viewer": Words("Viewer", "访客"),
     "developer": Words("Developer", "开发者"),
     "owner": Words("Owner", "所有者"),
 }

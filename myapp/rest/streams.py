@@ -1,4 +1,7 @@
-"""Server-sent events. A handler checks access as any other does, then returns an EventStream."""
+"""Server-sent events. A handler checks access as any other does, then returns an EventStream.
+
+While the stream is open the handler is called again now and then, to see whether it would still agree.
+"""
 
 import asyncio
 import json
@@ -14,10 +17,12 @@ from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
 from myapp.database import Database
-from myapp.wake import Wake
+from myapp.errors import RefusedError
+from myapp.wake import ACCESS, Wake
 
 Result = TypeVar("Result")
 _KEEP_ALIVE_SECONDS = 15  # proxies commonly cut a connection that is silent for 30 or 60
+_RECHECK_SECONDS = 30  # for rights that end with nobody's doing, such as a token's
 
 
 @dataclass(frozen=True)
@@ -43,6 +48,21 @@ class EventStream(Response):
         self._events = events
         self.status_code = 200
         self.init_headers({"X-Accel-Buffering": "no"})
+        self._guard: tuple[Wake, Callable[[], object]] | None = None
+
+    def guard(self, wake: Wake, check: Callable[[], object]) -> None:
+        """End the stream once `check` refuses. It runs in a thread whenever someone may have lost a right."""
+        self._guard = wake, check
+
+    async def _await_refusal(self) -> None:
+        if self._guard is None:
+            return await asyncio.Future[None]()
+        wake, check = self._guard
+        with suppress(RefusedError):
+            async with aclosing(wake_ups(wake, ACCESS, at_most=0.25, at_least=_RECHECK_SECONDS)) as changes:
+                async for _ in changes:
+                    await run_in_threadpool(check)
+        return None
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def write(chunk: bytes) -> None:
@@ -53,7 +73,6 @@ class EventStream(Response):
                 async for event in self._events:
                     await write(event.encode())
                     await asyncio.sleep(0)  # a fast client must not keep other requests waiting
-            await write(b"")
 
         async def keep_alive() -> None:
             while True:
@@ -68,7 +87,8 @@ class EventStream(Response):
         if scope["method"] == "HEAD":
             await write(b"")
             return
-        tasks = [asyncio.create_task(job()) for job in (keep_alive, relay, await_departure)]
+        departure = asyncio.create_task(await_departure())
+        tasks = [*(asyncio.create_task(job()) for job in (keep_alive, relay, self._await_refusal)), departure]
         try:
             done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
         finally:
@@ -77,6 +97,8 @@ class EventStream(Response):
             await asyncio.gather(*tasks, return_exceptions=True)
         for task in done:
             task.result()
+        if departure not in done:
+            await write(b"")
 
 
 async def read_in_thread(database: Database, reader: Callable[[Session], Result]) -> Result:

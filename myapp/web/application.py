@@ -15,8 +15,9 @@ from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from cubeyard.workflow.problems import InvalidDocumentError
-from myapp.accounts.actors import Actor, find_actor
-from myapp.accounts.models import User
+from myapp.accounts.actors import Actor
+from myapp.accounts.providers import load_sign_in_settings
+from myapp.accounts.sessions import actor_for_session
 from myapp.accounts.tokens import actor_for_token
 from myapp.errors import RefusedError, UnauthenticatedError
 from myapp.home import Installation
@@ -41,6 +42,7 @@ def declared_endpoints() -> list[Endpoint]:
 class Web:
     def __init__(self, installation: Installation, endpoints: list[Endpoint]) -> None:
         self._installation = installation
+        self._sign_in = load_sign_in_settings()
         self._console: Console | None = None
         self._console_lock = threading.Lock()
         self._pages: Any = WSGIMiddleware(self._serve_page)
@@ -69,7 +71,7 @@ class Web:
             if self._console is None:
                 from myapp.web.console import Console
 
-                self._console = Console(self._installation)
+                self._console = Console(self._installation, self._sign_in)
             return self._console
 
     async def _fall_through(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -80,7 +82,7 @@ class Web:
 
     def _serve_page(self, environ: Any, start_response: Any) -> Iterable[bytes]:
         environ["wsgi.input_terminated"] = True  # or a chunked body would arrive empty
-        return self.console.flask(environ, start_response)
+        return self.console.wsgi(environ, start_response)
 
     def _authenticate(self, request: Request) -> Actor:
         if "authorization" in request.headers:
@@ -92,9 +94,9 @@ class Web:
                     "The token is unknown, expired or revoked. `cubeyard token` makes a new one."
                 )
             return actor
-        if request.cookies and (user_id := self.console.signed_in_user(request.method, request.headers)):
+        if request.cookies and (key := self.console.session_key(request.method, request.headers)):
             with self._installation.database.read() as session:
-                if actor := find_actor(session, User.id == user_id):
+                if actor := actor_for_session(session, key):
                     return actor
         raise UnauthenticatedError("Sign in, or send `Authorization: Bearer TOKEN`. `cubeyard token` makes a token.")
 

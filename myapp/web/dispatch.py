@@ -15,6 +15,7 @@ from myapp.accounts.actors import Actor
 from myapp.errors import InvalidInputError, TooLargeError
 from myapp.home import Installation
 from myapp.rest.routes import Call, Endpoint
+from myapp.rest.streams import EventStream
 from myapp.rest.uploads import Upload
 
 MAX_REQUEST_BYTES = 32 * 1024 * 1024
@@ -37,7 +38,12 @@ def route_for(
             arguments = (endpoint, installation, actor, request, _upload(request))
             return await to_thread.run_sync(_handle, *arguments, limiter=uploading)
         body = await _read_body(request) if endpoint.body else b""
-        return await run_in_threadpool(_handle, endpoint, installation, actor, request, body)
+        response = await run_in_threadpool(_handle, endpoint, installation, actor, request, body)
+        if isinstance(response, EventStream) and endpoint.method == "GET":
+            response.guard(
+                installation.wake, lambda: _handle(endpoint, installation, authenticate(request), request, b"")
+            )
+        return response
 
     return Route(path, serve, methods=list(by_method))
 

@@ -24,6 +24,11 @@ def page(csrf_token: str) -> str | None:
     return shell.replace("</head>", f'<meta name="csrf-token" content="{html.escape(csrf_token)}">\n</head>', 1)
 
 
+def font() -> str | None:
+    """The address of the studio's typeface, for the pages that the server draws."""
+    return next((f"/assets/{file.name}" for file in BUNDLE.glob("assets/inter-latin-wght-normal-*.woff2")), None)
+
+
 def assets_route() -> Route:
     files = StaticFiles(directory=BUNDLE / "assets", check_dir=False)
 
