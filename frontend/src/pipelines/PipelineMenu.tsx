@@ -1,0 +1,103 @@
+import {
+  DeleteOutlined,
+  DownloadOutlined,
+  EditOutlined,
+  EllipsisOutlined,
+  FormOutlined,
+  UploadOutlined,
+} from "@ant-design/icons";
+import { Button, Dropdown, Modal, type MenuProps } from "antd";
+import { useState } from "react";
+import { useNavigate } from "react-router";
+import { paths } from "@/app/paths";
+import { useCan, useProject } from "@/app/session";
+import { Refusal } from "@/ui/ProblemList";
+import { useCommonText } from "@/ui/text";
+import { useDelete, useExportUrl, type Pipeline, type VersionSummary } from "./queries";
+import { RenameDialog } from "./RenameDialog";
+import { useText } from "./text";
+import { UploadDialog } from "./UploadDialog";
+
+interface PipelineMenuProps {
+  pipeline: Pipeline;
+  /** The one to export. */
+  version: Pick<VersionSummary, "number" | "runnable">;
+  inList?: boolean;
+}
+
+export function PipelineMenu({ pipeline, version, inList = false }: PipelineMenuProps) {
+  const [t, common] = [useText(), useCommonText()];
+  const project = useProject().name;
+  const disabled = !useCan("developer");
+  const navigate = useNavigate();
+  const exportUrl = useExportUrl(pipeline.id, version.number);
+  const [dialog, setDialog] = useState<"upload" | "rename" | "delete">();
+  const close = () => setDialog(undefined);
+  const opening = (key: NonNullable<typeof dialog>) => ({ key, disabled, onClick: () => setDialog(key) });
+
+  const items: MenuProps["items"] = [
+    inList && pipeline.latest.source === "editor"
+      ? {
+          key: "edit",
+          icon: <EditOutlined aria-hidden />,
+          label: common("edit"),
+          disabled,
+          onClick: () => void navigate(paths.editor(project, pipeline.id)),
+        }
+      : null,
+    { ...opening("upload"), icon: <UploadOutlined aria-hidden />, label: t("upload.version") },
+    {
+      key: "export",
+      icon: <DownloadOutlined aria-hidden />,
+      label: t("version.export"),
+      disabled: !version.runnable,
+      // Not a link in the label, which the menu's Enter key would not follow.
+      onClick: () => Object.assign(document.createElement("a"), { href: exportUrl, download: "" }).click(),
+    },
+    { ...opening("rename"), icon: <FormOutlined aria-hidden />, label: common("rename") },
+    { type: "divider" },
+    { ...opening("delete"), icon: <DeleteOutlined aria-hidden />, label: common("delete"), danger: true },
+  ];
+  return (
+    <>
+      <Dropdown menu={{ items }} trigger={["click"]} placement="bottomRight" autoFocus>
+        <Button
+          type={inList ? "text" : "default"}
+          icon={<EllipsisOutlined aria-hidden />}
+          aria-label={t("list.moreFor", { name: pipeline.name })}
+        />
+      </Dropdown>
+      {dialog === "upload" && <UploadDialog onto={pipeline} onClose={close} />}
+      {dialog === "rename" && <RenameDialog pipeline={pipeline} onClose={close} />}
+      {dialog === "delete" && (
+        <DeleteDialog
+          pipeline={pipeline}
+          onClose={close}
+          onDeleted={inList ? close : () => void navigate(paths.pipelines(project), { replace: true })}
+        />
+      )}
+    </>
+  );
+}
+
+function DeleteDialog(props: { pipeline: Pipeline; onClose: () => void; onDeleted: () => void }) {
+  const [t, common] = [useText(), useCommonText()];
+  const remove = useDelete(props.pipeline.id);
+  return (
+    <Modal
+      open
+      width={460}
+      title={t("remove.title", { name: props.pipeline.name })}
+      styles={{ title: { paddingRight: 32, overflowWrap: "anywhere" } }}
+      okText={common("delete")}
+      okButtonProps={{ danger: true }}
+      cancelText={common("cancel")}
+      confirmLoading={remove.isPending}
+      onOk={() => remove.mutate(undefined, { onSuccess: props.onDeleted })}
+      onCancel={props.onClose}
+    >
+      <p className="quiet">{t("remove.help")}</p>
+      <Refusal error={remove.error} />
+    </Modal>
+  );
+}

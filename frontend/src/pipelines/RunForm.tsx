@@ -1,0 +1,159 @@
+import { CaretRightOutlined } from "@ant-design/icons";
+import { Alert, AutoComplete, Button, Checkbox, Form, Select } from "antd";
+import { useId, useState } from "react";
+import { useNavigate } from "react-router";
+import type { Schemas } from "@/api/client";
+import { paths } from "@/app/paths";
+import { useCan, useProject } from "@/app/session";
+import { fieldError, problemsOf } from "@/ui/errors";
+import { ProblemList, Refusal } from "@/ui/ProblemList";
+import { useCommonText } from "@/ui/text";
+import { ParameterFields, parameterProblem, type Typed } from "./ParameterFields";
+import styles from "./forms.module.css";
+import { useClusters, useExperimentNames, useStartRun, type Version } from "./queries";
+import type { Part } from "./RunDialog";
+import { SourceRunField } from "./SourceRunField";
+import { useText } from "./text";
+import { VersionProblems } from "./VersionProblems";
+
+interface RunFormProps {
+  pipelineId: number;
+  version: Version;
+  partial?: { part: Part; sources: Schemas["SourceRuns"] };
+  onClose: () => void;
+}
+
+export function RunForm({ pipelineId, version, partial, onClose }: RunFormProps) {
+  const [t, common] = [useText(), useCommonText()];
+  const project = useProject().name;
+  const mayRun = useCan("developer");
+  const navigate = useNavigate();
+  const id = useId();
+  const start = useStartRun(pipelineId, version.number);
+  const clusters = useClusters();
+  const experiments = useExperimentNames().data ?? [];
+
+  // One key for the life of the form: trying again after a lost answer cannot start a second run.
+  const [key] = useState(() => crypto.getRandomValues(new Uint32Array(4)).join("-"));
+  const [typed, setTyped] = useState<Typed>(new Map());
+  const [tried, setTried] = useState(false);
+  const [experiment, setExperiment] = useState("");
+  const [chosenCluster, setCluster] = useState<string>();
+  const [sourceRun, setSourceRun] = useState(partial?.sources.needed.length ? partial.sources.items[0]?.id : undefined);
+  const [inherit, setInherit] = useState(true);
+
+  const cluster = chosenCluster ?? clusters.data?.[0]?.name;
+  const parameters = sourceRun && inherit ? [] : version.parameters;
+  const lacksSource = Boolean(partial?.sources.needed.length) && !sourceRun;
+  const blocked = !mayRun || lacksSource || clusters.data?.length === 0 || (!partial && !version.runnable);
+  const atFields = [["experiment"], ["cluster"], ...parameters.map(({ name }) => ["parameters", name])];
+  const shownAtFields = atFields.filter((field) => fieldError(start.error, "body", ...field)).length;
+  const allAtFields = shownAtFields > 0 && shownAtFields >= problemsOf(start.error).length;
+
+  function edit(change: () => void) {
+    change();
+    if (start.isError) start.reset();
+  }
+
+  function submit() {
+    if (blocked || start.isPending) return;
+    setTried(true);
+    const faulty = parameters.findIndex((parameter) => parameterProblem(parameter, typed));
+    if (faulty >= 0) return document.getElementById(`${id}-${faulty}`)?.focus();
+    // Defaults are sent too, or a partial run would take the earlier run's values in their place.
+    const values = parameters.flatMap(({ name, default: usual }) => {
+      const value = typed.get(name) ?? usual;
+      return value == null ? [] : [[name, value] as const];
+    });
+    const body = {
+      parameters: Object.fromEntries(values),
+      experiment: experiment.trim() || null,
+      cluster,
+      partial: partial && { task: partial.part.task, mode: partial.part.mode, source_run: sourceRun },
+    };
+    start.mutate(
+      { body, key },
+      {
+        onSuccess: ({ run }) => {
+          onClose();
+          void navigate(paths.run(project, run.id));
+        },
+      },
+    );
+  }
+
+  const errorAt = (field: string) => {
+    const help = fieldError(start.error, "body", field);
+    return { help, validateStatus: help ? ("error" as const) : undefined };
+  };
+  const wanted = experiment.trim();
+  return (
+    <Form layout="vertical" onFinish={submit}>
+      <div className={styles.body}>
+        {!version.runnable && <VersionProblems version={version} />}
+        {partial && <SourceRunField {...partial} value={sourceRun} onChange={(run) => edit(() => setSourceRun(run))} />}
+        {sourceRun && version.parameters.length > 0 && (
+          <Form.Item>
+            <Checkbox checked={inherit} onChange={({ target }) => edit(() => setInherit(target.checked))}>
+              {t("run.inherit")}
+            </Checkbox>
+          </Form.Item>
+        )}
+        {!partial && !version.parameters.length && <p className="quiet">{t("parameters.none")}</p>}
+        <ParameterFields
+          id={id}
+          parameters={parameters}
+          typed={typed}
+          onChange={(next) => edit(() => setTyped(next))}
+          tried={tried}
+          refusal={start.error}
+        />
+        <div className={styles.destination}>
+          <Form.Item
+            label={t("run.experiment")}
+            htmlFor={`${id}-experiment`}
+            extra={wanted && !experiments.includes(wanted) ? t("run.newExperiment") : undefined}
+            {...errorAt("experiment")}
+          >
+            <AutoComplete
+              id={`${id}-experiment`}
+              allowClear
+              placeholder={t("run.noExperiment")}
+              value={experiment}
+              onChange={(name?: string) => edit(() => setExperiment(name ?? ""))}
+              options={experiments
+                .filter((name) => name.toLowerCase().includes(wanted.toLowerCase()))
+                .map((value) => ({ value }))}
+            />
+          </Form.Item>
+          <Form.Item label={t("run.cluster")} htmlFor={`${id}-cluster`} {...errorAt("cluster")}>
+            <Select
+              id={`${id}-cluster`}
+              loading={clusters.isPending}
+              value={cluster}
+              onChange={(name) => edit(() => setCluster(name))}
+              options={clusters.data?.map(({ name }) => ({ value: name }))}
+            />
+          </Form.Item>
+        </div>
+      </div>
+      <div className={styles.alerts}>
+        {!mayRun && <ProblemList problems={[{ message: common("needsDeveloper"), severity: "warning" }]} />}
+        {clusters.data?.length === 0 && <Alert showIcon type="warning" title={t("run.noCluster")} />}
+        <Refusal error={allAtFields ? null : (start.error ?? clusters.error)} />
+      </div>
+      <div className={styles.footer}>
+        <Button onClick={onClose}>{common("cancel")}</Button>
+        <Button
+          type="primary"
+          htmlType="submit"
+          icon={<CaretRightOutlined aria-hidden />}
+          disabled={blocked}
+          loading={start.isPending}
+        >
+          {t("run.start")}
+        </Button>
+      </div>
+    </Form>
+  );
+}

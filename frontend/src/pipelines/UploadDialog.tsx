@@ -1,0 +1,96 @@
+import { FileTextOutlined, InboxOutlined } from "@ant-design/icons";
+import { App, Form, Input, Modal, Upload } from "antd";
+import { useId, useState } from "react";
+import { useNavigate } from "react-router";
+import { paths } from "@/app/paths";
+import { useProject } from "@/app/session";
+import { formatBytes } from "@/ui/format";
+import { useCommonText } from "@/ui/text";
+import styles from "./forms.module.css";
+import { nameError } from "./nameError";
+import { useUpload, type Pipeline } from "./queries";
+import { useText } from "./text";
+import { UploadProblems } from "./UploadProblems";
+
+interface UploadDialogProps {
+  /** The pipeline that gets a new version. Without it, a pipeline is made. */
+  onto?: Pipeline;
+  dropped?: File;
+  onClose: () => void;
+}
+
+export function UploadDialog({ onto, dropped, onClose }: UploadDialogProps) {
+  const [t, common] = [useText(), useCommonText()];
+  const project = useProject().name;
+  const navigate = useNavigate();
+  const { message } = App.useApp();
+  const id = useId();
+  const upload = useUpload(onto);
+  const [file, setFile] = useState(dropped);
+  const [name, setName] = useState("");
+  const [words, setWords] = useState("");
+  const atName = onto ? undefined : nameError(upload.error, "query");
+
+  function choose(chosen: File) {
+    setFile(chosen);
+    upload.reset();
+    return Upload.LIST_IGNORE; // it is sent with the form
+  }
+
+  function submit() {
+    if (!file || upload.isPending) return;
+    upload.mutate(
+      { file, name: name.trim(), words },
+      {
+        onSuccess: ({ id: pipeline, created }) => {
+          if (!created) void message.info(t("upload.unchanged"));
+          onClose();
+          void navigate(paths.pipeline(project, pipeline));
+        },
+      },
+    );
+  }
+
+  const Icon = file ? FileTextOutlined : InboxOutlined;
+  return (
+    <Modal
+      open
+      width={600}
+      title={t(onto ? "upload.version" : "upload.title")}
+      okText={common("upload")}
+      okButtonProps={{ htmlType: "submit", form: id, disabled: !file }}
+      cancelText={common("cancel")}
+      confirmLoading={upload.isPending}
+      onCancel={onClose}
+    >
+      <Form id={id} layout="vertical" className={styles.body} onFinish={submit}>
+        <Form.Item>
+          <Upload.Dragger beforeUpload={choose} showUploadList={false}>
+            <Icon aria-hidden className={styles.dropIcon} />
+            <div className={styles.dropTitle}>{file?.name ?? t("upload.choose")}</div>
+            <div className="quiet">
+              {file ? t("upload.replace", { size: formatBytes(file.size) }) : t("upload.kinds")}
+            </div>
+          </Upload.Dragger>
+        </Form.Item>
+        {file && upload.error && !atName && <UploadProblems file={file} error={upload.error} />}
+        {!onto && (
+          <Form.Item label={common("name")} htmlFor={`${id}-name`} help={atName} validateStatus={atName ? "error" : ""}>
+            <Input
+              id={`${id}-name`}
+              placeholder={t("upload.nameFromFile")}
+              value={name}
+              onChange={({ target }) => {
+                setName(target.value);
+                if (atName) upload.reset();
+              }}
+            />
+          </Form.Item>
+        )}
+        <Form.Item label={onto ? t("upload.note") : common("description")} htmlFor={`${id}-words`}>
+          <Input id={`${id}-words`} value={words} onChange={({ target }) => setWords(target.value)} />
+        </Form.Item>
+      </Form>
+    </Modal>
+  );
+}

@@ -1,0 +1,65 @@
+import { BranchesOutlined, RetweetOutlined, StepForwardOutlined, WarningFilled } from "@ant-design/icons";
+import { Handle, Position, type NodeProps } from "@xyflow/react";
+import { TemplateIcon } from "@/templates/TemplateIcon";
+import { useText } from "../text";
+import styles from "./graph.module.css";
+import type { OutlineNode, PlacedNode } from "./placing";
+import { useSpecOf } from "./specs";
+
+const ICONS = { Pod: "container", Suspend: "approval", HTTP: "api", DAG: "block", Steps: "block" };
+
+export function NodeIcon({ outline }: { outline: OutlineNode }) {
+  return <TemplateIcon spec={useSpecOf(outline.job_template) ?? { icon: ICONS[outline.type] }} size={32} />;
+}
+
+function Marks({ outline, faulty }: PlacedNode["data"]) {
+  const t = useText();
+  const marks = [
+    { shown: outline.loop, Icon: RetweetOutlined, label: t("node.loop") },
+    { shown: outline.conditional, Icon: BranchesOutlined, label: t("node.conditional") },
+    { shown: outline.skipped, Icon: StepForwardOutlined, label: t("node.skipped") },
+    { shown: faulty, Icon: WarningFilled, label: t("node.problems") },
+  ];
+  return marks.map(({ shown, Icon, label }) => shown && <Icon key={label} aria-label={label} title={label} />);
+}
+
+const ends = (
+  <>
+    <Handle type="target" position={Position.Left} isConnectable={false} className={styles.end} />
+    <Handle type="source" position={Position.Right} isConnectable={false} className={styles.end} />
+  </>
+);
+
+function TaskNode({ data, selected }: NodeProps<PlacedNode>) {
+  const { outline, faulty } = data;
+  const spec = useSpecOf(outline.job_template);
+  return (
+    <div className={styles.task} data-selected={selected} data-faulty={faulty} data-skipped={outline.skipped}>
+      <NodeIcon outline={outline} />
+      <div className={styles.words}>
+        <strong className="truncate" title={outline.title}>
+          {outline.title}
+        </strong>
+        <span className={styles.caption}>
+          <span className="truncate">{spec?.title || (outline.job_template?.name ?? outline.template)}</span>
+          <Marks {...data} />
+        </span>
+      </div>
+      {ends}
+    </div>
+  );
+}
+
+function FrameNode({ data }: NodeProps<PlacedNode>) {
+  return (
+    <div className={styles.frame}>
+      <div className={styles.caption}>
+        <strong className="truncate">{data.outline.title}</strong>
+        <Marks {...data} />
+      </div>
+      {ends}
+    </div>
+  );
+}
+
+export const NODE_TYPES = { task: TaskNode, frame: FrameNode };
