@@ -53,7 +53,8 @@ class Documented(TypedDict, total=False):
 class Endpoint:
     """A handler takes `call`, the path's parameters, and optionally `query` (an Input) and `body`.
 
-    A body is an Input, bytes or an Upload. The handler returns a View, None for 204, or a Starlette response such as an EventStream.
+    A body is an Input, bytes or an Upload. The handler returns a View, None for 204, or a Starlette response such as
+    an EventStream.
     """
 
     def __init__(

@@ -2,11 +2,11 @@
 
 from myapp.compute.local import LocalOptions
 from myapp.home import Installation
-from myapp.storage import FolderStorage, Storage
+from myapp.storage import Storage
 
 
 def storage_of(installation: Installation) -> Storage:
-    return FolderStorage(installation.home.storage)
+    return installation.storage
 
 
 def local_options(installation: Installation) -> LocalOptions:
@@ -14,6 +14,7 @@ def local_options(installation: Installation) -> LocalOptions:
     return LocalOptions(
         scratch=home.scratch,
         volumes=home.volumes,
+        workspaces=home.workspaces,
         hidden=(home.root,),
         visible=settings.local_visible_paths,
         isolation=settings.local_isolation,

@@ -31,7 +31,7 @@ def explaining_full_disk(path: str) -> Iterator[None]:
         if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
             raise
         raise DiskFullError(
-            f"The server's disk has no room for {path!r}, so nothing was saved. Delete files, or ask an admin for space."
+            f"The server's disk has no room for {path!r}, so nothing was saved. Delete files, or ask an admin."
         ) from None
 
 

@@ -43,8 +43,9 @@ class LocalBackend:
             python, unusable = find_interpreter(None), error.fault
         environment = base_environment(options, python)
         host = describe_host(options, self._scratch, environment, python)
+        workspaces = os.path.realpath(options.workspaces) if options.workspaces else None
         self._services = Services(
-            site=Site(host, environment, self._claims, unusable),
+            site=Site(host, environment, self._claims, workspaces, unusable),
             storage=storage,
             supervisors=Supervisors(host),
             starting=asyncio.Semaphore(options.max_starting),

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from cubeyard.workflow.models import EnvVarSource
 from myapp.compute.local import references
 from myapp.compute.local.containers import DeclaredContainer
-from myapp.compute.tasks import Task
+from myapp.compute.tasks import WORKSPACE_VARIABLES, Task
 
 _REFERENCE = re.compile(r"\$\$|\$\(([^)]*)\)")
 
@@ -34,9 +34,11 @@ def container_environment(task: Task, container: DeclaredContainer, base: Mappin
         "ARGO_POD_NAME": task.pod_name,
         "ARGO_INCLUDE_SCRIPT_OUTPUT": str(task.keep_result).lower(),
         "ARGO_PROGRESS_FILE": os.devnull,
+        **{WORKSPACE_VARIABLES[mount.path]: mount.path for mount in task.workspaces},
         **task.environment,
     }
-    known, secret = dict(platform), set[str]()
+    known = {name: os.fsdecode(value) for name, value in task.secret_environment.items()} | platform
+    secret = set(task.secret_environment)
     for source in container.spec.get("envFrom", []):
         is_secret = "secretRef" in source
         if reference := source.get("secretRef") or source.get("configMapRef"):

@@ -1,13 +1,15 @@
 """What tasks get of this machine: folders and environment variables."""
 
 import os
+import sysconfig
 from collections.abc import Iterable, Mapping
 
-from myapp.compute.local.interpreter import Interpreter
+from myapp.compute.local.interpreter import Interpreter, find_interpreter
 from myapp.compute.local.options import LocalOptions
 from myapp.compute.local.runner.files import ancestors, is_within
 from myapp.compute.local.runner.plan import Host
 from myapp.compute.local.scratch import SPARES
+from myapp.compute.tasks import WORKSPACE_VARIABLES
 
 _SYSTEM_FOLDERS = (
     *("/usr", "/etc", "/opt", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32", "/nix", "/gnu", "/snap"),
@@ -34,7 +36,7 @@ def base_environment(options: LocalOptions, python: Interpreter) -> dict[str, st
     names = (*_PASSED_VARIABLES, *options.passed_environment)
     variables = {"PYTHONUNBUFFERED": "1", "PIP_DISABLE_PIP_VERSION_CHECK": "1"}
     variables |= {name: os.environ[name] for name in names if name in os.environ}
-    folders = [*variables.get("PATH", "").split(":"), *_IMAGE_PATH]
+    folders = [*variables.get("PATH", "").split(":"), *_IMAGE_PATH, sysconfig.get_path("scripts")]
     if (programs := os.path.dirname(python.executable)) not in _IMAGE_PATH:
         folders.insert(0, programs)
     return variables | {"PATH": ":".join(dict.fromkeys(filter(os.path.isabs, folders)))}
@@ -42,10 +44,12 @@ def base_environment(options: LocalOptions, python: Interpreter) -> dict[str, st
 
 def describe_host(options: LocalOptions, scratch: str, environment: Mapping[str, str], python: Interpreter) -> Host:
     home = os.path.abspath(os.path.expanduser("~"))
-    hidden = _outermost(os.path.realpath(path) for path in (*options.hidden, options.scratch, options.volumes))
+    own = (*options.hidden, options.scratch, options.volumes, options.workspaces)
+    hidden = _outermost(os.path.realpath(path) for path in own if path)
     links = {path: os.readlink(path) for path in _SYSTEM_FOLDERS if path.count("/") == 1 and os.path.islink(path)}
     listed = [path for name in _PATH_VARIABLES for path in environment.get(name, "").split(":")]
     listed += [*environment.get("PIP_FIND_LINKS", "").split(), *python.paths()]
+    listed += find_interpreter(None).paths() if options.python else ()  # the built-in job templates run on it
     too_wide = {*_ALWAYS_PRIVATE, *hidden, home, *ancestors(home)}
     found = [*_SYSTEM_FOLDERS, *listed, *map(_installation, listed), _resolver_folder()]
     wanted = _with_targets(found) - too_wide
@@ -60,6 +64,7 @@ def describe_host(options: LocalOptions, scratch: str, environment: Mapping[str,
         links=links | {"/var/run": "../run"},
         hidden=hidden,
         home=home if home not in ("/", "/dev/null") else "/home",
+        workspaces=WORKSPACE_VARIABLES,
         python=python.virtual_environment(),
     )
 

@@ -13,8 +13,10 @@ class LocalOptions:
     """Holds a folder for each task. Several backends may share it."""
     volumes: Path
     """Holds a folder for each claim."""
+    workspaces: Path | None = None
+    """Holds the workspaces, of which a task sees only its own. Without it, each task gets empty ones."""
     hidden: Sequence[Path] = ()
-    """What tasks must not see, besides those two."""
+    """What tasks must not see, besides those three."""
     visible: Sequence[Path] = ()
     """Host folders that tasks may read, besides the system's, the interpreter's and those on PATH."""
     isolation: Literal["auto", "namespaces", "rewrite"] = "auto"

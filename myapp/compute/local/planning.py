@@ -14,6 +14,7 @@ from myapp.compute.local.runner import plan
 from myapp.compute.local.runner.faults import Fault, TaskError
 from myapp.compute.local.transfers import plan_transfer
 from myapp.compute.local.volumes import TaskVolumes, container_path
+from myapp.compute.masking import spellings
 from myapp.compute.tasks import Task
 
 _CONTAINER_NAME = re.compile(r"\w[\w.-]{0,62}")
@@ -25,6 +26,7 @@ class Site(NamedTuple):
     host: plan.Host
     environment: Mapping[str, str]
     claims: str
+    workspaces: str | None
     python_fault: Fault | None
 
 
@@ -50,6 +52,8 @@ def build_plan(task: Task, site: Site, folder: str, staging: str) -> plan.Plan:
         primary=name,
         script=(template["script"].get("source") or None) if "script" in template else None,
         volumes=list(volumes.used.values()),
+        workspaces=_workspace_sources(task, site.workspaces, folder) if declared else {},
+        masked=spellings(task.masked),
         inputs=inputs,
         outputs=[output_path(template, path) for path in _output_paths(template)],
         transfer=plan_transfer(task, name, site.environment, folder, staging),
@@ -58,6 +62,13 @@ def build_plan(task: Task, site: Site, folder: str, staging: str) -> plan.Plan:
         grace=float(task.grace_seconds),
         memory_limit=_memory_limit(template.get("podResources", {})),
     )
+
+
+def _workspace_sources(task: Task, top: str | None, folder: str) -> dict[str, str]:
+    return {
+        mount.path: f"{top}/{mount.sub_path}" if top and mount.sub_path else f"{folder}/workspace-{index}"
+        for index, mount in enumerate(task.workspaces)
+    }
 
 
 def primary_container(declared: list[DeclaredContainer]) -> DeclaredContainer | None:

@@ -270,6 +270,9 @@ def _task(run: DrivenRun, task_id: str, pod: Pod, mounted: Mounted, gpus: tuple[
         secrets=mounted.secrets,
         claims=mounted.claims,
         environment={"CUBEYARD_RUN_ID": run.uid, "CUBEYARD_TRACE_ID": run.trace_id, "ARGO_WORKFLOW_NAME": run.name},
+        workspaces=mounted.workspaces,
+        secret_environment=mounted.secret_environment,
+        masked=mounted.masked,
         gpus=gpus,
         grace_seconds=pod.grace_seconds,
     )

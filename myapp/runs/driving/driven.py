@@ -44,7 +44,7 @@ class DrivenRun:
         document = stored_document(session, run)
         workflow = cast(Workflow, normalized(document.workflow))
         self.namespace = workflow["metadata"]["namespace"]
-        self.objects = RunObjects(document, run.project_id, cipher)
+        self.objects = RunObjects(document, run.project_id, run.creator_id, cipher)
         self.state = load_state(session, run)
         self.begun = {node.task_id for node in self.state.nodes if node.task_id and not node.finished}
         """The tasks that an earlier driver may have started."""

@@ -144,6 +144,8 @@ class _Driver:
         """Take on new and orphaned runs, and read what users have asked for."""
         self._must_look, self._dispatcher.stale = False, True
         keep_reserve(self._installation.home.reserve)
+        for driven in self._runs.values():
+            driven.objects.forget_secrets()
         blocked = self._locks.waiting or self._dispatcher.waiting
         with self._database.read() as session:
             unfinished = unfinished_runs(session)

@@ -2,7 +2,7 @@
 
 import base64
 import hashlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -13,12 +13,16 @@ from sqlalchemy.orm import Session
 
 from cubeyard.workflow.library import Library
 from myapp.cipher import Cipher
+from myapp.compute.tasks import WorkspaceMount
 from myapp.engine.actions import Pod
 from myapp.engine.diagnosis import Diagnosis, excerpt
+from myapp.errors import ConflictError
 from myapp.projects.models import ProjectObject
 from myapp.projects.objects import find_object
 from myapp.runs.documents import supplied_secrets
 from myapp.runs.models import RunDocument
+from myapp.secrets.keeping import SECRET_OBJECT, secret_values
+from myapp.workspaces.places import mounts_for_run
 
 CLAIM = "PersistentVolumeClaim"
 _LONGEST_PLAIN_NAME = 63
@@ -30,6 +34,11 @@ _REFERRING_FIELDS = {
 _READ_BY_THE_ENGINE = ("parameters", "memoize", "synchronization", "s3", "gcs", "oss", "azure")
 """And the places of stored artifacts, whose credentials play no part here."""
 _USERS_OWN_KEYS = ("metadata", "annotations", "nodeSelector")
+_UNREADABLE_SECRETS = Diagnosis(
+    "UnreadableSecret",
+    "a secret of its project was encrypted with another key than this home's",
+    "Restore the home's keys folder from a backup, or set the project's secrets again.",
+)
 
 
 class Reference(NamedTuple):
@@ -44,14 +53,20 @@ class Mounted:
     config_maps: dict[str, Mapping[str, bytes]] = field(default_factory=dict)
     secrets: dict[str, Mapping[str, bytes]] = field(default_factory=dict, repr=False)
     claims: dict[str, str] = field(default_factory=dict)
+    workspaces: Sequence[WorkspaceMount] = ()
+    secret_environment: Mapping[str, bytes] = field(default_factory=dict, repr=False)
+    masked: list[bytes] = field(default_factory=list, repr=False)
     missing: Diagnosis | None = None
 
 
 class RunObjects:
-    def __init__(self, document: RunDocument, project_id: int, cipher: Cipher) -> None:
+    def __init__(self, document: RunDocument, project_id: int, creator_id: int | None, cipher: Cipher) -> None:
         self._document = document
         self._project_id = project_id
+        self._creator_id = creator_id
         self._cipher = cipher
+        self._workspaces: Sequence[WorkspaceMount] = ()
+        self._project_secrets: dict[str, bytes] | None = None
         self._supplied = Library(document.library)
         self.own_claims: dict[str, str] = {}
         """The folders of the run's `volumeClaimTemplates`, by claim name."""
@@ -65,15 +80,26 @@ class RunObjects:
         supplied = self._secrets if kind == "Secret" else self._supplied
         return supplied.find(kind, name) or find_object(session, self._cipher, self._project_id, kind, name)
 
+    def forget_secrets(self) -> None:
+        """The project's secrets are read once for all tasks between two calls of this."""
+        self._project_secrets = None
+
     def for_pod(self, session: Session, pod: Pod) -> Mounted:
-        mounted = Mounted()
+        """The session must be one that commits: a user's first task gives the user a private workspace."""
+        mounted = self._for_every_pod(session)
         for kind, name, keys, optional in dict.fromkeys(_references([pod.template, pod.volumes])):
             if kind == CLAIM and name in self.own_claims:
                 mounted.claims[name] = self.own_claims[name]
                 continue
             fault = "does not exist"
-            if body := self.find(session, kind, name):
-                data = _data(body)
+            body = self.find(session, kind, name)
+            data = _data(body) if body else None
+            is_stored_secret = kind == "Secret" and not self._secrets.find(kind, name)
+            if is_project_secrets := is_stored_secret and name == SECRET_OBJECT:
+                data = {**(data or {}), **mounted.secret_environment}
+            if data is not None:
+                if is_stored_secret:
+                    mounted.masked += [data[key] for key in keys or data if key in data]
                 fault = next((f"has no key `{excerpt(key)}`" for key in keys if key not in data), "")
                 if kind == CLAIM:
                     mounted.claims[name] = claim_folder(f"project-{self._project_id}", name)
@@ -83,9 +109,21 @@ class RunObjects:
                 mounted.missing = Diagnosis(
                     f"Missing{kind}",
                     f"it needs the {kind} `{excerpt(name)}`, which {fault}",
-                    "Store it with `cubeyard apply FILE`, or pass it to a new run with --with.",
+                    "Add it on the project's Secrets page."
+                    if is_project_secrets
+                    else "Store it with `cubeyard apply FILE`, or pass it to a new run with --with.",
                 )
         return mounted
+
+    def _for_every_pod(self, session: Session) -> Mounted:
+        self._workspaces = self._workspaces or mounts_for_run(session, self._project_id, self._creator_id)
+        if self._project_secrets is None:
+            try:
+                self._project_secrets = secret_values(session, self._cipher, self._project_id)
+            except ConflictError:
+                return Mounted(missing=_UNREADABLE_SECRETS)
+        secrets = self._project_secrets
+        return Mounted(workspaces=self._workspaces, secret_environment=secrets, masked=list(secrets.values()))
 
     @cached_property
     def _secrets(self) -> Library:

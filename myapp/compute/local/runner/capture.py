@@ -1,7 +1,10 @@
 """Carries what containers print to their log files."""
 
 import os
+from collections.abc import Sequence
 from contextlib import suppress
+
+from .masking import Masker
 
 MAX_RESULT_BYTES = 256 * 1024
 _CHUNK = 64 * 1024
@@ -10,7 +13,9 @@ _CHUNK = 64 * 1024
 class Capture:
     """Containers get pipes and not the file itself, which `> /dev/stderr` would truncate."""
 
-    def __init__(self) -> None:
+    def __init__(self, masked: Sequence[bytes]) -> None:
+        self._masked = masked
+        self._maskers: dict[int, Masker] = {}
         self.pipes: dict[int, tuple[str, bool]] = {}
         """Each reading end's log file, and whether it feeds the result."""
         self._logs: dict[str, int] = {}
@@ -21,6 +26,8 @@ class Capture:
         reader, writer = os.pipe()
         os.set_blocking(reader, False)
         self.pipes[reader] = (log, is_result)
+        if self._masked:
+            self._maskers[reader] = Masker(self._masked)
         return writer
 
     def pump(self, reader: int) -> bool:
@@ -31,17 +38,27 @@ class Capture:
             return False
         log, is_result = self.pipes[reader]
         if not data:
-            del self.pipes[reader]
-            os.close(reader)
+            self._close_pipe(reader)
             return False
         if is_result:
             self._tail += data
             del self._tail[: -MAX_RESULT_BYTES - 1]
+        self._write(log, self._maskers[reader].feed(data) if self._masked else data)
+        return True
+
+    def _close_pipe(self, reader: int) -> None:
+        log, _ = self.pipes.pop(reader)
+        os.close(reader)
+        if self._masked:
+            self._write(log, self._maskers.pop(reader).finish())
+
+    def _write(self, log: str, data: bytes) -> None:
+        if not data:
+            return
         with suppress(OSError):  # a full disk costs the log, not the task
             if log not in self._logs:
                 self._logs[log] = os.open(log, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o644)
             os.write(self._logs[log], data)
-        return True
 
     def drain(self) -> None:
         for reader in list(self.pipes):
@@ -54,6 +71,8 @@ class Capture:
 
     def close(self) -> None:
         self.drain()
-        for descriptor in (*self.pipes, *self._logs.values()):
+        for reader in list(self.pipes):
+            self._close_pipe(reader)
+        for descriptor in self._logs.values():
             os.close(descriptor)
-        self.pipes, self._logs = {}, {}
+        self._logs = {}

@@ -26,7 +26,7 @@ class Execution:
         self._wakeup = wakeup
         self._note = note
         self._mark = os.urandom(12).hex()
-        self._capture = Capture()
+        self._capture = Capture(plan["masked"])
         self._roots: dict[str, Root] = {}
         self._has_failure = False
         self._ports = Ports(maker.spares, filter(None, (container["probe"] for container in plan["containers"])))
@@ -73,6 +73,9 @@ class Execution:
                 return
         for volume in plan["volumes"]:
             _prepare_volume(volume)
+        for source in plan["workspaces"].values():
+            if not os.path.isdir(source):
+                os.makedirs(source, exist_ok=True)
         self._await_ports()
         self._make_roots()
         self._note_rewriting()
@@ -134,8 +137,10 @@ class Execution:
             self._note(journal.Staged(kind="staged", at=time.time(), artifacts=len(inputs), size=size))
 
     def _make_root(self, container: Container, mounts: list[Mount], inputs: dict[str, str], outputs: list[str]) -> Root:
-        declared = Declared([*(mount["path"] for mount in mounts), *inputs], outputs, container["working_dir"])
-        root = self._maker.make(f"{self._plan['folder']}/{container['name']}.root", declared, mounts, inputs)
+        supplied = [*(mount["path"] for mount in mounts), *inputs]
+        declared = Declared(supplied, outputs, container["working_dir"], tuple(inputs))
+        path = f"{self._plan['folder']}/{container['name']}.root"
+        root = self._maker.make(path, declared, mounts, inputs, self._plan["workspaces"])
         self._roots[container["name"]] = root
         root.open()
         return root

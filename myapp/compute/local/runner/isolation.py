@@ -49,7 +49,9 @@ class RootMaker:
     def _layout(self, declared: Declared) -> Layout:
         return (RewrittenLayout if self._outside is None else MountedLayout)(self._host, declared)
 
-    def make(self, path: str, declared: Declared, mounts: list[Mount], inputs: dict[str, str]) -> Root:
+    def make(
+        self, path: str, declared: Declared, mounts: list[Mount], inputs: dict[str, str], workspaces: dict[str, str]
+    ) -> Root:
         """`inputs` maps declared paths to the files that are moved there."""
         if self._obstacle:
             raise TaskError(
@@ -71,8 +73,9 @@ class RootMaker:
             root.furnish()
             if layout is self._plain:
                 self._pristine = _snapshot(path, self._plain.binds, (int(time.time()) - 10) * 10**9)
-            else:
-                root.make_folder(declared.working_dir)
+        root.attach(workspaces)
+        if layout is not self._plain:
+            root.make_folder(declared.working_dir)
         return root
 
     def _take_spare(self, path: str) -> bool:
@@ -162,7 +165,7 @@ def _try_namespaces(host: Host) -> str:
             linux.gain_mount_rights()
             place = f"{host['spares']}/{os.getpid()}"
             remove_tree(place)
-            root = RootMaker(host, mounted=True).make(place, _NOTHING_DECLARED, [], {})
+            root = RootMaker(host, mounted=True).make(place, _NOTHING_DECLARED, [], {}, {})
             root.open()
             with root.entered("/"):
                 _, status = os.waitpid(os.posix_spawn("/bin/sh", ["sh", "-c", ":"], {}), 0)

@@ -20,13 +20,23 @@ class Declared(NamedTuple):
     """Volumes and input artifacts, which replace whatever the host has there."""
     outputs: list[str]
     working_dir: str
+    inputs: tuple[str, ...] = ()
+
+    def claims(self, workspace: str) -> bool:
+        """Whether the template's own use of a workspace's path leaves no place for the workspace.
+
+        An input inside it would overwrite people's files, and an output around it would publish them.
+        """
+        covered = any(is_within(workspace, path) for path in (*self.supplied, *self.outputs))
+        return covered or any(is_within(path, workspace) for path in self.inputs)
 
 
 class Layout:
     """What a root holds. The host is only read here."""
 
-    def __init__(self, host: Host) -> None:
+    def __init__(self, host: Host, declared: Declared) -> None:
         self.host = host
+        self.workspaces = [path for path in host["workspaces"] if not declared.claims(path)]
         self.folders = set(_IMAGE_FOLDERS)
         self.links: dict[str, str] = {}
         self.copies: set[str] = set()
@@ -73,12 +83,12 @@ class MountedLayout(Layout):
     """Host folders are mounted into the root. One that holds a declared path is mounted entry by entry instead."""
 
     def __init__(self, host: Host, declared: Declared) -> None:
-        super().__init__(host)
-        self.folders.add(host["home"])
+        super().__init__(host, declared)
+        self.folders.update((host["home"], *self.workspaces))
         self.links = dict(host["links"])
         self.binds = {path: os.path.isdir(path) for path in (*DEVICES, *host["shared"]) if os.path.exists(path)}
         supplied = sorted(map(self.canonical, declared.supplied))
-        for path in supplied:
+        for path in (*supplied, *self.workspaces):
             self._split_above(path)
             self.binds.pop(path, None)
         for path in map(self.canonical, declared.outputs):
@@ -131,12 +141,14 @@ class RewrittenLayout(Layout):
     """Nothing is mounted. A declared path is private from its outermost folder that tasks do not need of the host."""
 
     def __init__(self, host: Host, declared: Declared) -> None:
-        super().__init__(host)
+        super().__init__(host, declared)
         self.private = {"/tmp", "/var/tmp", SCRIPT_PATH, PYTHON_PATH}
         paths = declared.supplied + declared.outputs
         if declared.working_dir != "/" and not self._holds_host_files(declared.working_dir):
             paths.append(declared.working_dir)
         for path in paths:
+            if any(is_within(path, workspace) for workspace in self.workspaces):
+                continue
             prefix = self._private_prefix(path)
             self.private.add(prefix)
             self.folders.update(ancestors(prefix))

@@ -37,6 +37,8 @@ class Host(TypedDict):
     """Symbolic links that every root has, such as `/bin`."""
     hidden: list[str]
     home: str
+    workspaces: dict[str, str]
+    """The paths at which every root expects a workspace, and the variable that names each."""
     python: VirtualEnvironment
 
 
@@ -109,6 +111,10 @@ class Plan(TypedDict):
     """The container that has the script, the inputs and the outputs."""
     script: str | None
     volumes: list[Volume]
+    workspaces: dict[str, str]
+    """The host folder for each such path. It is made if it is missing."""
+    masked: list[bytes]
+    """What must not reach the logs."""
     inputs: list[Input]
     outputs: list[str]
     transfer: Transfer | None

@@ -26,6 +26,12 @@ class Root(ABC):
         self.volumes = {layout.canonical(mount["path"]): _source_of(mount) for mount in mounts}
         self._read_only = {layout.canonical(mount["path"]) for mount in mounts if mount["read_only"]}
         self.view = View(ViewRecord(root=path, volumes=self.volumes, borrowed=[], originals={}))
+        self._workspaces: dict[str, str] = {}
+
+    def attach(self, workspaces: dict[str, str]) -> None:
+        """Call once the root is furnished. Unlike other volumes they leave no trace in it, so it can be used again."""
+        self._workspaces = {path: source for path, source in workspaces.items() if path in self.layout.workspaces}
+        self.volumes.update(self._workspaces)
 
     def locate(self, path: str) -> str:
         """Where a declared path is on the host. Its parent is made, and a link at its end is not followed."""
@@ -127,6 +133,9 @@ class MountedRoot(Root):
         mounts = [(path, path, not any(is_within(path, device) for device in DEVICES)) for path in layout.binds]
         mounts += [(path, self.view.locate(path), False) for path in layout.masks]
         for path, source in self.volumes.items():
+            if path in self._workspaces:
+                mounts.append((path, source, False))
+                continue
             _make_entry(self._under_mount(path), os.path.isdir(source))
             mounts.append((self.view.resolve(path), source, path in self._read_only))
             for mask, is_folder in hidden_inside(layout.host, path, os.path.realpath(source)).items():
@@ -178,6 +187,7 @@ class RewrittenRoot(Root):
         super().__init__(path, layout, mounts)
         self._aliases: str | None = None
         self._spelled_root = path
+        self._replacements: dict[str, str] = {}
         self._rewriter = Rewriter({})
 
     def open(self) -> None:
@@ -189,10 +199,12 @@ class RewrittenRoot(Root):
             replacements[path] = self._spell(source)
             if is_within(source, os.path.dirname(self.path)) or source.count("/") > 2:  # not a likely word like /data
                 originals |= dict.fromkeys((source, replacements[path]), path)
+            if path in self._workspaces:
+                continue
             place = self._under_mount(path)
             if is_within(place, os.path.dirname(self.path)) and not os.path.lexists(place):
                 os.symlink(source, place)  # for relative paths
-        self._rewriter = Rewriter(replacements)
+        self._replacements, self._rewriter = replacements, Rewriter(replacements)
         self.view.record["originals"] = originals
 
     def _spell(self, path: str) -> str:
@@ -213,12 +225,15 @@ class RewrittenRoot(Root):
 
     def rewritten_in(self, texts: Iterable[str]) -> set[str]:
         changed = {path for text in texts for path in self._rewriter.changes(text)}
-        return {path for path in changed - {SCRIPT_PATH, PYTHON_PATH} if not is_within(path, "/tmp")}
+        return {path for path in changed - {SCRIPT_PATH, PYTHON_PATH, *self._workspaces} if not is_within(path, "/tmp")}
 
     def environment(self, container: Container) -> dict[str, str]:
         root = self._spelled_root
         variables = {"HOME": root, "TMPDIR": f"{root}/tmp", "PWD": self._folder(container["working_dir"])}
         variables |= _with_python(container, root + PYTHON_PATH)
+        for path, name in self.layout.host["workspaces"].items():
+            if variables.get(name) == path:
+                variables[name] = self._replacements.get(path) or self.translate(path)
         variables |= {name: self.translate(text) for name, text in container["env"].items()}
         holders = {os.path.dirname(path) for path in (*self.layout.private, *self.volumes)}
         supplied_programs = [root + folder for folder in variables["PATH"].split(":") if folder in holders]
