@@ -1,0 +1,105 @@
+import { CheckOutlined, CopyOutlined } from "@ant-design/icons";
+import { Alert, Button, Form, Input, Modal, Select } from "antd";
+import { useState } from "react";
+import { copyText } from "@/ui/clipboard";
+import { fieldError, useReportError } from "@/ui/errors";
+import { Refusal } from "@/ui/ProblemList";
+import { useCommonText } from "@/ui/text";
+import styles from "./account.module.css";
+import { useCreateToken } from "./queries";
+import { useText } from "./text";
+
+const NEVER = 0;
+
+export function NewTokenDialog({ onClose }: { onClose: () => void }) {
+  const t = useText();
+  const common = useCommonText();
+  const create = useCreateToken();
+  const [name, setName] = useState("");
+  const [days, setDays] = useState(90);
+  const [tried, setTried] = useState(false);
+  const nameError = tried && !name.trim() ? t("tokens.unnamed") : fieldError(create.error, "name");
+
+  function submit() {
+    setTried(true);
+    if (name.trim() && !create.isPending) create.mutate({ name: name.trim(), days });
+  }
+
+  if (create.data) {
+    const { token } = create.data;
+    const done = (
+      <Button type="primary" onClick={onClose}>
+        {t("tokens.done")}
+      </Button>
+    );
+    return (
+      <Modal open width={660} title={t("tokens.ready")} mask={{ closable: false }} footer={done} onCancel={onClose}>
+        <div className={styles.reveal}>
+          <Alert showIcon type="warning" title={t("tokens.once")} />
+          <Copyable text={token} />
+          <span className="quiet">{t("tokens.use")}</span>
+          <Copyable
+            text={`export CUBEYARD_URL=${location.origin}\nexport CUBEYARD_TOKEN=${token}`}
+            label={t("tokens.copyCommands")}
+          />
+        </div>
+      </Modal>
+    );
+  }
+  return (
+    <Modal
+      open
+      title={t("tokens.new")}
+      okText={common("create")}
+      okButtonProps={{ htmlType: "submit", form: "new-token" }}
+      confirmLoading={create.isPending}
+      onCancel={onClose}
+    >
+      <p className="quiet">{t("tokens.help")}</p>
+      <Form id="new-token" layout="vertical" onFinish={submit}>
+        <Form.Item label={common("name")} htmlFor="token-name" validateStatus={nameError && "error"} help={nameError}>
+          <Input
+            id="token-name"
+            autoFocus
+            autoComplete="off"
+            placeholder={t("tokens.purpose")}
+            value={name}
+            onChange={(event) => setName(event.target.value)}
+          />
+        </Form.Item>
+        <Form.Item label={t("tokens.expires")} htmlFor="token-expiry">
+          <Select
+            id="token-expiry"
+            value={days}
+            onChange={setDays}
+            options={[7, 30, 90, 365, NEVER].map((count) => ({
+              value: count,
+              label: count === NEVER ? t("tokens.never") : t("tokens.days", { count }),
+            }))}
+          />
+        </Form.Item>
+        {!nameError && <Refusal error={create.error} />}
+      </Form>
+    </Modal>
+  );
+}
+
+/** With a `label`, its button shows only an icon. */
+function Copyable({ text, label }: { text: string; label?: string }) {
+  const common = useCommonText();
+  const report = useReportError();
+  const [copied, setCopied] = useState(false);
+  return (
+    <div className={styles.copyable}>
+      <code>{text}</code>
+      <Button
+        autoFocus={!label}
+        aria-label={label}
+        icon={copied ? <CheckOutlined aria-hidden /> : <CopyOutlined aria-hidden />}
+        onClick={() => void copyText(text).then(() => setCopied(true), report)}
+      >
+        {label ? null : common(copied ? "copied" : "copy")}
+      </Button>
+    </div>
+  );
+}

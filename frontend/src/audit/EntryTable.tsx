@@ -1,0 +1,108 @@
+import { Table, type TableColumnsType } from "antd";
+import { Link } from "react-router";
+import { paths } from "@/app/paths";
+import { formatInstant } from "@/ui/time";
+import styles from "./audit.module.css";
+import type { Entry } from "./queries";
+import { subjects, useText, verbs } from "./text";
+
+const TONES = {
+  adding: ["add", "create", "grant", "import", "register", "submit", "upload"],
+  removing: ["delete", "leave", "remove", "revoke", "terminate", "withdraw"],
+  refused: ["fail", "throttle"],
+};
+
+function isKeyOf<Of extends object>(of: Of, key: string): key is keyof Of & string {
+  return Object.hasOwn(of, key);
+}
+
+function Action({ action }: { action: string }) {
+  const t = useText();
+  const [subject = "", verb = ""] = action.split(".");
+  const tone = Object.entries(TONES).find(([, members]) => members.includes(verb))?.[0];
+  const known = isKeyOf(subjects, subject) && isKeyOf(verbs, verb);
+  return (
+    <span className={styles.action} data-tone={tone} title={action}>
+      {known ? t(`verbs.${verb}`, { subject: t(`subjects.${subject}`) }) : action}
+    </span>
+  );
+}
+
+function spell(value: unknown): string {
+  if (Array.isArray(value)) return value.map(spell).join(", ") || "–";
+  if (typeof value === "string") return value || "–";
+  if (value && typeof value === "object" && "from" in value && "to" in value) {
+    return `${spell(value.from)} → ${spell(value.to)}`;
+  }
+  return value === null ? "–" : JSON.stringify(value);
+}
+
+function Details({ details }: Pick<Entry, "details">) {
+  const shown = Object.entries(details).filter(([name, value]) => name !== "run" && spell(value) !== "–");
+  return (
+    <div className={styles.details}>
+      {shown.map(([name, value]) => (
+        <span key={name} className="truncate" title={spell(value)}>
+          <span className="quiet">{name.replaceAll("_", " ")}</span> {spell(value)}
+        </span>
+      ))}
+    </div>
+  );
+}
+
+function Target({ entry: { action, target, project, details } }: { entry: Entry }) {
+  const linked = project && typeof details.run === "string" && action !== "run.delete";
+  return (
+    <div className="truncate" title={target}>
+      {linked ? <Link to={paths.run(project, String(details.run))}>{target}</Link> : target}
+    </div>
+  );
+}
+
+interface EntryTableProps {
+  entries: Entry[];
+  withProject: boolean;
+  onUser: (name: string) => void;
+}
+
+export function EntryTable({ entries, withProject, onUser }: EntryTableProps) {
+  const t = useText();
+  const columns: TableColumnsType<Entry> = [
+    {
+      title: t("time"),
+      width: 180,
+      render: (_, { at }) => (
+        <time dateTime={at} className="numeric quiet">
+          {formatInstant(at)}
+        </time>
+      ),
+    },
+    {
+      title: t("user"),
+      width: 140,
+      render: (_, { username: name }) =>
+        name ? (
+          <button className={`${styles.user} truncate`} title={t("onlyUser", { name })} onClick={() => onUser(name)}>
+            {name}
+          </button>
+        ) : (
+          <span className="quiet">{t("unknownUser")}</span>
+        ),
+    },
+    { title: t("action"), width: 190, render: (_, { action }) => <Action action={action} /> },
+    { title: t("target"), width: "20%", render: (_, entry) => <Target entry={entry} /> },
+    { title: t("project"), width: 140, dataIndex: "project", ellipsis: true, hidden: !withProject },
+    { title: t("details"), render: (_, { details }) => <Details details={details} /> },
+  ];
+  return (
+    <Table<Entry>
+      size="middle"
+      tableLayout="fixed"
+      rowKey="id"
+      scroll={{ x: 960 }}
+      pagination={false}
+      dataSource={entries}
+      columns={columns}
+    />
+  );
+}
