@@ -32,7 +32,7 @@ api-types:  # the frontend's types of the API, from the routes themselves
 	$(NPM) run --silent api-types >/dev/null
 
 pins: | $(filter .tools/uv,$(UV))  # after a change of dependencies
-	$(UV) pip compile --quiet --universal --python-version 3.11 --all-extras --no-header --no-annotate \
+	$(UV) pip compile --quiet --universal --python-version 3.11 --extra dev --extra redis --no-header --no-annotate \
 		pyproject.toml -o requirements.txt $(ARGS)
 
 .venv/installed: pyproject.toml requirements.txt | $(filter .tools/uv,$(UV))

@@ -3,6 +3,7 @@ import { Button } from "antd";
 import { useNavigate } from "react-router";
 import { paths } from "@/app/paths";
 import { useCan, useProject } from "@/app/session";
+import { NoClusterNotice } from "@/projects/Clusters";
 import { Page } from "@/ui/Page";
 import { Loaded } from "@/ui/states";
 import { NewestPipelines, NewestRuns } from "./Activity";
@@ -29,6 +30,7 @@ export function HomePage() {
   );
   return (
     <Page title={name} description={description} actions={actions}>
+      <NoClusterNotice />
       <Loaded query={anyRuns}>
         {() =>
           used || !mayChange ? (
