@@ -54,10 +54,10 @@ def choose_features(
             continue
         name, cells = table.names[position], present_cells(rows, position)
         is_amount = position not in categorical and holds_amounts(cells)
-        if not name or not cells:
-            print(
-                f"Column {quoted(name) if name else position + 1} is left out: it has no {'values' if name else 'name'}."
-            )
+        if not name:
+            print(f"Column {position + 1} is left out: it has no name.")
+        elif not cells:
+            print(f"Column {quoted(name)} is left out: it has no values.")
         elif not named and position not in categorical and _names_rows(name, cells, is_amount):
             print(f"Column {quoted(name)} is left out: it only names the rows. List it in Feature columns to use it.")
         else:

@@ -39,6 +39,8 @@ def read_number(cell: str, mark: str) -> float | None:
     text = unicodedata.normalize("NFKC", cell).strip().replace("−", "-")
     if text.startswith("(") and text.endswith(")"):  # an accountant's minus
         text = f"-{text[1:-1]}"
+    elif text.endswith("-"):  # and SAP's
+        text = f"-{text[:-1]}"
     if not (match := _PATTERNS[mark].fullmatch(_CURRENCY.sub(r"\1", text))):
         return None
     sign, whole, fraction, exponent, percent = match.groups("")

@@ -128,8 +128,11 @@ def score_regressor(
         f"- On average it answers {_short(abs(errors.mean()))} too {'high' if errors.mean() > 0 else 'low'}."
     )
     fifths = [
-        (f"{_short(actual[part].min())} to {_short(actual[part].max())}", len(part))
-        + tuple(_short(each[part].mean()) for each in (actual, predicted, sizes))
+        (
+            f"{_short(actual[part].min())} to {_short(actual[part].max())}",
+            len(part),
+            *(_short(each[part].mean()) for each in (actual, predicted, sizes)),
+        )
         for part in np.array_split(np.argsort(actual, kind="stable"), min(5, len(actual)))
     ]
     worst = [

@@ -8,7 +8,9 @@ from typing import IO
 from cubeyard.jobs.errors import JobError, listed, quoted
 
 _BLOCK_BYTES = 256 * 1024
-_LIKELY_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "gb18030", "big5", "cp932", "cp949", "cp1251", "cp1252"]
+_WIDE_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be"]
+# Korean's cp949 is not guessed: with it, half of all short Chinese tables are taken for Korean.
+_LEGACY_ENCODINGS = ["gb18030", "big5", "cp932", "cp1251", "cp1252"]
 _OTHER_FORMATS = {
     b"PK\x03\x04": "an Excel workbook or a zip archive",
     b"\xd0\xcf\x11\xe0": "an Excel workbook",
@@ -55,7 +57,8 @@ def find_encoding(path: Path, wanted: str) -> str:
                 raise JobError(f"The data is {kind}, not a table of text: save it as CSV.")
         if wanted != "auto":
             return wanted
-        if b"\0" not in block:
+        is_wide = block.count(0) * 50 > len(block)  # at least the delimiters and line ends
+        if not is_wide:
             block += file.readline(_BLOCK_BYTES)
             while block and block.isascii():  # the first accent may come late
                 block = file.read(_BLOCK_BYTES) + file.readline(_BLOCK_BYTES)
@@ -64,7 +67,8 @@ def find_encoding(path: Path, wanted: str) -> str:
             block = b"".join(line for line in block.splitlines(keepends=True) if not line.isascii())
     from charset_normalizer import from_bytes
 
-    if (guess := from_bytes(block, cp_isolation=_LIKELY_ENCODINGS, threshold=0.5).best()) is None:
+    candidates = _WIDE_ENCODINGS if is_wide else _LEGACY_ENCODINGS
+    if (guess := from_bytes(block, cp_isolation=candidates, threshold=0.5).best()) is None:
         raise JobError("The data is not text in a known encoding: save it as UTF-8 CSV, or set Encoding.")
     name = guess.encoding.replace("_", "-")
     print(f"The data is not UTF-8, and is read as {name}. If names look wrong, set Encoding.")

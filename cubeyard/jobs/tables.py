@@ -20,7 +20,8 @@ from cubeyard.jobs.table_text import find_encoding, open_text, table_file
 _DELIMITERS = "\t;|,"
 _SAMPLE_LINES = 200
 _CELL_CHARACTERS = 16 * 1024 * 1024
-_NOT_TEXT = re.compile("[\0\udc80-\udcff]")
+_UNDECODED = re.compile("[\udc80-\udcff]")
+_TOTAL = re.compile(r"\s*((grand )?totals?|sum|summe|gesamt|[合总總][计計]|итого)[:：]?\s*", re.IGNORECASE)
 _PLAIN_NUMBER = re.compile(r"\s*-?\d+([.,]\d+)?\s*")
 
 
@@ -46,7 +47,7 @@ class Table:
             raise JobError(f"The table has more than one column named {listed(repeated)}: rename them.")
 
     def rows(self) -> Iterator[Row]:
-        width = len(self.header)
+        width, totals, last = len(self.header), [], 0
         for row in self._records():
             if row.line <= self._header_line:
                 continue
@@ -59,6 +60,11 @@ class Table:
             if row.cells == self.header:
                 raise JobError(f"Line {row.line} repeats the header: remove it.")
             yield row if len(row.cells) == width else Row(row.line, row.cells[:width])
+            if len(totals) < 2 and last and _TOTAL.fullmatch(row.cells[0]):
+                totals.append(row.line)
+            last = row.line
+        if totals == [last]:  # anywhere else, the word is an ordinary value
+            raise JobError(f"The last row, on line {last}, holds totals, which would be taken for data: remove it.")
 
     def position(self, name: str, role: str) -> int:
         """`role` says what the column is wanted as, such as "target"."""
@@ -109,7 +115,9 @@ class Table:
     def _lines(self) -> Iterator[str]:
         with _unpacking(), open_text(self._path, self.encoding) as file:
             for number, line in enumerate(file, 1):
-                if _NOT_TEXT.search(line):
+                if "\0" in line:
+                    raise JobError(f"Line {number} holds a NUL character, so the file is damaged or is not text.")
+                if _UNDECODED.search(line):
                     raise JobError(f"Line {number} is not {self.encoding} text: save it as UTF-8, or set Encoding.")
                 is_excel_hint = number == 1 and re.fullmatch(r'"?sep=."?\s*', line)
                 yield "\n" if is_excel_hint or line.rstrip("\r\n") == "\x1a" else line
