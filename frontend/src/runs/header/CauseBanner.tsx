@@ -1,0 +1,66 @@
+import { Button } from "antd";
+import { useMemo } from "react";
+import { useRunPage } from "../context";
+import { LogBuffer } from "../log/buffer";
+import { type LogSource, logSourceOf, presentNode } from "../model/attempts";
+import { hasFailed } from "../model/states";
+import { findStep, referenceOf } from "../model/tree";
+import { useLastLines } from "../queries";
+import { Sentence } from "../Sentence";
+import { StateIcon } from "../StateMark";
+import { useText } from "../text";
+import styles from "./header.module.css";
+
+/** Why the run waits or failed, and what to do about it. */
+export function CauseBanner() {
+  const t = useText();
+  const { run, tree, nodes, select } = useRunPage();
+  const failed = hasFailed(run);
+  const paused = run.suspended && !run.finished_at;
+  const cause = run.cause ?? (paused ? t("cause.paused") : null);
+  if (!cause) return null;
+
+  const step = findStep(tree, run.cause_node_id);
+  const node = step && presentNode(step);
+  const log = failed && node ? logSourceOf(node, nodes) : undefined;
+  // The server's next step is a command here, where there is a button.
+  const held = run.reason === "Suspended" || !run.cause;
+  const nextStep = held ? t(paused ? "cause.resume" : "cause.approve") : run.next_step;
+  return (
+    <section className={styles.banner} aria-label={t("cause.label")} aria-live="polite" data-failed={failed}>
+      <StateIcon state={failed ? "Failed" : held ? "Suspended" : "Pending"} />
+      <div className={styles.explanation}>
+        <strong>
+          <Sentence text={cause} />
+        </strong>{" "}
+        {nextStep && (
+          <span>
+            <Sentence text={nextStep} />
+          </span>
+        )}
+        {step && (
+          <Button size="small" onClick={() => select(referenceOf(step))}>
+            {t("cause.showTask")}
+          </Button>
+        )}
+      </div>
+      {log && <LastLines runId={run.id} source={log} />}
+    </section>
+  );
+}
+
+function LastLines({ runId, source: { node, container } }: { runId: string; source: LogSource }) {
+  const t = useText();
+  const text = useLastLines({ run: runId, node: node.id, attempt: node.attempt, container }).data;
+  const shown = useMemo(() => {
+    const buffer = new LogBuffer();
+    buffer.append({ offset: 0, next_offset: 0, text: text ?? "" });
+    return buffer.plain.join("\n").trimEnd();
+  }, [text]);
+  if (!shown) return null;
+  return (
+    <figure className={styles.lastLines} aria-label={t("cause.lastLines")} tabIndex={0}>
+      <pre>{shown}</pre>
+    </figure>
+  );
+}

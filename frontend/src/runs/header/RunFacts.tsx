@@ -1,0 +1,93 @@
+import {
+  ApartmentOutlined,
+  CalendarOutlined,
+  CopyOutlined,
+  DisconnectOutlined,
+  ExperimentOutlined,
+  FieldTimeOutlined,
+  UserOutlined,
+} from "@ant-design/icons";
+import { Progress } from "antd";
+import type { ReactNode } from "react";
+import { Link } from "react-router";
+import { paths } from "@/app/paths";
+import { phaseLook } from "@/ui/Phase";
+import { Duration, Time } from "@/ui/time";
+import { useRunPage } from "../context";
+import { originOf, usePipelineOf } from "../queries";
+import { useText } from "../text";
+import styles from "./header.module.css";
+
+function Fact({ icon, label, children }: { icon: ReactNode; label: string; children: ReactNode }) {
+  return (
+    <li title={label}>
+      <span aria-hidden>{icon}</span>
+      <span className="offscreen">{label}</span>
+      <span className="truncate">{children}</span>
+    </li>
+  );
+}
+
+export function RunFacts({ clonedFrom, connected }: { clonedFrom: string | null; connected: boolean }) {
+  const t = useText();
+  const { run, tree } = useRunPage();
+  const origin = originOf(run);
+  const pipeline = usePipelineOf(run).data;
+  // The server counts only the tasks made so far.
+  const ahead = run.phase === "Succeeded" ? 0 : tree.top.filter((step) => !step.node && !step.children.length).length;
+  const { ended } = run.progress;
+  const total = run.progress.total + (run.finished_at || !tree.byNodeId.size ? 0 : ahead);
+  const ring = (
+    <Progress
+      type="circle"
+      size={13}
+      showInfo={false}
+      strokeWidth={18}
+      percent={total ? (100 * ended) / total : 0}
+      strokeColor={phaseLook(run.phase).colour}
+    />
+  );
+  return (
+    <ul className={styles.facts}>
+      <Fact icon={ring} label={t("header.progress")}>
+        <span className="numeric">{t("header.tasksEnded", { ended, count: total })}</span>
+        {run.attempt > 1 && ` · ${t("header.attempt", { attempt: run.attempt })}`}
+      </Fact>
+      <Fact icon={<FieldTimeOutlined />} label={t("duration")}>
+        <Duration from={run.started_at} to={run.finished_at} />
+      </Fact>
+      <Fact icon={<CalendarOutlined />} label={t("header.created")}>
+        <Time at={run.created_at} />
+      </Fact>
+      {run.creator && (
+        <Fact icon={<UserOutlined />} label={t("header.creator")}>
+          {run.creator}
+        </Fact>
+      )}
+      {run.experiment && (
+        <Fact icon={<ExperimentOutlined />} label={t("header.experiment")}>
+          <Link to={paths.runs(run.project, { experiment: run.experiment })}>{run.experiment}</Link>
+        </Fact>
+      )}
+      {origin && pipeline && (
+        <Fact icon={<ApartmentOutlined />} label={t("header.pipeline")}>
+          <Link to={paths.pipeline(run.project, origin.id, { version: origin.version })}>
+            {pipeline.name} · v{origin.version}
+          </Link>
+          {origin.part && ` · ${t("header.partial")}`}
+        </Fact>
+      )}
+      {clonedFrom && (
+        <Fact icon={<CopyOutlined />} label={t("header.original")}>
+          <Link to={paths.run(run.project, clonedFrom)}>{t("header.cloneOf", { id: clonedFrom.slice(0, 8) })}</Link>
+        </Fact>
+      )}
+      {!connected && (
+        <li role="alert" className={styles.offline}>
+          <DisconnectOutlined aria-hidden />
+          {t("reconnecting")}
+        </li>
+      )}
+    </ul>
+  );
+}

@@ -1,0 +1,141 @@
+import { CloseOutlined } from "@ant-design/icons";
+import { Button, Tabs } from "antd";
+import { type KeyboardEvent, lazy, Suspense, useMemo } from "react";
+import { useAddress } from "@/ui/address";
+import { CodeEditor } from "@/ui/CodeEditor";
+import { Empty, ErrorBoundary, Loaded, Loading } from "@/ui/states";
+import { useCommonText } from "@/ui/text";
+import { useRunPage } from "../context";
+import { attemptsOf, logSourceOf, presentNode, taskOf } from "../model/attempts";
+import { spanOf, spanOfNode, stateOf, stateOfNode } from "../model/states";
+import { ancestorsOf, referenceOf, type Step } from "../model/tree";
+import type { RunNode } from "../model/types";
+import { useManifest } from "../queries";
+import { stateColour, StateIcon, useStateName } from "../StateMark";
+import { useText } from "../text";
+import { Members } from "./Members";
+import styles from "./panel.module.css";
+import { PartialRuns } from "./PartialRuns";
+import { AttemptChoice, TaskCause, TaskTimes } from "./TaskSummary";
+import { TaskValues } from "./TaskValues";
+
+const LogViewer = lazy(() => import("../log/LogViewer"));
+const RunResults = lazy(async () => ({ default: (await import("@/results/RunResults")).RunResults }));
+const RESULT_OUTPUTS = ["mlpipeline-ui-metadata", "mlpipeline-metrics"];
+
+export function TaskPanel({ step }: { step: Step }) {
+  const t = useText();
+  const common = useCommonText();
+  const { nodes, select } = useRunPage();
+  const [search] = useAddress();
+  const task = taskOf(step);
+  const attempts = useMemo(() => attemptsOf(task, nodes), [task, nodes]);
+  const node = attempts.find((each) => String(each.number) === search.get("node")) ?? presentNode(step);
+  const state = node ? stateOfNode(node) : stateOf(step);
+  const span = node ? spanOfNode(node) : spanOf(step);
+  const stateName = useStateName()(state);
+  const around = ancestorsOf(task).findLast((each) => each.kind !== "retry");
+  // Between two attempts, the task itself says what it waits for.
+  const explained = task.node?.cause && !task.node.finished_at && node === attempts.at(-1) ? task.node : node;
+
+  function closeOnEscape(event: KeyboardEvent<HTMLElement>) {
+    const target = event.target as HTMLElement;
+    if (event.key === "Escape" && event.currentTarget.contains(target) && !target.matches("input")) select(null);
+  }
+
+  return (
+    <aside className={styles.panel} aria-label={t("panel.label")} onKeyDown={closeOnEscape}>
+      <header className={styles.header}>
+        <div className={styles.title}>
+          {around && (
+            <button type="button" className={`${styles.around} truncate`} onClick={() => select(referenceOf(around))}>
+              {around.name} /
+            </button>
+          )}
+          <h2 className="truncate" title={task.name}>
+            {task.name}
+          </h2>
+          <span className={styles.state} style={{ color: state === "Planned" ? undefined : stateColour(state) }}>
+            <StateIcon state={state} /> {stateName}
+          </span>
+          <Button
+            type="text"
+            size="small"
+            aria-label={common("close")}
+            icon={<CloseOutlined aria-hidden />}
+            onClick={() => select(null)}
+          />
+        </div>
+        {span && state !== "Skipped" && state !== "Omitted" && <TaskTimes span={span} />}
+        {explained && <TaskCause node={explained} />}
+        <div className={styles.controls}>
+          {node && attempts.length > 1 && <AttemptChoice task={task} attempts={attempts} shown={node} />}
+          <PartialRuns step={step} />
+        </div>
+      </header>
+      <TaskViews step={step} node={node} />
+    </aside>
+  );
+}
+
+function TaskViews({ step, node }: { step: Step; node: RunNode | undefined }) {
+  const t = useText();
+  const { run, nodes, tree } = useRunPage();
+  const [search, change] = useAddress();
+  const holder = node?.replaced ? undefined : (tree.byNodeId.get(node?.id ?? "") ?? step);
+  const offered = {
+    log: node?.type === "Pod" || node?.type === "Container",
+    members: Boolean(holder?.children.length),
+    values: node !== undefined && node.type !== "Skipped" && node.type !== "TaskGroup",
+    results: node?.artifacts.some((name) => RESULT_OUTPUTS.includes(name)),
+    manifest: node !== undefined && node.type !== "Skipped",
+  };
+  const views = (Object.keys(offered) as (keyof typeof offered)[]).filter((view) => offered[view]);
+  const view = views.find((each) => each === search.get("view")) ?? views[0];
+  if (!view) return <Empty title={t(node || run.finished_at ? "panel.didNotRun" : "panel.notStarted")} />;
+
+  function content() {
+    if (view === "members" || !node) return holder && <Members step={holder} />;
+    if (view === "manifest") return <Manifest runId={run.id} node={node} />;
+    if (view === "log") {
+      const source = logSourceOf(node, nodes);
+      if (source) return <LogViewer runId={run.id} source={source} />;
+      return <Empty title={t(node.finished_at ? "log.never" : "log.notYet")} />;
+    }
+    return (
+      <div className={styles.sheet}>
+        {view === "values" ? (
+          <TaskValues runId={run.id} node={node} />
+        ) : (
+          <RunResults runId={run.id} nodeId={node.id} attempt={node.attempt} refreshKey={node.phase} />
+        )}
+      </div>
+    );
+  }
+
+  const label = (key: typeof view) => t(key === "members" && holder?.kind === "loop" ? "panel.items" : `panel.${key}`);
+  return (
+    <>
+      <Tabs
+        size="small"
+        className={styles.tabs}
+        activeKey={view}
+        items={views.map((key) => ({ key, label: label(key) }))}
+        onChange={(view) => change({ view })}
+      />
+      <ErrorBoundary key={`${view} ${node?.number}`}>
+        <Suspense fallback={<Loading />}>{content()}</Suspense>
+      </ErrorBoundary>
+    </>
+  );
+}
+
+function Manifest({ runId, node }: { runId: string; node: RunNode }) {
+  const t = useText();
+  const query = useManifest(runId, node);
+  return (
+    <Loaded query={query}>
+      {(text) => <CodeEditor fill language="yaml" label={t("panel.manifest")} value={text} />}
+    </Loaded>
+  );
+}

@@ -1,0 +1,50 @@
+import { lazy } from "react";
+import { apiUrl } from "@/api/client";
+import { Section } from "@/ui/Page";
+import { Loaded } from "@/ui/states";
+import type { NodeView, RunNode } from "../model/types";
+import { useNode } from "../queries";
+import { useText } from "../text";
+import { ArtifactRow, ValueList } from "./ValueList";
+
+const ArtifactPreview = lazy(async () => ({ default: (await import("@/results/ArtifactPreview")).ArtifactPreview }));
+const ARTIFACT = "/api/v1/runs/{run}/nodes/{node}/artifacts/{name}";
+
+export function TaskValues({ runId, node }: { runId: string; node: RunNode }) {
+  return (
+    <Loaded query={useNode(runId, node)}>
+      {(view) => (
+        <>
+          <Side runId={runId} node={view} direction="inputs" />
+          <Side runId={runId} node={view} direction="outputs" />
+        </>
+      )}
+    </Loaded>
+  );
+}
+
+function Side({ runId, node, direction }: { runId: string; node: NodeView; direction: "inputs" | "outputs" }) {
+  const t = useText();
+  const { id, attempt } = node;
+  const { parameters, artifacts, result, exit_code } = node[direction];
+  const others = [
+    { name: t("values.result"), value: result },
+    { name: t("values.exitCode"), value: exit_code },
+  ].filter(({ value }) => value !== null);
+  const none = direction === "outputs" && !node.finished_at ? t("values.notYet") : t("values.none");
+  return (
+    <Section title={t(`values.${direction}`)}>
+      <ValueList entries={[...parameters, ...others]} empty={artifacts.length ? undefined : none} />
+      {artifacts.map((artifact) => (
+        <ArtifactRow
+          key={artifact.name}
+          artifact={artifact}
+          href={apiUrl(ARTIFACT, { run: runId, node: id, name: artifact.name }, { direction, attempt })}
+          preview={
+            <ArtifactPreview runId={runId} nodeId={id} name={artifact.name} direction={direction} attempt={attempt} />
+          }
+        />
+      ))}
+    </Section>
+  );
+}

@@ -1,0 +1,146 @@
+import { keepPreviousData, useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
+import { api, unwrap } from "@/api/client";
+import { type LogAddress, readTail } from "./log/reading";
+import { planOf } from "./model/plan";
+import type { RunNode, RunSummary, RunView } from "./model/types";
+
+const runKey = (run: string) => ["run-page", run];
+/** An ended run has no stream, and someone else may retry it. */
+const RETRY_POLL = 10_000;
+const LAST_LINES = { bytes: 8192, lines: 5 };
+
+export function useRun(run: string) {
+  return useQuery({
+    queryKey: [...runKey(run), "run"],
+    queryFn: () => unwrap(api.GET("/api/v1/runs/{run}", { params: { path: { run } } })),
+    refetchInterval: ({ state }) => (state.error || state.data?.phase === "Succeeded" ? false : RETRY_POLL),
+    gcTime: 0,
+  });
+}
+
+export function usePlan(run: string) {
+  return useQuery({
+    queryKey: [...runKey(run), "plan"],
+    queryFn: async () => planOf(await unwrap(api.GET("/api/v1/runs/{run}/outline", { params: { path: { run } } }))),
+    staleTime: Infinity,
+    retry: false,
+  });
+}
+
+/** Changes whenever a task or the run has ended. */
+export function progressKey(run: RunSummary): string {
+  return `${run.attempt}.${run.progress.ended}.${run.finished_at}`;
+}
+
+/** Of an ended run, as far as the first page of tasks goes. */
+export function useVisualizationCount(run: RunSummary): { count: number; more: boolean } {
+  const query = useQuery({
+    queryKey: [...runKey(run.id), "visualizations", run.finished_at],
+    queryFn: async () => {
+      const page = await unwrap(api.GET("/api/v1/runs/{run}/visualizations", { params: { path: { run: run.id } } }));
+      return { count: page.items.flatMap((task) => task.visualizations).length, more: page.next_cursor !== null };
+    },
+    enabled: run.finished_at !== null,
+    staleTime: Infinity,
+  });
+  return query.data ?? { count: 0, more: false };
+}
+
+export function useWorkflowText(run: RunSummary) {
+  return useQuery({
+    queryKey: [...runKey(run.id), "workflow", run.attempt, run.phase],
+    queryFn: () =>
+      unwrap(api.GET("/api/v1/runs/{run}/workflow.yaml", { params: { path: { run: run.id } }, parseAs: "text" })),
+    placeholderData: keepPreviousData,
+    refetchOnWindowFocus: false,
+  });
+}
+
+function nodeParams(run: string, node: RunNode) {
+  return { path: { run, node: node.id }, query: { attempt: node.attempt } };
+}
+
+export function useNode(run: string, node: RunNode) {
+  return useQuery({
+    queryKey: [...runKey(run), "node", node.number, node.phase],
+    queryFn: () => unwrap(api.GET("/api/v1/runs/{run}/nodes/{node}", { params: nodeParams(run, node) })),
+    placeholderData: (before) => (before?.number === node.number ? before : undefined),
+  });
+}
+
+export function useManifest(run: string, node: RunNode) {
+  return useQuery({
+    queryKey: [...runKey(run), "manifest", node.number, node.phase],
+    queryFn: () =>
+      unwrap(api.GET("/api/v1/runs/{run}/nodes/{node}/manifest", { params: nodeParams(run, node), parseAs: "text" })),
+  });
+}
+
+export function useLastLines(log: LogAddress) {
+  return useQuery({
+    queryKey: [...runKey(log.run), "last-lines", log],
+    queryFn: async ({ signal }) => (await readTail(log, signal, LAST_LINES)).chunk.text,
+    staleTime: Infinity,
+  });
+}
+
+export interface PipelineOrigin {
+  id: number;
+  version: number;
+  /** Set if only a part of it was run. */
+  part?: string;
+}
+
+export function originOf({ labels }: RunSummary): PipelineOrigin | undefined {
+  const [id, version] = [Number(labels["cubeyard/pipeline"]), Number(labels["cubeyard/pipeline-version"])];
+  return id > 0 && version > 0 ? { id, version, part: labels["cubeyard/part"] } : undefined;
+}
+
+/** The pipeline that the run is of, while that exists. */
+export function usePipelineOf(run: RunSummary) {
+  const pipeline = originOf(run)?.id ?? 0;
+  const path = { project: run.project, pipeline };
+  return useQuery({
+    queryKey: ["run-page", "pipeline", pipeline],
+    queryFn: () => unwrap(api.GET("/api/v1/projects/{project}/pipelines/{pipeline}", { params: { path } })),
+    enabled: pipeline > 0,
+    staleTime: 30_000,
+  });
+}
+
+export type Wish =
+  | { verb: "stop" | "terminate" | "suspend" | "retry" }
+  | { verb: "resume"; task?: string; parameters?: Record<string, string> };
+
+export function useSteering(run: string) {
+  const client = useQueryClient();
+  const params = { path: { run } };
+  return useMutation({
+    mutationFn: (wish: Wish): Promise<RunView> => {
+      if (wish.verb !== "resume") return unwrap(api.POST(`/api/v1/runs/{run}/${wish.verb}`, { params }));
+      const body = { task: wish.task ?? null, parameters: wish.parameters ?? {} };
+      return unwrap(api.POST("/api/v1/runs/{run}/resume", { params, body }));
+    },
+    onSuccess: (steered) => client.setQueryData([...runKey(run), "run"], steered),
+  });
+}
+
+export function useClone(run: string) {
+  return useMutation({
+    mutationFn: (parameters: Record<string, string>) =>
+      unwrap(api.POST("/api/v1/runs/{run}/resubmit", { params: { path: { run } }, body: { parameters } })),
+  });
+}
+
+/** The newest runs of the same pipeline, or of the project if the run has none or a name is sought. */
+export function useOtherRuns(run: RunSummary, name: string) {
+  const origin = originOf(run);
+  const label = origin && !name ? [`cubeyard/pipeline=${origin.id}`] : [];
+  const query = { project: run.project, name, label, limit: 30 };
+  return useQuery({
+    queryKey: ["run-page", "others", query],
+    queryFn: () => unwrap(api.GET("/api/v1/runs", { params: { query } })),
+    select: (page) => page.items.filter((other) => other.id !== run.id),
+    placeholderData: keepPreviousData,
+  });
+}
