@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Final
 
+from cubeyard.dsl.literals import TITLE, unescape, unescape_node_name
 from cubeyard.workflow.models import Template, WorkflowSpec, WorkflowStep
 from myapp.engine.actions import Action
 from myapp.engine.catalog import Catalog, Found, Source
-from myapp.engine.diagnosis import Diagnosis
+from myapp.engine.diagnosis import Diagnosis, SetupError
 from myapp.engine.events import Event
 from myapp.engine.graph import Graph
 from myapp.engine.scheduler import Routine, Scheduler, Slots, Steps, Wait
@@ -160,7 +161,7 @@ class Execution:
                 number=0,
                 id=self.graph.id_for(call.name),
                 name=call.name,
-                display_name=chosen_name or call.short_name,
+                display_name=self._title(call) or chosen_name or call.short_name,
                 type=node_type,
                 phase=Phase.PENDING,
                 started_at=self.now,
@@ -175,6 +176,16 @@ class Execution:
                 retried=call.retried,
             )
         )
+
+    def _title(self, call: Call) -> str | None:
+        """Unlike Argo's display name, it is also that of a skipped task, and keeps an item's or attempt's suffix."""
+        try:
+            title = self.catalog.find(call.step, call.source).template.get("annotations", {}).get(TITLE)
+        except SetupError:
+            return None
+        if not title or not call.boundary or call.hooked:
+            return None
+        return unescape(title) + unescape_node_name(call.short_name.removeprefix(call.step["name"]))
 
     def fail(self, node: Node, diagnosis: Diagnosis, phase: Phase = Phase.ERROR) -> None:
         self.graph.finish(node, self.now, phase, diagnosis.cause, diagnosis)

@@ -44,7 +44,9 @@ def workflow_variables(
     declared = spec.get("arguments", {}).get("parameters", [])
     listed = parameter_variables(declared).text
     unread = (each for each in declared if each["name"] not in state.parameters)
-    values = state.parameters = state.parameters | {each["name"]: _value(each, scope, config_maps) for each in unread}
+    state.parameters = state.parameters | {each["name"]: _value(each, scope, config_maps) for each in unread}
+    # The state may hold a value as it was typed, where the document holds it escaped.
+    values = state.parameters | {each["name"]: each["value"] for each in declared if "value" in each}
     variables["parameters"] = Branch(listed, {"json": listed(), **values})
     variables["parameters"].update(substitute(values, scope))
     added = substitute(spec.get("workflowMetadata", {}), scope)

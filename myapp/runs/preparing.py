@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from cubeyard.dsl.literals import escape, is_marked, unescape
 from cubeyard.workflow.document import Document
 from cubeyard.workflow.library import Library, effective_spec, referenced_templates
 from cubeyard.workflow.normalizing import as_workflow, normalized
@@ -44,19 +45,21 @@ class Prepared:
 
 def prepare(submission: Submission, stored_templates: Sequence[Mapping[str, Any]]) -> Prepared:
     """Raises InvalidDocumentError with every problem. Supplied objects hide the project's own of the same name."""
-    main = _main_document(submission.documents)
+    main = main_document(submission.documents)
     others = [document for document in (*submission.documents, *submission.supplied) if document is not main]
     own = [*others, main] if main.kind in _TEMPLATE_KINDS else others
     library = Library([*stored_templates, *own])
-    problems = validate(main, library, submitting=True, parameters=submission.parameters)
+    literal = _takes_literal_values(main)
+    given = {name: escape(value) if literal else value for name, value in submission.parameters.items()}
+    problems = validate(main, library, submitting=True, parameters=given)
     for name, value in submission.parameters.items():
         if character := unusable_character(name + value):
             problems.append(Problem(f"The parameter {name!r} holds {character}.", "Pass binary data as an artifact."))
     for document in others:
-        problems += _problems_of_supplied(document, library)
+        problems += problems_of_supplied(document, library)
     _refuse_errors(problems)
 
-    workflow = _with_parameters(dict(as_workflow(main.body)), submission.parameters)
+    workflow = _with_parameters(dict(as_workflow(main.body)), given)
     plain = Library(map(normalized, [*stored_templates, *(document.body for document in own)]))
     ready = normalized(workflow)
     templates = referenced_templates(ready, plain)
@@ -65,13 +68,14 @@ def prepare(submission: Submission, stored_templates: Sequence[Mapping[str, Any]
 
     spec = effective_spec(ready, plain)
     declared = spec.get("arguments", {}).get("parameters", [])
+    values = {each["name"]: each["value"] for each in declared if "value" in each}
     objects = [document.body for document in others if document.kind not in _TEMPLATE_KINDS]
     request = [main.body, [document.body for document in others], dict(submission.parameters)]
     return Prepared(
         workflow=workflow,
         library=[*templates, *(body for body in objects if body["kind"] != "Secret")],
         secrets=[body for body in objects if body["kind"] == "Secret"],
-        parameters={each["name"]: each["value"] for each in declared if "value" in each},
+        parameters={name: unescape(value) for name, value in values.items()} if literal else values,
         priority=spec.get("priority", 0),
         suspended=spec.get("suspend", False),
         shutdown=spec.get("shutdown", ""),
@@ -80,7 +84,7 @@ def prepare(submission: Submission, stored_templates: Sequence[Mapping[str, Any]
     )
 
 
-def _main_document(documents: Sequence[Document]) -> Document:
+def main_document(documents: Sequence[Document]) -> Document:
     for kind in _RUNNABLE:
         candidates = [document for document in documents if document.kind == kind]
         if kind in _TEMPLATE_KINDS and len(candidates) > 1:
@@ -95,12 +99,18 @@ def _main_document(documents: Sequence[Document]) -> Document:
     raise InvalidDocumentError(validate(first) or [_at(first, nothing)])
 
 
+def _takes_literal_values(document: Document) -> bool:
+    metadata = document.body.get("metadata")
+    annotations = metadata.get("annotations") if isinstance(metadata, dict) else None
+    return isinstance(annotations, dict) and is_marked(annotations)
+
+
 def _has_entrypoint(document: Document) -> bool:
     spec = document.body.get("spec")
     return isinstance(spec, dict) and "entrypoint" in spec
 
 
-def _problems_of_supplied(document: Document, library: Library) -> list[Problem]:
+def problems_of_supplied(document: Document, library: Library) -> list[Problem]:
     if document.kind in _RUNNABLE and document.kind not in OBJECT_KINDS:
         message = f"A {document.kind} cannot be supplied to a run."
         return [_at(document, Problem(message, f"Supply only: {', '.join(OBJECT_KINDS)}.", path=("kind",)))]

@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from sqlalchemy import select
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import Session, object_session
 
+from cubeyard.dsl.literals import is_marked, unescape
 from myapp.engine.artifacts import stored_key
 from myapp.runs.artifacts import is_downloadable
 from myapp.runs.models import Run, RunEvent, RunNode
@@ -48,6 +49,9 @@ def node_summary(node: RunNode) -> NodeSummary:
 
 def node_view(node: RunNode) -> NodeView:
     values = {side: _values(node.details.get(side, {})) for side in ("inputs", "outputs")}
+    if (session := object_session(node)) and is_marked(session.get_one(Run, node.run_id).annotations):
+        for parameter in values["inputs"]["parameters"]:
+            parameter["value"] = parameter["value"] and unescape(parameter["value"])
     return NodeView.model_validate({**_node_fields(node), **values, "template_ref": node.details.get("template_ref")})
 
 

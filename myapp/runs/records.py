@@ -88,7 +88,9 @@ def label_of(node: Node, node_by_id: Callable[[str], Node], workflow_name: str) 
     names: list[str] = []
     while len(names) < _LABEL_DEPTH and node.boundary_id:
         names.append(excerpt(node.display_name, 80))
-        node = node_by_id(node.boundary_id)
+        inner, node = node, node_by_id(node.boundary_id)
+        if node.boundary_id and _holds_only_loop(node, inner):
+            node = node_by_id(node.boundary_id)
     if node.boundary_id is None and (not names or node.name != workflow_name):
         rest = node.display_name.removeprefix(workflow_name)
         if rest == node.display_name or rest.startswith("."):
@@ -96,6 +98,11 @@ def label_of(node: Node, node_by_id: Callable[[str], Node], workflow_name: str) 
         else:
             names.append(f"{node.template_name}{rest}")
     return ".".join(reversed(names))
+
+
+def _holds_only_loop(boundary: Node, inner: Node) -> bool:
+    """The DAG that a pipeline puts around a loop has the loop's own title, which a label need not repeat."""
+    return boundary.template_name == f"{inner.template_name}--loop"
 
 
 def _changing(node: Node, revision: int) -> dict[str, Any]:

@@ -6,8 +6,20 @@ from pydantic import Field
 
 from myapp.clusters.models import LOCAL_CLUSTER
 from myapp.pipelines.api.fields import Words
+from myapp.pipelines.content import content_of
+from myapp.pipelines.keeping import require_pipeline, require_version
+from myapp.pipelines.outlining import workflow_outline
+from myapp.pipelines.partial import Part
+from myapp.pipelines.presenting import run_summary
+from myapp.pipelines.running import PartRequest, RunRequest, prepare_run, suitable_runs
+from myapp.pipelines.sample import sample_version
 from myapp.pipelines.views import Outline, SourceRuns
 from myapp.rest import Call, Input, Router
+from myapp.runs.documents import stored_document
+from myapp.runs.preparing import Prepared
+from myapp.runs.presenting import submitted_view
+from myapp.runs.queries import require_run
+from myapp.runs.submitting import submit_run
 from myapp.runs.views import SubmittedRun
 
 router = Router("Pipelines")
@@ -42,22 +54,42 @@ def run_pipeline_version(call: Call, project: str, pipeline: int, version: int, 
 
     Requests with the same `Idempotency-Key` header make one run in a project.
     """
-    raise NotImplementedError
+    part = body.partial and PartRequest(body.partial.task, body.partial.mode, body.partial.source_run)
+    request = RunRequest(body.parameters, body.labels, part)
+    with call.installation.database.read() as session:  # checking is slow, and must not hold the write lock
+        found = require_pipeline(session, call.actor, project, pipeline, "developer")
+        chosen = require_version(session, found, version)
+        prepared = prepare_run(session, call.installation.storage, call.actor, project, found, chosen, request)
+    return _submit(call, project, prepared, body.cluster, body.experiment)
 
 
 @router.get(_VERSION + "/source-runs")
 def list_source_runs(call: Call, project: str, pipeline: int, version: int, query: PipelinePart) -> SourceRuns:
     """The earlier runs that can give a part of this version its inputs."""
-    raise NotImplementedError
+    found = require_pipeline(call.session, call.actor, project, pipeline)
+    part = Part(content_of(require_version(call.session, found, version)), query.task, query.mode)
+    runs = suitable_runs(call.session, call.installation.storage, found, part)
+    return SourceRuns(needed=list(map(part.describe, part.needs)), items=list(map(run_summary, runs)))
 
 
 @router.post("/projects/{project}/sample", status=201, headers=("Idempotency-Key",))
 def run_sample_pipeline(call: Call, project: str) -> SubmittedRun:
     """Start the sample pipeline, and make it first if the project lacks it. For developers."""
-    raise NotImplementedError
+    found, version = sample_version(call.session, call.actor, project)
+    prepared = prepare_run(call.session, call.installation.storage, call.actor, project, found, version, RunRequest())
+    return _submit(call, project, prepared, LOCAL_CLUSTER, None)
 
 
 @router.get("/runs/{run}/outline")
 def get_run_outline(call: Call, run: str) -> Outline:
     """The tasks of a run's Workflow, also those that have not started."""
-    raise NotImplementedError
+    stored = stored_document(call.session, require_run(call.session, call.actor, run))
+    return workflow_outline(stored.workflow, stored.library)
+
+
+def _submit(call: Call, project: str, prepared: Prepared, cluster: str, experiment: str | None) -> SubmittedRun:
+    cipher, key = call.installation.cipher, call.headers.get("idempotency-key")
+    made = submit_run(
+        call.session, cipher, call.actor, prepared, project, cluster, idempotency_key=key, experiment=experiment
+    )
+    return submitted_view(call.session, made)

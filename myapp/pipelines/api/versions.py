@@ -3,9 +3,17 @@
 from starlette.responses import Response
 
 from myapp.pipelines.api.fields import VersionNumber, Words
+from myapp.pipelines.content import Content, content_from_graph, content_of
+from myapp.pipelines.diffing import changes_between, moved_tasks
+from myapp.pipelines.exporting import export_yaml
 from myapp.pipelines.graph import PipelineGraph
+from myapp.pipelines.keeping import add_version, require_pipeline, require_version, versions_of
+from myapp.pipelines.models import PipelineVersion
+from myapp.pipelines.naming import run_name_prefix
+from myapp.pipelines.presenting import saved_view, version_summary, version_view
+from myapp.pipelines.uploading import read_upload
 from myapp.pipelines.views import PipelineDiff, PipelineVersionSummary, PipelineVersionView, SavedPipelineVersion
-from myapp.rest import Call, Input, Page, PageQuery, Router
+from myapp.rest import Call, Input, Page, PageQuery, Router, paginate
 
 router = Router("Pipelines")
 _VERSIONS = "/projects/{project}/pipelines/{pipeline}/versions"
@@ -41,13 +49,19 @@ class YamlResponse(Response):
 @router.get(_VERSIONS)
 def list_pipeline_versions(call: Call, project: str, pipeline: int, query: PageQuery) -> Page[PipelineVersionSummary]:
     """A pipeline's versions, newest first."""
-    raise NotImplementedError
+    rows = versions_of(require_pipeline(call.session, call.actor, project, pipeline))
+    return paginate(call.session, rows, query, PipelineVersion.id, version_summary, newest_first=True)
 
 
 @router.post(_VERSIONS, status=201)
 def save_pipeline_version(call: Call, project: str, pipeline: int, body: PipelineSaveInput) -> SavedPipelineVersion:
     """Save a graph, with or without problems, as the next version. For developers."""
-    raise NotImplementedError
+    with call.installation.database.read() as session:  # compiling is slow, and must not hold the write lock
+        project_id = require_pipeline(session, call.actor, project, pipeline, "developer").project_id
+        content = content_from_graph(session, project_id, body.graph)
+    found = require_pipeline(call.session, call.actor, project, pipeline, "developer")
+    saved = add_version(call.session, call.actor, found, content, body.base_version, body.note)
+    return saved_view(call.session, found, saved)
 
 
 @router.post(_VERSIONS + "/upload", status=201)
@@ -55,13 +69,19 @@ def upload_pipeline_version(
     call: Call, project: str, pipeline: int, query: VersionUploadQuery, body: bytes
 ) -> SavedPipelineVersion:
     """Save an Argo or KFP file as the next version. For developers."""
-    raise NotImplementedError
+    with call.installation.database.read() as session:
+        project_id = require_pipeline(session, call.actor, project, pipeline, "developer").project_id
+        content = read_upload(session, project_id, body, query.file).content
+    found = require_pipeline(call.session, call.actor, project, pipeline, "developer")
+    saved = add_version(call.session, call.actor, found, content, query.base_version, query.note)
+    return saved_view(call.session, found, saved)
 
 
 @router.get(_VERSIONS + "/{version}")
 def get_pipeline_version(call: Call, project: str, pipeline: int, version: int) -> PipelineVersionView:
     """A version with its graph, outline and run form."""
-    raise NotImplementedError
+    found = require_pipeline(call.session, call.actor, project, pipeline)
+    return version_view(call.session, found, require_version(call.session, found, version))
 
 
 @router.get(_VERSIONS + "/{version}/diff")
@@ -69,7 +89,11 @@ def diff_pipeline_versions(
     call: Call, project: str, pipeline: int, version: int, query: PipelineDiffQuery
 ) -> PipelineDiff:
     """What changed from another version to this one."""
-    raise NotImplementedError
+    found, base = require_pipeline(call.session, call.actor, project, pipeline), query.base or version - 1
+    new = content_of(require_version(call.session, found, version))
+    nothing = Content(graph=PipelineGraph())
+    old = content_of(require_version(call.session, found, base)) if base else nothing
+    return PipelineDiff(base=base, version=version, changes=changes_between(old, new), moved=moved_tasks(old, new))
 
 
 @router.post(_VERSIONS + "/{version}/restore", status=201)
@@ -77,10 +101,16 @@ def restore_pipeline_version(
     call: Call, project: str, pipeline: int, version: int, body: PipelineRestoreInput
 ) -> SavedPipelineVersion:
     """Save this version again as the next one. For developers."""
-    raise NotImplementedError
+    found = require_pipeline(call.session, call.actor, project, pipeline, "developer")
+    content = content_of(require_version(call.session, found, version))
+    saved = add_version(call.session, call.actor, found, content, body.base_version, body.note, restored_from=version)
+    return saved_view(call.session, found, saved)
 
 
 @router.get(_VERSIONS + "/{version}/export")
 def export_pipeline_version(call: Call, project: str, pipeline: int, version: int) -> YamlResponse:
     """The version as Argo YAML. Refused if its graph has errors."""
-    raise NotImplementedError
+    found = require_pipeline(call.session, call.actor, project, pipeline)
+    text = export_yaml(found.name, content_of(require_version(call.session, found, version)))
+    file_name = f"{run_name_prefix(found.name)}v{version}.yaml"
+    return YamlResponse(text, headers={"Content-Disposition": f'attachment; filename="{file_name}"'})

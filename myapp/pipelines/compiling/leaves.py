@@ -1,0 +1,112 @@
+"""The Argo template that does one task's work."""
+
+import re
+from typing import Any
+
+from cubeyard.dsl.literals import EMPTY_VARIABLE, escape
+from myapp.compute.capacity import GPU
+from myapp.engine.execution import DISPLAY_NAME
+from myapp.pipelines.compiling import caching
+from myapp.pipelines.compiling.commands import Command, input_path, output_path
+from myapp.pipelines.compiling.steps import Step
+from myapp.pipelines.graph import PipelineGraph
+from myapp.pipelines.naming import OUTPUTS_FOLDER, value_name
+
+_ARGO_DISPLAY_NAME = re.compile(r"[a-zA-Z0-9][-a-zA-Z0-9.]{0,61}[a-zA-Z0-9]")
+_RENDERED = ("mlpipeline-ui-metadata", "mlpipeline-metrics")
+
+
+def without_empty(fields: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in fields.items() if value}
+
+
+def unset_parameters(graph: PipelineGraph) -> set[str]:
+    return {each.name for each in graph.parameters if each.default is None and not each.required}
+
+
+def leaf_template(step: Step, graph: PipelineGraph, *, names_origin: bool) -> dict[str, Any]:
+    task, annotations = step.task, step.annotations()
+    if _ARGO_DISPLAY_NAME.fullmatch(task.name) and not task.loop:
+        annotations[DISPLAY_NAME] = task.name
+    head = {"name": step.name, "annotations": annotations}
+    if task.skip:  # it may be unfinished, so nothing of it is compiled
+        return {**head, "suspend": {"duration": "0"}}
+    origins = [caching.origin_input(name) for name in step.files if task.cache]
+    parameters = [{"name": name} for name in (*map(value_name, step.texts), *origins)]
+    if step.spec.kind == "approval":
+        return {**head, **without_empty({"inputs": without_empty({"parameters": parameters})}), "suspend": {}}
+    command = Command(step, unset_parameters(graph))
+    volumes, mounts = _volumes(step)
+    container = {
+        "image": command.image(),
+        # Not in `args`: Argo moves long ones into a file, where Kubernetes would not unescape them.
+        "args" if step.spec.use_entrypoint else "command": command.words(),
+        "env": _variables(command, graph),
+        "resources": _resources(step),
+        "volumeMounts": mounts,
+    }
+    artifacts = [
+        *({"name": value_name(name), "path": input_path(name)} for name in step.files),
+        *(
+            {"name": value_name(name), "path": input_path(name), "s3": {"key": key}}
+            for name, key in step.stored.items()
+        ),
+        *command.files(),
+    ]
+    template = without_empty(
+        {
+            **head,
+            "inputs": without_empty({"parameters": parameters, "artifacts": artifacts}),
+            "outputs": _outputs(step, names_origin=names_origin),
+            "container": without_empty(container),
+            "volumes": volumes,
+            "retryStrategy": task.retries and {"limit": task.retries, "retryPolicy": "Always"},
+            "activeDeadlineSeconds": task.timeout_seconds,  # unlike `timeout`, it does not count waiting
+        }
+    )
+    return {**template, "memoize": caching.memoize(step, template)} if task.cache else template
+
+
+def _variables(command: Command, graph: PipelineGraph) -> list[dict[str, Any]]:
+    own = command.variables()
+    taken = {variable["name"] for variable in own}
+    shared = ({"name": each.name, "value": escape(each.value)} for each in graph.environment if each.name not in taken)
+    return [{"name": EMPTY_VARIABLE, "value": ""}, *shared, *own]
+
+
+def _outputs(step: Step, *, names_origin: bool) -> dict[str, Any]:
+    parameters: list[dict[str, Any]] = []
+    artifacts: list[dict[str, Any]] = []
+    for output in step.spec.outputs:
+        name, path = value_name(output.name), output_path(step, output.name)
+        if output.name in _RENDERED:
+            artifacts.append({"name": name, "path": path, "optional": True})
+        elif output.kind == "file":
+            artifacts.append({"name": name, "path": path})
+        if output.kind == "value":
+            parameters.append({"name": name, "valueFrom": {"path": path}})
+    if names_origin:
+        parameters.append(caching.origin_output())
+    return without_empty({"parameters": parameters, "artifacts": artifacts})
+
+
+def _resources(step: Step) -> dict[str, Any]:
+    own, default = step.task.resources, step.spec.resources
+    cpu, memory, gpu = ((getattr(own, key) or getattr(default, key) or "").strip() for key in ("cpu", "memory", "gpu"))
+    requests, limits = {"cpu": cpu, "memory": memory}, {"memory": memory, GPU: gpu if gpu != "0" else ""}
+    return without_empty({"requests": without_empty(requests), "limits": without_empty(limits)})
+
+
+def _volumes(step: Step) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
+    claims = {claim: f"claim-{n}" for n, claim in enumerate(dict.fromkeys(each.claim for each in step.task.mounts))}
+    volumes = [{"name": name, "persistentVolumeClaim": {"claimName": claim}} for claim, name in claims.items()]
+    mounts = [
+        without_empty(
+            {"name": claims[each.claim], "mountPath": each.path, "subPath": each.sub_path, "readOnly": each.read_only}
+        )
+        for each in step.task.mounts
+    ]
+    if any(not output.path for output in step.spec.outputs):  # so that the folder exists in every image
+        volumes.append({"name": "outputs", "emptyDir": {}})
+        mounts.append({"name": "outputs", "mountPath": OUTPUTS_FOLDER})
+    return volumes, mounts

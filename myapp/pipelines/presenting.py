@@ -1,0 +1,71 @@
+"""From stored rows to views."""
+
+from sqlalchemy import Select, select
+from sqlalchemy.orm import Session
+
+from myapp.pipelines.content import content_of
+from myapp.pipelines.keeping import Saved, latest_version
+from myapp.pipelines.models import Pipeline, PipelineVersion
+from myapp.pipelines.naming import PIPELINE_LABEL, VERSION_LABEL
+from myapp.pipelines.outlining import version_outline
+from myapp.pipelines.views import (
+    PipelineRunSummary,
+    PipelineVersionSummary,
+    PipelineVersionView,
+    PipelineView,
+    SavedPipelineVersion,
+)
+from myapp.projects.objects import stored_templates
+from myapp.runs.models import Run, RunLabel
+
+_RECENT_RUNS = 5
+
+
+def runs_of(pipeline: Pipeline) -> Select[Run]:
+    """Newest first."""
+    labelled = select(Run).join(RunLabel).where(RunLabel.name == PIPELINE_LABEL, RunLabel.value == str(pipeline.id))
+    return labelled.where(Run.project_id == pipeline.project_id).order_by(RunLabel.run_id.desc())
+
+
+def pipeline_view(session: Session, pipeline: Pipeline) -> PipelineView:
+    return PipelineView(
+        id=pipeline.id,
+        name=pipeline.name,
+        description=pipeline.description,
+        created_at=pipeline.created_at,
+        latest=version_summary(latest_version(session, pipeline)),
+        recent_runs=list(map(run_summary, session.scalars(runs_of(pipeline).limit(_RECENT_RUNS)))),
+    )
+
+
+def run_summary(run: Run) -> PipelineRunSummary:
+    number = str(run.labels.get(VERSION_LABEL, ""))
+    return PipelineRunSummary.model_validate(
+        {
+            **{name: getattr(run, name) for name in ("name", "phase", "created_at", "finished_at")},
+            "id": run.uid,
+            "version": int(number) if number.isdecimal() and len(number) < 10 else None,
+            "creator": run.creator.username if run.creator else None,
+        }
+    )
+
+
+def version_summary(version: PipelineVersion) -> PipelineVersionSummary:
+    columns = {name: getattr(version, name) for name in PipelineVersionSummary.model_fields}
+    return PipelineVersionSummary(**columns | {"author": version.author.username if version.author else None})
+
+
+def version_view(session: Session, pipeline: Pipeline, version: PipelineVersion) -> PipelineVersionView:
+    content = content_of(version)
+    templates = stored_templates(session, pipeline.project_id) if content.graph is None else []
+    return PipelineVersionView(
+        **dict(version_summary(version)),
+        graph=content.graph,
+        parameters=content.parameters,
+        problems=content.problems,
+        outline=version_outline(content, templates),
+    )
+
+
+def saved_view(session: Session, pipeline: Pipeline, saved: Saved) -> SavedPipelineVersion:
+    return SavedPipelineVersion(version=version_view(session, pipeline, saved.version), created=saved.created)

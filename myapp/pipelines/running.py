@@ -1,0 +1,155 @@
+"""Prepares the run of a version: checks the form, and takes a partial run's inputs from an earlier one."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Any
+
+from sqlalchemy.orm import Session
+
+from cubeyard.workflow.document import Document
+from cubeyard.workflow.problems import Problem
+from cubeyard.workflow.validation.report import quote
+from myapp.accounts.actors import Actor
+from myapp.errors import InvalidInputError
+from myapp.pipelines.checking.context import why_undeliverable
+from myapp.pipelines.checking.wiring import text_fields
+from myapp.pipelines.compiling.steps import Step
+from myapp.pipelines.content import Content, content_of
+from myapp.pipelines.earlier_runs import SOURCE_FIELD, EarlierRuns
+from myapp.pipelines.exporting import named_workflow
+from myapp.pipelines.graph import ParameterValue
+from myapp.pipelines.models import Pipeline, PipelineVersion
+from myapp.pipelines.naming import PART_LABEL, PIPELINE_LABEL, SOURCE_RUN_LABEL, VERSION_LABEL
+from myapp.pipelines.partial import Mode, Part
+from myapp.pipelines.presenting import runs_of
+from myapp.runs.models import Run
+from myapp.runs.preparing import Prepared, Submission
+from myapp.runs.queries import require_run
+from myapp.runs.submitting import check_submission
+from myapp.storage import Storage
+from myapp.templates.spec import Argument
+from myapp.templates.values import problem_with
+
+RUNS_SEARCHED = 100
+RUNS_OFFERED = 20
+_LABEL_WORD = r"[A-Za-z0-9](?:[-\w.]{0,61}[A-Za-z0-9])?"
+_LABEL_NAME = re.compile(rf"(?:[a-z0-9](?:[-a-z0-9.]{{0,251}}[a-z0-9])?/)?{_LABEL_WORD}", re.ASCII)
+_LABEL_VALUE = re.compile(f"(?:{_LABEL_WORD})?", re.ASCII)
+
+
+@dataclass(frozen=True)
+class PartRequest:
+    task: str
+    mode: Mode
+    source_run: str | None = None
+
+
+@dataclass(frozen=True)
+class RunRequest:
+    parameters: Mapping[str, str] = field(default_factory=dict)
+    labels: Mapping[str, str] = field(default_factory=dict)
+    part: PartRequest | None = None
+
+
+def prepare_run(
+    session: Session,
+    storage: Storage,
+    actor: Actor,
+    project_name: str,
+    pipeline: Pipeline,
+    version: PipelineVersion,
+    request: RunRequest,
+) -> Prepared:
+    """The slow half of starting a run, which only reads. Give the result to `submit_run`."""
+    content, values = content_of(version), dict(request.parameters)
+    workflow = content.require_workflow()
+    labels = {**request.labels, PIPELINE_LABEL: str(pipeline.id), VERSION_LABEL: str(version.number)}
+    if asked := request.part:
+        part = Part(content, asked.task, asked.mode)
+        source = _source_run(session, actor, pipeline, part, asked.source_run)
+        workflow = part.workflow(EarlierRuns(session, storage, part).outputs(source) if source else {})
+        labels[PART_LABEL] = asked.mode
+        if source:
+            labels[SOURCE_RUN_LABEL] = source.uid
+            values = dict(_still_valid(content, source.parameters)) | values
+    if problems := [*_parameter_problems(content, values), *_label_problems(request.labels)]:
+        raise InvalidInputError(" ".join(f"{each.path[-1]}: {each.message}" for each in problems[:5]), problems)
+    if content.graph is not None:
+        workflow = named_workflow(pipeline.name, workflow)
+    submission = Submission([Document(_labelled(workflow, labels))], list(map(Document, content.library)), values)
+    return check_submission(session, actor, submission, project_name)
+
+
+def suitable_runs(session: Session, storage: Storage, pipeline: Pipeline, part: Part) -> list[Run]:
+    runs = session.scalars(runs_of(pipeline).limit(RUNS_SEARCHED)).all()
+    return list(islice(filter(EarlierRuns(session, storage, part).suits, runs), RUNS_OFFERED))
+
+
+def _source_run(session: Session, actor: Actor, pipeline: Pipeline, part: Part, reference: str | None) -> Run | None:
+    if reference is None and not part.needs:
+        return None
+    if reference is None:
+        message = f"An earlier run must give {', '.join(map(part.describe, part.needs[:5]))}."
+    else:
+        run = require_run(session, actor, reference)
+        if run.project_id == pipeline.project_id and run.labels.get(PIPELINE_LABEL) == str(pipeline.id):
+            return run
+        message = f"{run.name} is not a run of {pipeline.name!r}."
+    raise InvalidInputError(message, [Problem(message, "Choose one of this pipeline's runs.", path=SOURCE_FIELD)])
+
+
+def _still_valid(content: Content, values: Mapping[str, str]) -> Iterator[tuple[str, str]]:
+    for parameter in content.parameters:
+        if parameter.name in values and not _problem_with(parameter, values[parameter.name]):
+            yield parameter.name, values[parameter.name]
+
+
+def _problem_with(parameter: Argument, text: str) -> str | None:
+    if not text and parameter.default is None and not parameter.required:
+        return None
+    return why_undeliverable(text) or problem_with(parameter, text)
+
+
+def _parameter_problems(content: Content, values: Mapping[str, str]) -> list[Problem]:
+    declared = {parameter.name: parameter for parameter in content.parameters}
+    faults = {name: f"The pipeline has no parameter {quote(name)}." for name in values if name not in declared}
+    for name, parameter in declared.items():
+        if name in values or parameter.default is None:
+            faults[name] = _problem_with(parameter, values.get(name, "")) or ""
+    specs = content.specs
+    for task in content.graph.tasks if content.graph else ():
+        for at, argument, value in () if task.skip else text_fields(Step(task, specs[task.template])):
+            if not isinstance(value, ParameterValue) or faults.get(value.name):
+                continue
+            text = values.get(value.name, declared[value.name].default)
+            absent = not text and declared[value.name].default is None
+            if absent and at.startswith("arguments.") and not argument.required:
+                continue
+            if problem := problem_with(argument, text or ""):
+                faults[value.name] = f"{problem} It goes to {task.name}."
+    return [Problem(message, path=("body", "parameters", name)) for name, message in faults.items() if message]
+
+
+def _label_problems(labels: Mapping[str, str]) -> Iterator[Problem]:
+    for name, value in labels.items():
+        if name.startswith(("cubeyard/", "workflows.argoproj.io/")):
+            yield Problem("The platform sets this label.", "Choose another name.", path=("body", "labels", name))
+        elif not _LABEL_NAME.fullmatch(name) or not _LABEL_VALUE.fullmatch(value):
+            fix = "Use up to 63 ASCII letters, digits, -, _ and . in its name and value."
+            yield Problem("Kubernetes would refuse this label.", fix, path=("body", "labels", name))
+
+
+def _labelled(document: Mapping[str, Any], labels: Mapping[str, str]) -> dict[str, Any]:
+    """In the document, so that they count when a repeated request is told from another."""
+
+    def added(metadata: Mapping[str, Any] | None) -> dict[str, Any]:
+        own = (metadata or {}).get("labels") or {}
+        kept = {name: value for name, value in own.items() if name not in (PART_LABEL, SOURCE_RUN_LABEL)}
+        return {**(metadata or {}), "labels": {**kept, **labels}}
+
+    if document["kind"] == "CronWorkflow":
+        spec = document["spec"]
+        return {**document, "spec": {**spec, "workflowMetadata": added(spec.get("workflowMetadata"))}}
+    return {**document, "metadata": added(document.get("metadata"))}
