@@ -34,13 +34,9 @@ export function ChangeList({ diff }: { diff: Schemas["PipelineDiff"] }) {
 function Subject({ changes }: { changes: [Change, ...Change[]] }) {
   const t = useText();
   const fieldName = useFieldName();
-  const [{ subject, name }] = changes;
-  const whole = changes.find(({ field }) => !field);
-  const kind = whole?.kind ?? "changed";
+  const [{ subject, name, kind }] = changes;
   const title = name || t("changes.subject.pipeline");
-  const detail = whole && kind !== "changed" ? (whole.after ?? whole.before) : null;
-  const inline = detail !== null && !detail.includes("\n");
-  const rows = changes.filter((change) => change !== whole || kind === "changed" || (detail !== null && !inline));
+  const rows = changes.filter(({ field }) => field);
   return (
     <article className={`panel ${styles.subject}`} aria-label={title}>
       <header>
@@ -50,12 +46,11 @@ function Subject({ changes }: { changes: [Change, ...Change[]] }) {
         <h3 className="truncate" title={title}>
           {title}
         </h3>
-        {inline && <code className="quiet truncate">{detail}</code>}
         {name && <span className={styles.subjectKind}>{t(`changes.subject.${subject}`)}</span>}
       </header>
       {rows.map((change) => (
         <div key={change.field} className={styles.change}>
-          <div className="quiet">{change.field ? fieldName(change.field) : t("changes.content")}</div>
+          <div className="quiet">{fieldName(change.field)}</div>
           <Values change={change} />
         </div>
       ))}
@@ -63,13 +58,13 @@ function Subject({ changes }: { changes: [Change, ...Change[]] }) {
   );
 }
 
-function Values({ change: { field, name, before, after } }: { change: Change }) {
+function Values({ change: { field, before, after } }: { change: Change }) {
   const t = useText();
   if (before?.includes("\n") || after?.includes("\n")) {
     return (
       <div className="panel">
         <Suspense>
-          <TextDiff before={before ?? ""} after={after ?? ""} label={field || name} />
+          <TextDiff before={before ?? ""} after={after ?? ""} label={field} />
         </Suspense>
       </div>
     );

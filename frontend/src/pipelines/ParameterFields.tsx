@@ -12,6 +12,12 @@ export function parameterProblem(parameter: Parameter, typed: Typed) {
   return problemWith(parameter, typed.get(parameter.name));
 }
 
+/** An earlier run's value takes the default's place, if this version still allows it. */
+export function startingFrom(parameter: Parameter, earlier: string | undefined): Parameter {
+  const isAbsent = earlier === undefined || (earlier === "" && parameter.default == null);
+  return isAbsent || problemWith(parameter, earlier) ? parameter : { ...parameter, default: earlier };
+}
+
 interface ParameterFieldsProps {
   /** Each control's id is this, a dash and the parameter's index. */
   id: string;

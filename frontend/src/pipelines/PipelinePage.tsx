@@ -192,7 +192,9 @@ function Runs({ pipeline, version }: { pipeline: Pipeline; version: number }) {
           {t("page.onlyThisVersion", { version })}
         </Checkbox>
       )}
-      <RunTable filter={{ project, label }} />
+      <div className="panel">
+        <RunTable filter={{ project, label }} />
+      </div>
     </div>
   );
 }

@@ -9,6 +9,8 @@ export interface Part {
   task: string;
   name: string;
   mode: "only" | "from";
+  /** The run to take inputs from, if it has them. Otherwise it is the newest that does. */
+  sourceRun?: string;
 }
 
 interface RunDialogProps {

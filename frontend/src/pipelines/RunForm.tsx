@@ -1,16 +1,19 @@
 import { CaretRightOutlined } from "@ant-design/icons";
-import { Alert, AutoComplete, Button, Checkbox, Form, Select } from "antd";
+import { Button, Form, Select } from "antd";
 import { useId, useState } from "react";
 import { useNavigate } from "react-router";
 import type { Schemas } from "@/api/client";
 import { paths } from "@/app/paths";
 import { useCan, useProject } from "@/app/session";
+import { NoClusterNotice } from "@/projects/Clusters";
+import { useProjectClusters } from "@/projects/queries";
+import { ExperimentInput } from "@/runlist/ExperimentInput";
 import { fieldError, problemsOf } from "@/ui/errors";
 import { ProblemList, Refusal } from "@/ui/ProblemList";
 import { useCommonText } from "@/ui/text";
-import { ParameterFields, parameterProblem, type Typed } from "./ParameterFields";
+import { ParameterFields, parameterProblem, startingFrom, type Typed } from "./ParameterFields";
 import styles from "./forms.module.css";
-import { useClusters, useExperimentNames, useStartRun, type Version } from "./queries";
+import { useRunParameters, useStartRun, type Version } from "./queries";
 import type { Part } from "./RunDialog";
 import { SourceRunField } from "./SourceRunField";
 import { useText } from "./text";
@@ -23,6 +26,10 @@ interface RunFormProps {
   onClose: () => void;
 }
 
+function firstSource({ part, sources: { needed, items } }: NonNullable<RunFormProps["partial"]>) {
+  return needed.length ? (items.find(({ id }) => id === part.sourceRun) ?? items[0])?.id : undefined;
+}
+
 export function RunForm({ pipelineId, version, partial, onClose }: RunFormProps) {
   const [t, common] = [useText(), useCommonText()];
   const project = useProject().name;
@@ -30,8 +37,7 @@ export function RunForm({ pipelineId, version, partial, onClose }: RunFormProps)
   const navigate = useNavigate();
   const id = useId();
   const start = useStartRun(pipelineId, version.number);
-  const clusters = useClusters();
-  const experiments = useExperimentNames().data ?? [];
+  const clusters = useProjectClusters(project);
 
   // One key for the life of the form: trying again after a lost answer cannot start a second run.
   const [key] = useState(() => crypto.getRandomValues(new Uint32Array(4)).join("-"));
@@ -39,12 +45,12 @@ export function RunForm({ pipelineId, version, partial, onClose }: RunFormProps)
   const [tried, setTried] = useState(false);
   const [experiment, setExperiment] = useState("");
   const [chosenCluster, setCluster] = useState<string>();
-  const [sourceRun, setSourceRun] = useState(partial?.sources.needed.length ? partial.sources.items[0]?.id : undefined);
-  const [inherit, setInherit] = useState(true);
+  const [sourceRun, setSourceRun] = useState(partial && firstSource(partial));
+  const earlier = useRunParameters(sourceRun);
 
   const cluster = chosenCluster ?? clusters.data?.[0]?.name;
-  const parameters = sourceRun && inherit ? [] : version.parameters;
-  const lacksSource = Boolean(partial?.sources.needed.length) && !sourceRun;
+  const parameters = version.parameters.map((parameter) => startingFrom(parameter, earlier.data?.get(parameter.name)));
+  const lacksSource = Boolean(partial?.sources.needed.length) && !earlier.data;
   const blocked = !mayRun || lacksSource || clusters.data?.length === 0 || (!partial && !version.runnable);
   const atFields = [["experiment"], ["cluster"], ...parameters.map(({ name }) => ["parameters", name])];
   const shownAtFields = atFields.filter((field) => fieldError(start.error, "body", ...field)).length;
@@ -60,7 +66,6 @@ export function RunForm({ pipelineId, version, partial, onClose }: RunFormProps)
     setTried(true);
     const faulty = parameters.findIndex((parameter) => parameterProblem(parameter, typed));
     if (faulty >= 0) return document.getElementById(`${id}-${faulty}`)?.focus();
-    // Defaults are sent too, or a partial run would take the earlier run's values in their place.
     const values = parameters.flatMap(({ name, default: usual }) => {
       const value = typed.get(name) ?? usual;
       return value == null ? [] : [[name, value] as const];
@@ -86,19 +91,11 @@ export function RunForm({ pipelineId, version, partial, onClose }: RunFormProps)
     const help = fieldError(start.error, "body", field);
     return { help, validateStatus: help ? ("error" as const) : undefined };
   };
-  const wanted = experiment.trim();
   return (
     <Form layout="vertical" onFinish={submit}>
       <div className={styles.body}>
         {!version.runnable && <VersionProblems version={version} />}
         {partial && <SourceRunField {...partial} value={sourceRun} onChange={(run) => edit(() => setSourceRun(run))} />}
-        {sourceRun && version.parameters.length > 0 && (
-          <Form.Item>
-            <Checkbox checked={inherit} onChange={({ target }) => edit(() => setInherit(target.checked))}>
-              {t("run.inherit")}
-            </Checkbox>
-          </Form.Item>
-        )}
         {!partial && !version.parameters.length && <p className="quiet">{t("parameters.none")}</p>}
         <ParameterFields
           id={id}
@@ -112,18 +109,13 @@ export function RunForm({ pipelineId, version, partial, onClose }: RunFormProps)
           <Form.Item
             label={t("run.experiment")}
             htmlFor={`${id}-experiment`}
-            extra={wanted && !experiments.includes(wanted) ? t("run.newExperiment") : undefined}
+            extra={t("run.experimentHelp")}
             {...errorAt("experiment")}
           >
-            <AutoComplete
+            <ExperimentInput
               id={`${id}-experiment`}
-              allowClear
-              placeholder={t("run.noExperiment")}
               value={experiment}
-              onChange={(name?: string) => edit(() => setExperiment(name ?? ""))}
-              options={experiments
-                .filter((name) => name.toLowerCase().includes(wanted.toLowerCase()))
-                .map((value) => ({ value }))}
+              onChange={(name) => edit(() => setExperiment(name))}
             />
           </Form.Item>
           <Form.Item label={t("run.cluster")} htmlFor={`${id}-cluster`} {...errorAt("cluster")}>
@@ -139,8 +131,8 @@ export function RunForm({ pipelineId, version, partial, onClose }: RunFormProps)
       </div>
       <div className={styles.alerts}>
         {!mayRun && <ProblemList problems={[{ message: common("needsDeveloper"), severity: "warning" }]} />}
-        {clusters.data?.length === 0 && <Alert showIcon type="warning" title={t("run.noCluster")} />}
-        <Refusal error={allAtFields ? null : (start.error ?? clusters.error)} />
+        <NoClusterNotice />
+        <Refusal error={allAtFields ? null : (start.error ?? earlier.error ?? clusters.error)} />
       </div>
       <div className={styles.footer}>
         <Button onClick={onClose}>{common("cancel")}</Button>

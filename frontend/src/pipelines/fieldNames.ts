@@ -29,7 +29,10 @@ const ENGLISH = {
   choices: "Choices",
   language: "Language",
   value: "Value",
-  source: "Source",
+  left: "left side",
+  operator: "comparison",
+  right: "right side",
+  items: "list",
 };
 
 const useNames = defineText("pipeline-fields", ENGLISH, {
@@ -61,15 +64,20 @@ const useNames = defineText("pipeline-fields", ENGLISH, {
   choices: "选项",
   language: "语言",
   value: "值",
-  source: "来源",
+  left: "左侧",
+  operator: "比较方式",
+  right: "右侧",
+  items: "列表",
 });
 
 /** Words for a field of the API, such as `arguments.NAME`. One of an uploaded Workflow keeps its own name. */
 export function useFieldName(): (field: string) => string {
   const t = useNames();
+  const known = (key: string) => (Object.hasOwn(ENGLISH, key) ? t(key as keyof typeof ENGLISH) : key);
   return (field) => {
     const [head = "", ...rest] = field.replace(/^resources\.(?=(cpu|memory|gpu)$)/, "").split(".");
-    if (!Object.hasOwn(ENGLISH, head)) return field;
-    return [t(head as keyof typeof ENGLISH), rest.join(".")].filter(Boolean).join(" · ");
+    if (rest.length && (head === "condition" || head === "loop")) return `${t(head)} · ${known(rest.join("."))}`;
+    if (rest.length && (head === "arguments" || head === "inputs")) return `${t(head)} · ${rest.join(".")}`;
+    return rest.length || head === "inputs" ? field : known(head);
   };
 }

@@ -1,5 +1,12 @@
-import { keepPreviousData, useInfiniteQuery, useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
-import { allPages, api, apiUrl, fileBody, unwrap, type Schemas } from "@/api/client";
+import {
+  keepPreviousData,
+  skipToken,
+  useInfiniteQuery,
+  useMutation,
+  useQuery,
+  useQueryClient,
+} from "@tanstack/react-query";
+import { api, apiUrl, fileBody, unwrap, type Schemas } from "@/api/client";
 import { useProject } from "@/app/session";
 import { hasEnded } from "@/ui/Phase";
 
@@ -94,21 +101,12 @@ export function useSourceRuns(pipeline: number, version: number, task: string, m
   });
 }
 
-export function useClusters() {
-  const path = { project: useProject().name };
+export function useRunParameters(run: string | undefined) {
   return useQuery({
-    queryKey: ["pipelines", "clusters", path],
-    queryFn: () =>
-      allPages((query) => unwrap(api.GET("/api/v1/projects/{project}/clusters", { params: { path, query } }))),
-  });
-}
-
-export function useExperimentNames() {
-  const params = { path: { project: useProject().name }, query: { archived: false, limit: 200 } };
-  return useQuery({
-    queryKey: ["pipelines", "experiments", params],
-    queryFn: () => unwrap(api.GET("/api/v1/projects/{project}/experiments", { params })),
-    select: (page) => page.items.map((experiment) => experiment.name),
+    queryKey: ["pipeline-run-parameters", run],
+    queryFn: run ? () => unwrap(api.GET("/api/v1/runs/{run}", { params: { path: { run } } })) : skipToken,
+    select: ({ parameters }) => new Map(Object.entries(parameters)),
+    staleTime: Infinity,
   });
 }
 
