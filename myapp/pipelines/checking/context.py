@@ -31,7 +31,7 @@ class Context:
 
     @cached_property
     def tasks(self) -> dict[str, GraphTask]:
-        return {task.id: task for task in reversed(self.graph.tasks)}
+        return {task.id: task for task in self.graph.tasks}
 
     @cached_property
     def parameters(self) -> dict[str, Argument]:
