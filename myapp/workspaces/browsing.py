@@ -16,7 +16,7 @@ from myapp.rest import Upload
 from myapp.workspaces.folders import Workspace
 from myapp.workspaces.listings import FileEntry
 from myapp.workspaces.paths import Names, parse_entry_path, parse_new_path, spell
-from myapp.workspaces.places import ensure_private_folder, find_private_folder, shared_folder
+from myapp.workspaces.places import private_folder, shared_folder
 from myapp.workspaces.staging import Staging, explaining_full_disk
 
 
@@ -28,16 +28,12 @@ class Browser:
     """None for the actor's private workspace. There is no way to name anybody else's."""
 
     def workspace(self, role: ProjectRole = "viewer") -> Workspace:
-        database, top = self.installation.database, self.installation.home.workspaces
-        with database.read() as session:
-            if self.project is not None:
-                project = require_project(session, self.actor, self.project, role)
-                return Workspace(top / shared_folder(project.id), SHARED_WORKSPACE)
-            folder = find_private_folder(session, self.actor.id)
-        if folder is None:
-            with database.write() as session:
-                folder = ensure_private_folder(session, self.actor.id)
-        return Workspace(top / folder, PRIVATE_WORKSPACE)
+        top = self.installation.home.workspaces
+        if self.project is None:
+            return Workspace(top / private_folder(self.actor.id), PRIVATE_WORKSPACE)
+        with self.installation.database.read() as session:
+            project = require_project(session, self.actor, self.project, role)
+            return Workspace(top / shared_folder(project.id), SHARED_WORKSPACE)
 
     def upload(self, path: str, upload: Upload, *, overwrite: bool) -> FileEntry:
         workspace, names = self.workspace("developer"), parse_new_path(path)

@@ -85,7 +85,6 @@ class RunObjects:
         self._project_secrets = None
 
     def for_pod(self, session: Session, pod: Pod) -> Mounted:
-        """The session must be one that commits: a user's first task gives the user a private workspace."""
         mounted = self._for_every_pod(session)
         for kind, name, keys, optional in dict.fromkeys(_references([pod.template, pod.volumes])):
             if kind == CLAIM and name in self.own_claims:
