@@ -119,17 +119,6 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_table(
-        "private_workspace",
-        sa.Column("id", database.BigId(), nullable=False),
-        sa.Column("user_id", sa.Integer(), nullable=False),
-        sa.ForeignKeyConstraint(
-            ["user_id"], ["ab_user.id"], name=op.f("fk_private_workspace_user_id"), ondelete="CASCADE"
-        ),
-        sa.PrimaryKeyConstraint("id", name=op.f("pk_private_workspace")),
-        sa.UniqueConstraint("user_id", name=op.f("uq_private_workspace_user_id")),
-        sqlite_autoincrement=True,
-    )
-    op.create_table(
         "project_secret",
         sa.Column("id", database.BigId(), nullable=False),
         sa.Column("project_id", database.BigId(), nullable=False),
