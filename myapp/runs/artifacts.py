@@ -39,22 +39,29 @@ def reports(name: str, node_type: str, outputs: Mapping[str, Any] | None, *, ret
     return has_output(outputs, name) and not retried and (cached or node_type in (NodeType.POD, NodeType.RETRY))
 
 
-def open_artifact(storage: Storage, project_id: int, values: Mapping[str, Any] | None, name: str) -> Download:
-    """One of these inputs or outputs, as it is stored. A folder that was saved without an archive comes as a tar."""
+def locate_artifact(project_id: int, values: Mapping[str, Any] | None, name: str) -> str | bytes:
+    """The key in the storage of one of these inputs or outputs, or the content of a raw one."""
     artifacts = {each["name"]: each for each in (values or {}).get("artifacts", [])}
     if name not in artifacts:
         raise NotFoundError(f"There is no artifact {excerpt(name)!r}. There are: {', '.join(artifacts) or 'none'}.")
     if "raw" in artifacts[name]:
-        data = artifacts[name]["raw"].get("data", "").encode()
-        return Download(name, len(data), (block for block in [data]))
+        return str(artifacts[name]["raw"].get("data", "")).encode()
     if not (key := stored_key(artifacts[name])):
         raise NotFoundError(f"The artifact {name} is not in the storage: it is optional and absent, or lies at a URL.")
     try:
-        place = artifact_key(project_id, key)
+        return artifact_key(project_id, key)
     except InvalidKeyError as error:
         raise NotFoundError(f"The artifact {name} is not in the storage: {error}.") from None
+
+
+def open_artifact(storage: Storage, project_id: int, values: Mapping[str, Any] | None, name: str) -> Download:
+    """One of these inputs or outputs, as it is stored. A folder that was saved without an archive comes as a tar."""
+    place = locate_artifact(project_id, values, name)
+    if isinstance(place, bytes):
+        return Download(name, len(place), (block for block in [place]))
     objects, file_name = storage.list(place), place.rpartition("/")[2]
     if (first := next(objects, None)) is None:
+        key = place.partition("/artifacts/")[2]
         raise NotFoundError(f"The artifact {name} is not in the storage: nothing has the key {key!r}.")
     if first.key == place:
         return Download(file_name, first.size, _blocks(storage, first))

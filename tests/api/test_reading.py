@@ -141,10 +141,14 @@ def test_every_route_of_a_run_is_hidden_from_outsiders_and_read_only_for_viewers
     assert len(routes) >= 16
     for method, path in routes:
         artifact = "page" if "{node}" in path else "report"
-        address = path.removeprefix("/api/v1").format(run=run["id"], node="make", name=artifact)
+        address = path.removeprefix("/api/v1").format(run=run["id"], node="make", name=artifact, index=0)
+        address += "?member=b" * path.endswith("/file")
+        body = {"json": {"experiment": None}} if method == "put" else {}
+        # These two name a part that this run lacks.
+        allowed = 404 if path.endswith(("/file", "/page")) else 200
         assert api.request(method, address, headers={"Authorization": "Bearer no"}).status_code == 401, path
-        assert outsider.api.request(method, address).status_code == 404, path
-        assert viewer.api.request(method, address).status_code == (200 if method == "get" else 403), path
+        assert outsider.api.request(method, address, **body).status_code == 404, path
+        assert viewer.api.request(method, address, **body).status_code == (allowed if method == "get" else 403), path
     for user, status in ((outsider, 404), (viewer, 403)):
         for path in ("/runs", "/runs/lint"):
             assert user.api.post(path, json={"workflow": echoing(), "project": name}).status_code == status

@@ -7,16 +7,18 @@ from typing import Any
 
 from myapp.engine.diagnosis import excerpt
 from myapp.results.visualizations.rows import check_width, column_names, number_in, rows_of, texts_in
-from myapp.results.visualizations.views import ConfusionMatrix, ResultTable, RocCurve, RocPoint
+from myapp.results.visualizations.views import ConfusionMatrix, ResultTable, RocChart, RocCurve, RocPoint
 from myapp.runs.unpacking import UnreadableError
 
 MAX_LABELS = 200
+MAX_CURVES = 20
 MAX_POINTS = 1000
 MAX_TABLE_ROWS = 1000
 MAX_TABLE_COLUMNS = 200
 _MATRIX_COLUMNS = ["target", "predicted", "count"]
 _LARGEST_COUNT = 2**53
 _ROUNDING = 1e-6
+_Point = tuple[float, float, str]
 
 
 def read_confusion_matrix(output: Mapping[str, Any], text: str) -> ConfusionMatrix:
@@ -48,24 +50,24 @@ def read_confusion_matrix(output: Mapping[str, Any], text: str) -> ConfusionMatr
     return ConfusionMatrix(labels=list(labels.values()), counts=matrix)
 
 
-def read_roc(output: Mapping[str, Any], text: str) -> RocCurve:
+def read_roc(output: Mapping[str, Any], text: str) -> RocChart:
     names = [name.strip().lower() for name in column_names(output) or ("fpr", "tpr", "thresholds")]
     if "fpr" not in names or "tpr" not in names:
         raise UnreadableError("The `schema` of a ROC curve must name the columns `fpr` and `tpr`.")
-    x, y = names.index("fpr"), names.index("tpr")
-    threshold = next((place for place, name in enumerate(names) if name.startswith("threshold")), None)
-    points = []
+    threshold = next((name for name in names if name.startswith("threshold")), "")
+    curves: dict[str, list[_Point]] = defaultdict(list)
     for line, row in rows_of(text, names):
         check_width(row, line, names)
-        written = "" if threshold is None else excerpt(row[threshold].strip(), 40)
-        points.append((_rate(row[x], line, "fpr"), _rate(row[y], line, "tpr"), written))
-    if not points:
+        cells = dict(zip(names, row, strict=True))
+        rates = _rate(cells["fpr"], line, "fpr"), _rate(cells["tpr"], line, "tpr")
+        curves[cells.get("series", "").strip()].append((*rates, excerpt(cells.get(threshold, "").strip(), 40)))
+    if not curves:
         raise UnreadableError("The CSV has no rows.")
-    points.sort(key=lambda point: point[:2])
-    whole = pairwise([(0.0, 0.0, ""), *points, (1.0, 1.0, "")])
-    area = sum((right[0] - left[0]) * (left[1] + right[1]) / 2 for left, right in whole)
-    shown = [RocPoint(fpr=fpr, tpr=tpr, threshold=written or None) for fpr, tpr, written in _thinned(points)]
-    return RocCurve(points=shown, auc=area)
+    if len(curves) > MAX_CURVES:
+        raise UnreadableError(
+            f"Its column `series` names {len(curves):,} curves, and at most {MAX_CURVES} can be drawn."
+        )
+    return RocChart(curves=[_curve(name, sorted(points)) for name, points in curves.items()])
 
 
 def read_table(output: Mapping[str, Any], text: str) -> ResultTable:
@@ -83,13 +85,20 @@ def read_table(output: Mapping[str, Any], text: str) -> ResultTable:
     return ResultTable(header=header, rows=rows, total_rows=total)
 
 
+def _curve(name: str, points: list[_Point]) -> RocCurve:
+    whole = pairwise([(0.0, 0.0, ""), *points, (1.0, 1.0, "")])
+    area = sum((right[0] - left[0]) * (left[1] + right[1]) / 2 for left, right in whole)
+    shown = [RocPoint(fpr=fpr, tpr=tpr, threshold=written or None) for fpr, tpr, written in _thinned(points)]
+    return RocCurve(name=excerpt(name) or None, points=shown, auc=area)
+
+
 def _rate(cell: str, line: int, name: str) -> float:
     if not -_ROUNDING <= (rate := number_in(cell, line, name)) <= 1 + _ROUNDING:
         raise UnreadableError(f"On line {line}, the {name} {excerpt(cell.strip(), 40)} is not between 0 and 1.")
     return min(1.0, max(0.0, rate))
 
 
-def _thinned(points: list[tuple[float, float, str]]) -> list[tuple[float, float, str]]:
+def _thinned(points: list[_Point]) -> list[_Point]:
     """Evenly along the curve, not by row, so that a sharp corner keeps its place."""
     if len(points) <= MAX_POINTS:
         return points
@@ -98,6 +107,6 @@ def _thinned(points: list[tuple[float, float, str]]) -> list[tuple[float, float,
     for left, right in pairwise(points[:-1]):
         travelled += right[0] - left[0] + abs(right[1] - left[1])
         if travelled > length / (MAX_POINTS - 2):
-            kept += [right]
+            kept.append(right)
             travelled = 0
     return [*kept, points[-1]]

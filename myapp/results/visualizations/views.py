@@ -22,11 +22,17 @@ class RocPoint(View):
 
 
 class RocCurve(View):
-    type: Literal["roc"] = "roc"
+    name: str | None
+    """The value of the column `series`, if there is one."""
     points: list[RocPoint]
     """From left to right, and thinned if there are many."""
     auc: float
     """The area under all the points, between (0, 0) and (1, 1)."""
+
+
+class RocChart(View):
+    type: Literal["roc"] = "roc"
+    curves: list[RocCurve]
 
 
 class ResultTable(View):
@@ -60,7 +66,7 @@ class VisualizationProblem(View):
 
 
 Content = (
-    ConfusionMatrix | RocCurve | ResultTable | ResultMarkdown | ResultPage | TensorboardFolder | VisualizationProblem
+    ConfusionMatrix | RocChart | ResultTable | ResultMarkdown | ResultPage | TensorboardFolder | VisualizationProblem
 )
 
 

@@ -4,7 +4,6 @@ import asyncio
 import re
 from collections.abc import AsyncGenerator
 from functools import partial
-from urllib.parse import quote
 
 from pydantic import Field
 from sqlalchemy import select
@@ -14,6 +13,7 @@ from starlette.responses import StreamingResponse
 from myapp.database import Database
 from myapp.errors import InvalidInputError
 from myapp.rest import Call, Event, EventStream, Router, read_in_thread
+from myapp.rest.downloads import SavedFile
 from myapp.runs.api.reading import AttemptQuery
 from myapp.runs.artifacts import Download, open_artifact
 from myapp.runs.following import LOG_POLL_SECONDS
@@ -53,15 +53,11 @@ class PlainText(StreamingResponse):
     media_type = "text/plain"
 
 
-class Attachment(StreamingResponse):
-    media_type = "application/octet-stream"
-
+class Attachment(SavedFile):
     def __init__(self, download: Download) -> None:
-        plain, exact = re.sub(r"[^A-Za-z0-9._-]", "_", download.file_name), quote(download.file_name, safe="")
-        headers = {**_INERT, "Content-Disposition": f"attachment; filename=\"{plain}\"; filename*=UTF-8''{exact}"}
+        super().__init__(download.file_name, download.blocks)
         if download.size is not None:
-            headers["Content-Length"] = str(download.size)
-        super().__init__(download.blocks, headers=headers)
+            self.headers["Content-Length"] = str(download.size)
 
 
 @router.get("/runs/{run}/nodes/{node}/log")

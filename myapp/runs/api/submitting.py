@@ -4,12 +4,14 @@ import json
 from collections.abc import Callable
 from typing import Annotated, Any
 
-from pydantic import Field, StrictInt, StringConstraints
+from pydantic import AfterValidator, Field, StrictInt, StringConstraints
+from pydantic_core import PydanticCustomError
 
 from cubeyard.workflow.problems import InvalidDocumentError, Problem
 from cubeyard.workflow.reading import Document, read_documents
 from myapp.clusters.access import require_cluster
 from myapp.clusters.models import LOCAL_CLUSTER
+from myapp.errors import InvalidInputError
 from myapp.names import check_name
 from myapp.projects.access import require_project
 from myapp.projects.models import DEFAULT_PROJECT
@@ -24,6 +26,15 @@ Name = Annotated[str, StringConstraints(pattern=r"^[^\x00]*$")]
 _Content = dict[str, Any] | str
 
 
+def _experiment_name(name: str) -> str:
+    """So that a form can show the fault at this field."""
+    try:
+        check_name("experiment", name)
+    except InvalidInputError as error:
+        raise PydanticCustomError("name", "{fault}", {"fault": str(error).removesuffix(".")}) from None
+    return name
+
+
 class ParametersInput(Input):
     parameters: dict[str, str | StrictInt] = Field(default={})
     """Values are text. A whole number stands for its digits."""
@@ -35,7 +46,7 @@ class ParametersInput(Input):
 class RunPlace(Input):
     project: Name = DEFAULT_PROJECT
     cluster: Name = LOCAL_CLUSTER
-    experiment: str | None = None
+    experiment: Annotated[str, AfterValidator(_experiment_name)] | None = None
     """It is made if the project has none of this name."""
     file: str = Field(default="", max_length=4096)
     """What problems call the workflow's file."""
@@ -126,8 +137,6 @@ def _documents(content: _Content, file: str) -> list[Document]:
 def _check(call: Call, place: RunPlace, read: Callable[[], Submission]) -> Prepared:
     with call.installation.database.read() as session:  # checking is slow, and must not hold the write lock
         require_cluster(session, require_project(session, call.actor, place.project, "developer"), place.cluster)
-        if place.experiment is not None:
-            check_name("experiment", place.experiment)
         return check_submission(session, call.actor, read(), place.project)
 
 

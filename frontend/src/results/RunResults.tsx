@@ -1,0 +1,104 @@
+import { BarChartOutlined } from "@ant-design/icons";
+import { Alert, Button } from "antd";
+import type { Schemas } from "@/api/client";
+import { Empty, ErrorBoundary, Failure, Loading } from "@/ui/states";
+import { MetricTiles } from "./MetricTiles";
+import { useMetrics, useVisualizations, type Metric, type ResultsOf, type TaskVisualizations } from "./queries";
+import styles from "./results.module.css";
+import { useText } from "./text";
+import { VisualizationCard } from "./VisualizationCard";
+
+interface Reported {
+  task: string;
+  metrics: Metric[];
+  metricsProblem?: string;
+  shown?: TaskVisualizations;
+}
+
+/** The metrics and visualisations of a run, or of one of its nodes. */
+export function RunResults(props: ResultsOf) {
+  // While a refresh loads, the earlier results stay, and those must not be another node's.
+  return <Results key={`${props.runId} ${props.nodeId} ${props.attempt}`} {...props} />;
+}
+
+function Results(props: ResultsOf) {
+  const t = useText();
+  const metrics = useMetrics(props);
+  const visualizations = useVisualizations(props);
+  const tasks = byTask(metrics.data, visualizations.data?.pages.flatMap((page) => page.items) ?? []);
+  const failed = [metrics, visualizations].find((query) => query.error);
+  const loading = metrics.isPending || visualizations.isPending;
+
+  if (!tasks.size && !failed && !loading && !visualizations.hasNextPage) {
+    return (
+      <Empty icon={<BarChartOutlined />} title={t(props.nodeId ? "noneOfTask" : "none")} description={t("howTo")} />
+    );
+  }
+  return (
+    <div className={styles.results}>
+      {[...tasks].map(([nodeId, reported]) => (
+        <TaskResults key={nodeId} runId={props.runId} reported={reported} named={!props.nodeId} />
+      ))}
+      {metrics.data?.truncated && <Alert showIcon type="info" title={t("moreMetrics")} />}
+      {failed ? <Failure error={failed.error} onRetry={() => failed.refetch()} /> : loading && <Loading />}
+      {visualizations.hasNextPage && (
+        <Button loading={visualizations.isFetchingNextPage} onClick={() => void visualizations.fetchNextPage()}>
+          {t("moreTasks")}
+        </Button>
+      )}
+    </div>
+  );
+}
+
+function TaskResults({ runId, reported, named }: { runId: string; reported: Reported; named: boolean }) {
+  const t = useText();
+  const { task, metrics, metricsProblem, shown } = reported;
+  const firstRoc = shown?.visualizations.find(({ content }) => content.type === "roc");
+  const cards = shown?.visualizations.filter((each) => each.content.type !== "roc" || each === firstRoc) ?? [];
+  return (
+    <section className={styles.task} aria-label={task}>
+      {named && <h2 className="truncate">{task}</h2>}
+      {metrics.length > 0 && <MetricTiles metrics={metrics} />}
+      {metricsProblem && (
+        <Alert
+          showIcon
+          type="warning"
+          className={styles.fault}
+          title={t("metricsOf", { task })}
+          description={metricsProblem}
+        />
+      )}
+      {shown?.problem && (
+        <Alert
+          showIcon
+          type="warning"
+          className={styles.fault}
+          title={t("visualizationsOf", { task })}
+          description={shown.problem}
+        />
+      )}
+      {shown && cards.length > 0 && (
+        <div className={styles.cards}>
+          {cards.map((visualization) => (
+            <ErrorBoundary key={visualization.index}>
+              <VisualizationCard runId={runId} task={shown} visualization={visualization} />
+            </ErrorBoundary>
+          ))}
+        </div>
+      )}
+    </section>
+  );
+}
+
+function byTask(metrics: Schemas["RunMetrics"] | undefined, visualized: TaskVisualizations[]): Map<string, Reported> {
+  const tasks = new Map<string, Reported>();
+  function of({ node_id, task }: { node_id: string; task: string }): Reported {
+    const reported = tasks.get(node_id) ?? { task, metrics: [] };
+    tasks.set(node_id, reported);
+    return reported;
+  }
+  for (const metric of metrics?.metrics ?? []) of(metric).metrics.push(metric);
+  for (const problem of metrics?.problems ?? []) of(problem).metricsProblem = problem.cause;
+  for (const shown of visualized) if (shown.problem || shown.visualizations.length) of(shown).shown = shown;
+  return tasks;
+}

@@ -1,0 +1,42 @@
+"""Routes that look inside an artifact."""
+
+from myapp.rest import Call, Router
+from myapp.results import artifact_files
+from myapp.runs.api.content import ArtifactQuery, Attachment
+from myapp.runs.artifacts import locate_artifact
+from myapp.runs.local import storage_of
+from myapp.runs.queries import require_run
+from myapp.runs.selecting import require_node
+from myapp.workspaces.previews import FilePreview
+
+router = Router("Results")
+
+
+class ArtifactPreviewQuery(ArtifactQuery):
+    member: str | None = None
+    """The name of one of the `entries` that its own preview lists."""
+
+
+class ArtifactMemberQuery(ArtifactQuery):
+    member: str
+    """A name as the artifact's preview gives it."""
+
+
+@router.get("/runs/{run}/nodes/{node}/artifacts/{name}/preview")
+def preview_artifact(call: Call, run: str, node: str, name: str, query: ArtifactPreviewQuery) -> FilePreview:
+    """The start of an artifact that is one file, unpacked; or the list of its files; or the start of one of those."""
+    place = _place(call, run, node, name, query)
+    return artifact_files.preview_artifact(storage_of(call.installation), place, name, query.member)
+
+
+@router.get("/runs/{run}/nodes/{node}/artifacts/{name}/file")
+def download_artifact_member(call: Call, run: str, node: str, name: str, query: ArtifactMemberQuery) -> Attachment:
+    """One file out of an artifact that is an archive or a folder."""
+    place = _place(call, run, node, name, query)
+    return Attachment(artifact_files.download_member(storage_of(call.installation), place, name, query.member))
+
+
+def _place(call: Call, run: str, node: str, name: str, query: ArtifactQuery) -> str | bytes:
+    found = require_run(call.session, call.actor, run)
+    values = require_node(call.session, found, node, query.attempt).details.get(query.direction)
+    return locate_artifact(found.project_id, values, name)
