@@ -119,7 +119,7 @@ def import_job_template(call: Call, project: str, query: ComponentImportQuery, b
         converted = importing.convert_component(body, query.name)
         outcome, version = saving.outcome_of(session, project_id, converted.spec)
     if not query.dry_run:
-        outcome, entry = importing.import_component(call.session, call.actor, project_id, converted)
+        outcome, entry = saving.save_template(call.session, call.actor, project_id, converted.spec, converted.source)
         version = entry.version
     return ComponentImportView(
         outcome=outcome,

@@ -53,6 +53,11 @@ def entry_of(row: JobTemplateVersion) -> Entry:
     )
 
 
+def newest_version(session: Session, template: JobTemplate) -> JobTemplateVersion:
+    newest = select(JobTemplateVersion).filter_by(template_id=template.id, number=template.latest_version)
+    return session.scalars(newest).one()
+
+
 def builtin_entries(name: str) -> list[Entry]:
     """Newest first; empty for an unknown name."""
     versions = builtin_templates().get(name, {})

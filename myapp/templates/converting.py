@@ -130,7 +130,7 @@ class _Converter:
         default = str(bool(truth_of(given.default))).lower() if given.default else None
         boolean = text.model_copy(update={"type": "boolean", "default": default})
         # Kubeflow Pipelines passes True and False, and a program may compare with exactly those.
-        if not self._reads_any_boolean and given.default not in ("true", "false"):
+        if not self._reads_any_boolean and not (given.default_is_string and given.default in ("true", "false")):
             self._capitalised[boolean.name] = boolean
         return boolean
 

@@ -1,19 +1,15 @@
-"""Makes a template, or its next version, from a component.yaml."""
+"""Turns a component.yaml into a spec that can be saved, with each problem at its line of the file."""
 
 import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from sqlalchemy.orm import Session
-
 from cubeyard.dsl.components.model import Container
 from cubeyard.dsl.components.reading import ComponentFile, read_component
 from cubeyard.workflow.problems import FieldPath, InvalidDocumentError, Problem
-from myapp.accounts.actors import Actor
 from myapp.errors import TooLargeError
 from myapp.templates import saving
-from myapp.templates.catalog import Entry
 from myapp.templates.checking import spec_problems
 from myapp.templates.converting import spec_from, template_name
 from myapp.templates.limits import MAX_COMPONENT_BYTES, MAX_FIELDS
@@ -43,16 +39,6 @@ def convert_component(data: bytes, name: str | None = None) -> Converted:
     if any(problem.severity == "error" for problem in problems):
         raise InvalidDocumentError(problems)
     return Converted(spec, saving.ComponentSource(data.decode(json.detect_encoding(data)), file.digest), problems)
-
-
-def import_component(
-    session: Session, actor: Actor, project_id: int | None, converted: Converted
-) -> tuple[saving.Outcome, Entry]:
-    spec, source = converted.spec, converted.source
-    outcome, _ = saving.outcome_of(session, project_id, spec)
-    if outcome == "created":
-        return outcome, saving.create_template(session, actor, project_id, spec, source)
-    return outcome, saving.add_version(session, actor, project_id, spec.name, spec, None, source)
 
 
 def _importable(file: ComponentFile) -> Container:
@@ -86,9 +72,11 @@ def _located(problem: Problem, spec: TemplateSpec, file: ComponentFile) -> Probl
     component = file.component
     path: FieldPath = ()
     match problem.path:
+        case ("name",) if spec.name:  # chosen for the import, and not in the file
+            return problem
         case ("name",):
-            fix = "Give the component a name, or choose one for the import." if not spec.name else problem.fix
-            problem, path = replace(problem, fix=fix), ("name",)
+            problem = Problem("The component has no name.", "Add one, or choose a name for the import.")
+            path = ("name",)
         case ("arguments" | "inputs" | "outputs" as key, int(index), *_):
             listed = "outputs" if key == "outputs" else "inputs"
             label = getattr(spec, key)[index].label

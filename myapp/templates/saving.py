@@ -11,7 +11,7 @@ from myapp.accounts.actors import Actor, require_admin
 from myapp.audit.recording import record_change
 from myapp.errors import ConflictError, ForbiddenError, NotFoundError
 from myapp.projects.access import require_project
-from myapp.templates.catalog import SHARED_KEY, Entry, entry_of, spec_of
+from myapp.templates.catalog import SHARED_KEY, Entry, entry_of, newest_version, spec_of
 from myapp.templates.checking import spec_problems
 from myapp.templates.limits import MAX_TEMPLATES
 from myapp.templates.models import JobTemplate, JobTemplateVersion
@@ -67,7 +67,7 @@ def add_version(
         raise InvalidDocumentError([problem])
     _require_sound(spec)
     _require_in_use(template)
-    newest = _newest(session, template)
+    newest = newest_version(session, template)
     if spec_of(newest) == spec:
         return entry_of(newest)
     if base_version not in (None, newest.number):
@@ -79,13 +79,23 @@ def add_version(
     return _append(session, actor, template, spec, source)
 
 
+def save_template(
+    session: Session, actor: Actor, project_id: int | None, spec: TemplateSpec, source: ComponentSource | None = None
+) -> tuple[Outcome, Entry]:
+    """Makes the template of this name, or its next version."""
+    outcome, _ = outcome_of(session, project_id, spec)
+    if outcome == "created":
+        return outcome, create_template(session, actor, project_id, spec, source)
+    return outcome, add_version(session, actor, project_id, spec.name, spec, None, source)
+
+
 def outcome_of(session: Session, project_id: int | None, spec: TemplateSpec) -> tuple[Outcome, int]:
     """What saving this spec under its name would do, and the version that would then be the newest."""
     template = session.scalar(select(JobTemplate).filter_by(owner_key=project_id or SHARED_KEY, name=spec.name))
     if template is None:
         return "created", 1
     _require_in_use(template)
-    if spec_of(_newest(session, template)) == spec:
+    if spec_of(newest_version(session, template)) == spec:
         return "unchanged", template.latest_version
     return "new_version", template.latest_version + 1
 
@@ -97,7 +107,7 @@ def set_archived(session: Session, actor: Actor, project_id: int | None, name: s
             _require_room(session, project_id)
         template.archived = archived
         record_change(session, actor, "template.archive" if archived else "template.restore", name, project_id)
-    return entry_of(_newest(session, template))
+    return entry_of(newest_version(session, template))
 
 
 def _append(
@@ -117,11 +127,6 @@ def _append(
     record_change(session, actor, action, template.name, template.project_id, version=row.number)
     session.flush()
     return entry_of(row)
-
-
-def _newest(session: Session, template: JobTemplate) -> JobTemplateVersion:
-    newest = select(JobTemplateVersion).filter_by(template_id=template.id, number=template.latest_version)
-    return session.scalars(newest).one()
 
 
 def _require_locked(session: Session, project_id: int | None, name: str) -> JobTemplate:

@@ -14,6 +14,8 @@ class ComponentInput:
     default: str | None = None
     """JSON where the file gives a list or a mapping."""
     optional: bool = False
+    default_is_string: bool = False
+    """False for a default such as an unquoted `false`, which Kubeflow Pipelines would spell its own way."""
 
     @property
     def required(self) -> bool:

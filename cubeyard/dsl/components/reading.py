@@ -10,6 +10,7 @@ from cubeyard.dsl.components.placeholders import WordReader
 from cubeyard.workflow.document import Document
 from cubeyard.workflow.problems import InvalidDocumentError, Problem
 from cubeyard.workflow.reading import read_documents
+from cubeyard.workflow.reading.tree import Unquoted
 from cubeyard.workflow.validation.report import Origin, Place, Report, quote
 
 _FIELDS = ("name", "description", "metadata", "inputs", "outputs", "implementation", "version")
@@ -122,8 +123,9 @@ def _declared(listed: Node, fields: tuple[str, ...]) -> dict[str, Node]:
 def _input(name: str, node: Node) -> ComponentInput:
     given = node / "default"
     default = None if given.missing else given.text() if isinstance(given.value, str) else as_json(given.value)
+    is_string = isinstance(given.value, str) and not isinstance(given.value, Unquoted)
     description, optional = (node / "description").text(), (node / "optional").boolean()
-    return ComponentInput(name, _type_name(node / "type"), description, default, optional)
+    return ComponentInput(name, _type_name(node / "type"), description, default, optional, is_string)
 
 
 def _type_name(node: Node) -> str:
@@ -156,7 +158,7 @@ def _implementation(node: Node, reader: WordReader) -> Container | None:
 def _image(node: Node, reader: WordReader) -> str | Reference:
     if isinstance(node.value, dict) and list(node.value) == ["inputValue"]:
         return reader.reference("inputValue", node / "inputValue")
-    return node.required_text("Name an image, such as python:3.11.")
+    return node.required_text("Name an image, such as python:3.11.").strip()
 
 
 def _file_outputs(node: Node, reader: WordReader) -> dict[str, str]:

@@ -86,15 +86,9 @@ function Control(props: ArgumentFieldProps) {
     case "list":
       return <ListField {...props} label={label} text={text} />;
     case "path":
-      return <PathPicker {...{ id, disabled }} value={text} onChange={type} />;
+      return <PathPicker {...{ id, disabled, invalid }} value={text} onChange={type} />;
     case "secret":
-      return (
-        <SecretSelect
-          {...{ id, disabled }}
-          value={text || undefined}
-          onChange={(name) => onChange(name || undefined)}
-        />
-      );
+      return <SecretSelect {...{ id, disabled, invalid, onChange }} value={text || undefined} />;
     default:
       return <ExactText {...{ id, label, disabled, invalid }} value={text} onChange={type} />;
   }

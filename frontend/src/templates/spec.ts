@@ -1,13 +1,13 @@
 import type { Schemas } from "@/api/client";
 
 export type JobTemplate = Schemas["JobTemplateView"];
-export type TemplateSpec = Schemas["TemplateSpec"];
+export type TemplateSpec = JobTemplate["spec"];
 export type Argument = Schemas["Argument"];
 export type ArgumentType = NonNullable<Argument["type"]>;
 export type TemplateInput = Schemas["TemplateInput"];
 export type TemplateOutput = Schemas["TemplateOutput"];
 export type Part = NonNullable<TemplateSpec["command"]>[number];
-export type Cond = Schemas["Branches"]["cond"];
+export type Cond = Extract<Part, { if: unknown }>["if"]["cond"];
 export type Scope = JobTemplate["scope"];
 
 export const ARGUMENT_TYPES = [
