@@ -4,6 +4,7 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session, selectinload
 
 from myapp.accounts import roles, users
+from myapp.accounts.actors import Actor
 from myapp.accounts.models import ADMIN_ROLE, USER_ROLE, Group, Role, User, UserRole
 from myapp.console_tables import (
     DELETE,
@@ -19,6 +20,7 @@ from myapp.console_tables import (
     Words,
 )
 from myapp.errors import InvalidInputError, blaming
+from myapp.projects.membership import refuse_sole_owner
 
 USERNAME, EMAIL, ACTIVE = Words("User name", "用户名"), Words("Email", "邮箱"), Words("Active", "已启用")
 USERS, ROLES, GROUPS = Words("Users", "用户"), Words("Roles", "角色"), Words("Groups", "用户组")
@@ -49,6 +51,11 @@ def _user_details(values: Values) -> users.UserDetails:
 def _group_details(values: Values) -> roles.GroupDetails:
     plain = {name: values[name] for name in ("name", "label", "description")}
     return roles.GroupDetails(**plain, users=[*map(int, values["users"])], roles=[*map(int, values["roles"])])
+
+
+def _delete_user(session: Session, actor: Actor, user: User) -> None:
+    refuse_sole_owner(session, user.id)
+    users.delete_user(session, actor, user)
 
 
 def _confirmed_password(values: Values) -> str:
@@ -144,7 +151,7 @@ _USERS = ConsoleTable[User](
         RowForm(
             "delete",
             DELETE,
-            lambda session, actor, user, _: users.delete_user(session, actor, user),
+            lambda session, actor, user, _: _delete_user(session, actor, user),
             offered=lambda user: not user.login_count,
             warning=_FOR_GOOD,
         ),

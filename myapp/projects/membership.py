@@ -89,6 +89,13 @@ def remove_member(session: Session, actor: Actor, project_name: str, username: s
     notify_after_commit(session, ACCESS)
 
 
+def refuse_sole_owner(session: Session, user_id: int) -> None:
+    """Before a user is deleted, and their memberships with them."""
+    for member in session.scalars(select(Member).filter_by(user_id=user_id, role="owner")).all():
+        session.refresh(member.project, with_for_update=True)
+        _refuse_last_owner(session, member.project, member)
+
+
 def _checked_description(text: str) -> str:
     with blaming("description"):
         if len(text) > DESCRIPTION_LENGTH or "\0" in text:

@@ -92,7 +92,7 @@ class SignInView(AuthView):
             record_change(writing, acting, "sign_in.succeed", now.username, method=method, address=address())
             session[SESSION_KEY] = open_session(writing, now.id)
         login_user(user)
-        return redirect(get_safe_redirect(target))
+        return redirect(get_safe_redirect(target or "/"))
 
     def record_failure(self, account: Account | None) -> None:
         with database().write() as writing:

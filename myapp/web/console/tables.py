@@ -88,4 +88,6 @@ class TableView(BaseView):
 
 def view_of(table: ConsoleTable[Any]) -> type[TableView]:
     """Flask-AppBuilder tells views apart by their classes, and names their endpoints after them."""
-    return type(table.path.strip("/").replace("/", "_"), (TableView,), {"table": table, "route_base": table.path})
+    absent = {name for name, declared in (("add", table.add), ("act", table.actions)) if not declared}
+    attributes = {"table": table, "route_base": table.path, "exclude_route_methods": absent}
+    return type(table.path.strip("/").replace("/", "_"), (TableView,), attributes)
