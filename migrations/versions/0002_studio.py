@@ -202,6 +202,7 @@ def upgrade() -> None:
         sa.Column("value", database.ExactString(length=253), nullable=False),
         sa.ForeignKeyConstraint(["run_id"], ["run.id"], name=op.f("fk_run_label_run_id"), ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("run_id", "name", name=op.f("pk_run_label")),
+        sqlite_with_rowid=False,
     )
     with op.batch_alter_table("run_label", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_run_label_name_value_run_id"), ["name", "value", "run_id"], unique=False)
