@@ -4,15 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from sqlalchemy import ColumnElement, Select, select
-from sqlalchemy.orm import Session
+from sqlalchemy import ColumnElement, Select, and_, exists, select
+from sqlalchemy.orm import QueryableAttribute, Session, aliased
 
 from myapp.accounts.actors import Actor
 from myapp.accounts.models import User
 from myapp.runs.models import Experiment, Run, RunLabel
 from myapp.runs.queries import within_projects
 
-_RARE = 2000
 _IDS_AT_ONCE = 1000
 
 
@@ -43,8 +42,8 @@ def find_runs(session: Session, actor: Actor, search: RunSearch, limit: int, bef
 
 def _matching_ids(session: Session, actor: Actor, search: RunSearch, before: int | None) -> Select[int]:
     query = select(Run.id).where(within_projects(session, actor, search.project), *_conditions(search))
-    for name, _, value in (pair.partition("=") for pair in dict.fromkeys(search.label)):
-        query = query.where(_has_label(session, name, value))
+    if search.label:
+        query = query.where(_has_labels(session, search.label))
     if before is not None:
         query = query.where(Run.id < before)
     return query.order_by(Run.id.desc())
@@ -67,14 +66,20 @@ def _conditions(search: RunSearch) -> list[ColumnElement[bool]]:
     return conditions
 
 
-def _has_label(session: Session, name: str, value: str) -> ColumnElement[bool]:
-    """SQLite builds the whole list of an IN before it reads a run, and tries an EXISTS on each run until the page is
-    full. So the first suits a rare label, and the second a common one."""
-    labelled = select(RunLabel.run_id).filter_by(name=name, value=value)
-    if session.scalar(labelled.offset(_RARE).limit(1)) is None:
-        return Run.id.in_(labelled)
-    newest = session.scalar(labelled.order_by(RunLabel.run_id.desc()).limit(1))
-    return (Run.id <= newest) & labelled.where(RunLabel.run_id == Run.id).exists()
+def _has_labels(session: Session, pairs: Sequence[str]) -> ColumnElement[bool]:
+    """Few runs with these labels are named by id. For many, trying each run fills a page sooner than naming all."""
+    wanted = [pair.partition("=")[::2] for pair in dict.fromkeys(pairs)]
+    first = aliased(RunLabel)
+    labelled = select(first.run_id).where(first.name == wanted[0][0], first.value == wanted[0][1])
+    labelled = labelled.where(*(_is_labelled(first.run_id, *each) for each in wanted[1:]))
+    newest = session.scalars(labelled.order_by(first.run_id.desc()).limit(_IDS_AT_ONCE)).all()
+    if len(newest) < _IDS_AT_ONCE:
+        return Run.id.in_(newest)
+    return and_(Run.id <= newest[0], *(_is_labelled(Run.id, *each) for each in wanted))
+
+
+def _is_labelled(run_id: QueryableAttribute[int], name: str, value: str) -> ColumnElement[bool]:
+    return exists().where(RunLabel.run_id == run_id, RunLabel.name == name, RunLabel.value == value)
 
 
 def _aware(instant: datetime) -> datetime:

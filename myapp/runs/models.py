@@ -123,7 +123,7 @@ class RunDocument(Base):
 
 class RunLabel(Base):
     __tablename__ = "run_label"
-    __table_args__ = (Index(None, "name", "value", "run_id"),)
+    __table_args__ = (Index(None, "name", "value", "run_id"), {"sqlite_with_rowid": False})
 
     run_id: Mapped[int] = mapped_column(ForeignKey("run.id", ondelete="CASCADE"), primary_key=True)
     name: Mapped[str] = mapped_column(ExactString(LABEL_NAME_LENGTH), primary_key=True)

@@ -5,7 +5,9 @@ import json
 import pytest
 from sqlalchemy import select
 
+from myapp.accounts.actors import home_admin
 from myapp.audit.models import AuditEntry
+from myapp.runs import listing
 from tests.api.conftest import finished, items, submit, until
 from tests.api.workflows import approval, echoing, shell, workflow
 
@@ -75,6 +77,20 @@ def test_the_list_filters_by_label_and_time(api, own):
     assert found(created_before=runs[1]["created_at"].removesuffix("Z")) == [0]
     for query in ({"label": "team"}, {"created_after": "soon"}, {"created_after": "0001-01-01T00:00:00+14:00"}):
         assert api.get("/runs", params=query).status_code == 400
+
+
+def test_a_label_on_many_runs_finds_the_same_as_one_on_few(api, served, own, monkeypatch):
+    runs = []
+    for size in ("s", "m", "s", "s"):
+        document = echoing()
+        document["metadata"]["labels"] = {"team": own[-32:], "size": size}
+        runs.append(submit(api, document, project=own).removeprefix("/runs/"))
+    monkeypatch.setattr(listing, "_IDS_AT_ONCE", 2)
+    with served.database.read() as session:
+        search = listing.RunSearch(label=[f"team={own[-32:]}", "size=s"])
+        assert [run.uid for run in listing.find_runs(session, home_admin(session), search, 9)] == [
+            runs[n] for n in (3, 2, 0)
+        ]
 
 
 def test_steering_is_audited(api, served, project, own):
