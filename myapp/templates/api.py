@@ -1,6 +1,8 @@
 from datetime import datetime
 from typing import Literal
 
+from starlette.responses import Response
+
 from myapp.projects.access import require_project
 from myapp.rest import Call, Input, Page, PageQuery, Router, View, paginate
 from myapp.templates import catalog, importing, saving
@@ -83,6 +85,10 @@ class ComponentImportView(View):
     spec: TemplateSpec
     component_digest: str
     warnings: list[JobTemplateProblem]
+
+
+class ComponentYaml(Response):
+    media_type = "application/yaml"
 
 
 @router.get("/projects/{project}/job-templates")
@@ -176,6 +182,15 @@ def read_job_template_version(call: Call, project: str, scope: Scope, name: str,
     """One version of a template."""
     found = require_project(call.session, call.actor, project)
     return JobTemplateView.model_validate(catalog.require_entry(call.session, found.id, scope, name, version))
+
+
+@router.get("/projects/{project}/job-templates/{scope}/{name}/versions/{version}/component")
+def download_component(call: Call, project: str, scope: Scope, name: str, version: int) -> ComponentYaml:
+    """The component.yaml that a version was imported from."""
+    found = require_project(call.session, call.actor, project)
+    entry = catalog.require_entry(call.session, found.id, scope, name, version)
+    text = catalog.component_text(call.session, found.id, entry)
+    return ComponentYaml(text, headers={"Content-Disposition": 'attachment; filename="component.yaml"'})
 
 
 def _view_of(row: JobTemplateVersion) -> JobTemplateView:

@@ -99,6 +99,15 @@ def require_entry(session: Session, project_id: int, scope: Scope, name: str, ve
     return entry
 
 
+def component_text(session: Session, project_id: int, entry: Entry) -> str:
+    """The file that this version was imported from."""
+    wanted = stored_versions(project_id, entry.scope, entry.name).where(JobTemplateVersion.number == entry.version)
+    text = session.scalars(wanted).one().component if entry.component_digest else None
+    if text is None:
+        raise NotFoundError(f"Version {entry.version} of {entry.name!r} was not imported from a component.yaml.")
+    return text
+
+
 def find_specs(session: Session, project_id: int, refs: Iterable[TemplateRef]) -> dict[TemplateRef, TemplateSpec]:
     """Archived templates are found too. A reference to nothing is left out."""
     found: dict[TemplateRef, TemplateSpec] = {}

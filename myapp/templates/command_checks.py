@@ -64,6 +64,9 @@ def _container_problems(spec: TemplateSpec) -> Iterator[Problem]:
         )
     elif not spec.command or spec.command[0] == "":
         yield Problem("The command names no program.", "Start it with one, such as python.", path=("command",))
+    elif isinstance(program := spec.command[0], str) and len(program.split()) > 1:
+        message = f"This looks for a program named {quote(program)}, spaces included."
+        yield Problem(message, "Give each word a part of its own.", "warning", path=("command", 0))
     for name in spec.environment:
         if not _VARIABLE_NAME.fullmatch(name):
             fix = "Use A-Z, a-z, 0-9 and _, and no digit first."

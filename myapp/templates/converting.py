@@ -27,7 +27,6 @@ from myapp.templates.spec import (
 )
 from myapp.templates.values import problem_with
 
-CATEGORY = "Imported"
 _INTEGERS = ("integer", "int")
 _SCALARS: dict[str, ArgumentType] = {
     **dict.fromkeys((*_INTEGERS, "float", "double", "number"), "number"),
@@ -51,7 +50,8 @@ def spec_from(component: Component, container: Container, name: str) -> Template
         name=name,
         title=_label(component.name),
         description=component.description.strip(),
-        category=CATEGORY,
+        category="Imported",
+        translations={"zh": {"category": "导入"}},
         image=image if isinstance(image, str) else InputValuePart(input_value=converter.inputs[image.name]),
         command=converter.parts((*container.command, *container.args)),
         use_entrypoint=not container.command,
