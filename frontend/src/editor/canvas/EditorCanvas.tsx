@@ -127,6 +127,7 @@ export const EditorCanvas = memo(function EditorCanvas({ onRun }: { onRun: (part
           selectionMode={SelectionMode.Partial}
           selectNodesOnDrag={false}
           zoomOnDoubleClick={false}
+          zIndexMode="manual"
           onNodeContextMenu={readOnly ? undefined : onContextMenu}
           onSelectionContextMenu={readOnly ? undefined : onContextMenu}
           minimap={!empty}

@@ -1,5 +1,5 @@
 import { CloseOutlined } from "@ant-design/icons";
-import { BaseEdge, EdgeLabelRenderer, type EdgeProps, getBezierPath } from "@xyflow/react";
+import { BaseEdge, EdgeLabelRenderer, type EdgeProps, getBezierPath, getSmoothStepPath } from "@xyflow/react";
 import { memo } from "react";
 import { removeLinks } from "../model/links";
 import type { Point } from "../model/types";
@@ -9,7 +9,9 @@ import styles from "./canvas.module.css";
 import type { LinkFlowEdge } from "./flow";
 
 export const LinkEdge = memo(function LinkEdge(edge: EdgeProps<LinkFlowEdge>) {
-  const [path, x, y] = getBezierPath(edge);
+  // A curve that leads backwards would cut across its own two nodes.
+  const [path, x, y] =
+    edge.targetX < edge.sourceX - 8 ? getSmoothStepPath({ ...edge, borderRadius: 12 }) : getBezierPath(edge);
   return (
     <>
       <BaseEdge path={path} markerEnd={edge.markerEnd} className={styles.link} data-link={edge.data?.kind} />

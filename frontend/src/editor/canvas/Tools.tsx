@@ -1,4 +1,4 @@
-import { ApartmentOutlined, QuestionCircleOutlined, RedoOutlined, UndoOutlined } from "@ant-design/icons";
+import { ApartmentOutlined, QuestionCircleOutlined, RollbackOutlined } from "@ant-design/icons";
 import { Panel } from "@xyflow/react";
 import { Button, Popover, Tooltip } from "antd";
 import { memo, type ReactNode } from "react";
@@ -30,8 +30,8 @@ export const Tools = memo(function Tools() {
   );
   return (
     <Panel position="top-left" className={styles.tools}>
-      {tool("undo", <UndoOutlined />)}
-      {tool("redo", <RedoOutlined />)}
+      {tool("undo", <RollbackOutlined style={{ scale: "1 -1" }} />)}
+      {tool("redo", <RollbackOutlined style={{ scale: "-1" }} />)}
       <hr />
       {tool("arrange", <ApartmentOutlined rotate={-90} />)}
       <Popover trigger="click" placement="bottomLeft" content={<Help />}>

@@ -56,4 +56,3 @@ export function ArgumentsForm({ task, spec }: FormProps) {
     </>
   );
 }
-

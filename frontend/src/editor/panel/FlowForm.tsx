@@ -123,4 +123,3 @@ export function FlowForm({ task }: FormProps) {
     </>
   );
 }
-

@@ -13,4 +13,3 @@ export function useTaskChange(id: string) {
   return (change: Partial<Task>, typing?: string) =>
     edit((graph) => changeTask(graph, id, (task) => ({ ...task, ...change })), typing && `${id} ${typing}`);
 }
-
