@@ -30,6 +30,7 @@ class Home:
         self.scratch = root / "scratch"
         self.volumes = root / "volumes"
         self.workspaces = root / "workspaces"
+        self.staging = self.workspaces / "staging"
         self.wake = root / "wake"
         self.logs = root / "logs"
         self.keys = root / "keys"
@@ -113,6 +114,7 @@ def _furnish(home: Home) -> None:
         home.scratch,
         home.volumes,
         home.workspaces,
+        home.staging,
         home.wake,
         home.logs,
         home.keys,

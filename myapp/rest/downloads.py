@@ -5,8 +5,10 @@ from collections.abc import Callable, Iterator
 from typing import BinaryIO
 from urllib.parse import quote
 
+from starlette.concurrency import iterate_in_threadpool
 from starlette.datastructures import Headers
 from starlette.responses import StreamingResponse
+from starlette.types import Receive, Scope, Send
 
 from myapp.errors import RangeError
 
@@ -25,6 +27,11 @@ class SavedFile(StreamingResponse):
             "Content-Disposition": f"attachment; filename=\"{plain}\"; filename*=UTF-8''{exact}",
         }
         super().__init__(blocks, headers=headers)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["method"] == "HEAD":
+            self.body_iterator = iterate_in_threadpool(())
+        await super().__call__(scope, receive, send)
 
 
 def ranged_file(request: Headers, name: str, size: int, version: str, open_at: Callable[[int], BinaryIO]) -> SavedFile:

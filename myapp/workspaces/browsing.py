@@ -65,7 +65,7 @@ class Browser:
 
     @property
     def _staging(self) -> Staging:
-        return Staging(self.installation.home.workspaces)
+        return Staging(self.installation.home.staging)
 
     @contextmanager
     def _recorded(self, action: str, names: Names, **details: object) -> Iterator[None]:

@@ -28,7 +28,7 @@ def locate(top: Path, mount: str, names: Names, *, follow: bool, make: bool = Fa
     Links are followed while they stay below `top`, which tasks know as `mount`; one at the end only with `follow`.
     With `make`, missing folders on the way are made.
     """
-    folders, pending, links = [os.open(top, os.O_RDONLY | os.O_DIRECTORY)], list(reversed(names)), 0
+    folders, pending, links = [os.open(top, FOLDER_FLAGS)], list(reversed(names)), 0
 
     def climb(depth: int) -> None:
         if depth < 1:

@@ -24,7 +24,7 @@ class Workspace:
         self._top = top
         self.mount = mount
         """Where tasks see it."""
-        with explaining_full_disk(mount):
+        with _explained((mount.encode(),)):
             top.mkdir(parents=True, exist_ok=True)
 
     def listing(self, query: FolderQuery) -> FolderListing:

@@ -11,6 +11,8 @@ import zlib
 from contextlib import suppress
 from typing import Any, BinaryIO, Literal, Protocol
 
+from pydantic import Field
+
 from myapp.rest import View
 from myapp.workspaces.decoding import decode
 from myapp.workspaces.tables import read_table
@@ -51,11 +53,13 @@ class FilePreview(View):
     text: str | None = None
     """Of `text`, `json`, `markdown` and `table`. JSON is as written, so its numbers keep every digit."""
     encoding: str | None = None
-    columns: list[str] = []  # noqa: RUF012 (pydantic copies defaults)
-    rows: list[list[str]] = []  # noqa: RUF012
+    preamble: list[str] = Field(default=[])
+    """Titles and comments above a table's header."""
+    columns: list[str] = Field(default=[])
+    rows: list[list[str]] = Field(default=[])
     image: str | None = None
     """A `data:` URL. Null for an image that is too large."""
-    entries: list[PreviewEntry] = []  # noqa: RUF012
+    entries: list[PreviewEntry] = Field(default=[])
 
 
 class _Readable(Protocol):
@@ -144,7 +148,8 @@ def _refine(shown: FilePreview, text: str, *, complete: bool) -> None:
     elif suffix in ("csv", "tsv", "tab") or (not suffix and not text.lstrip().startswith(("{", "["))):
         table = read_table(text, complete=complete, prefer_tabs=suffix in ("tsv", "tab"))
         if table and (suffix or table.is_regular):
-            shown.kind, shown.columns, shown.rows, shown.truncated = "table", table.columns, table.rows, table.truncated
+            shown.kind, shown.truncated = "table", table.truncated
+            shown.preamble, shown.columns, shown.rows = table.preamble, table.columns, table.rows
 
 
 def _is_json(text: str) -> bool:

@@ -17,7 +17,7 @@ from myapp.workspaces.confinement import FOLDER_FLAGS, allow_changes
 
 SPARE_BYTES = 64 * 1024 * 1024
 """An upload leaves this much of the disk free, for the database."""
-_ABANDONED_AFTER_SECONDS = 3600  # a live upload is written at least every 30 s
+_ABANDONED_AFTER_SECONDS = 6 * 3600
 _BLOCK_BYTES = 1024 * 1024
 
 _log = logging.getLogger(__name__)
@@ -35,61 +35,66 @@ def explaining_full_disk(path: str) -> Iterator[None]:
         ) from None
 
 
-def require_room(folder: Path, size: int) -> None:
+def _require_room(folder: Path, size: int) -> None:
     if shutil.disk_usage(folder).free < size + SPARE_BYTES:
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
 
 class Staging:
-    def __init__(self, workspaces: Path) -> None:
-        self._folder = workspaces / "staging"
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
 
     @contextmanager
     def place(self) -> Iterator[Path]:
-        """An unused path. Whatever is there afterwards is removed."""
-        self._folder.mkdir(exist_ok=True)
-        holder = self._folder / uuid.uuid4().hex
+        """An unused path. Whatever is there afterwards is removed. It takes no space, so a full disk can be cleared."""
         self._sweep()
-        holder.mkdir()
+        place = self._folder / uuid.uuid4().hex
         try:
-            yield holder / "entry"
+            yield place
         finally:
-            _remove(holder)
+            _remove(place)
 
     @contextmanager
     def received(self, upload: Upload) -> Iterator[Path]:
         """The whole upload, on disk."""
         with self.place() as draft:
-            require_room(self._folder, upload.size or 0)
+            _require_room(self._folder, upload.size or 0)
             with open(draft, "xb") as file:
                 while block := upload.read(_BLOCK_BYTES):
-                    require_room(self._folder, len(block))
+                    _require_room(self._folder, len(block))
                     file.write(block)
-                    os.utime(draft.parent)
                 file.flush()
                 os.fsync(file.fileno())
             yield draft
 
     def _sweep(self) -> None:
-        for holder in self._folder.iterdir():
+        for place in self._folder.iterdir():
             with suppress(FileNotFoundError):
-                if holder.lstat().st_mtime < time.time() - _ABANDONED_AFTER_SECONDS:
-                    _remove(holder)
+                if place.lstat().st_ctime < time.time() - _ABANDONED_AFTER_SECONDS:
+                    _remove(place)
 
 
-def _remove(holder: Path) -> None:
-    """Subfolders are moved up and emptied in turn, so no depth exhausts the stack or the descriptors."""
+def _remove(place: Path) -> None:
     try:
-        top = os.open(holder, FOLDER_FLAGS)
-        try:
-            while names := os.listdir(top):
-                for name in names:
-                    _remove_entry(top, name)
-        finally:
-            os.close(top)
-        holder.rmdir()
+        if stat.S_ISDIR(place.lstat().st_mode):
+            _empty(place)
+            place.rmdir()
+        else:
+            place.unlink()
     except OSError as error:  # a task may still be writing there; a later sweep tries again
-        _log.warning("%s could not be removed: %s", holder, error)
+        if os.path.lexists(place):
+            _log.warning("%s could not be removed: %s", place, error)
+
+
+def _empty(folder: Path) -> None:
+    """Subfolders are moved up and emptied in turn, so no depth exhausts the stack or the descriptors."""
+    top = os.open(folder, FOLDER_FLAGS)
+    try:
+        while names := os.listdir(top):
+            for name in names:
+                _remove_entry(top, name)
+    finally:
+        os.close(top)
 
 
 def _remove_entry(top: int, name: str) -> None:

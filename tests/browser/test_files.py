@@ -2,6 +2,8 @@ import re
 
 from playwright.sync_api import expect
 
+from tests.browser.editing import Editor
+
 DROP = """(zone, files) => {
     const dataTransfer = new DataTransfer();
     for (const [name, content] of files) dataTransfer.items.add(new File([content], name));
@@ -34,11 +36,11 @@ def test_files_are_dropped_previewed_replaced_renamed_and_deleted(studio):
     assert download.value.suggested_filename == "a&b.csv"
     drawer.get_by_role("button", name="Close").click()
 
-    row(page, "notes.md").evaluate(DROP, [["notes.md", "# New"]])
+    row(page, "notes.md").evaluate(DROP, [["notes.md", "# Newer"]])
     uploads = page.get_by_role("region", name="Uploads")
     uploads.get_by_role("button", name="Replace").click()
-    expect(uploads).to_contain_text("1 of 1 uploaded")
-    assert studio.api.get(f"{files}/content", params={"path": "数据 #1/notes.md"}).text == "# New"
+    expect(row(page, "notes.md")).to_contain_text("7 B")
+    assert studio.api.get(f"{files}/content", params={"path": "数据 #1/notes.md"}).text == "# Newer"
 
     held = []
     page.route(re.compile(r"/content\?.*slow"), lambda route: held.append(route))
@@ -94,3 +96,22 @@ def test_a_secret_is_added_refused_at_its_field_and_deleted(studio):
     page.get_by_role("tooltip").get_by_role("button", name="Delete").click()
     expect(page.get_by_text("No secrets yet")).to_be_visible()
     assert studio.api.get(f"/projects/{studio.project}/secrets").json()["items"] == []
+
+
+def test_a_path_is_browsed_for_and_a_secret_added_without_leaving_the_editor(studio):
+    studio.api.put(f"/projects/{studio.project}/files/content?path=data/old.csv", content="a").raise_for_status()
+    page = studio.open("/pipelines/new/edit")
+    editor, dialog = Editor(page), page.get_by_role("dialog")
+    editor.add("download", 200, 160)
+    editor.field("arguments.path").get_by_role("button", name="Browse").click()
+    dialog.get_by_role("button", name="data", exact=True).click()
+    dialog.get_by_role("button", name="old.csv").evaluate(DROP, [["训练.csv", "a,b"]])
+    dialog.get_by_role("button", name="训练.csv 3 B").click()
+    page.keyboard.press("Delete")
+    dialog.get_by_role("button", name="Choose this file").click()
+    expect(editor.field("arguments.path").get_by_role("textbox")).to_have_value("/workspaces/shared/data/训练.csv")
+    editor.field("arguments.token").get_by_role("button", name="Add a secret").click()
+    dialog.get_by_label("Name").fill("API_TOKEN")
+    dialog.get_by_label("Value").fill("long enough")
+    dialog.get_by_role("button", name="Save").click()
+    expect(editor.field("arguments.token")).to_contain_text("API_TOKEN")

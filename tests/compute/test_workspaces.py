@@ -1,4 +1,3 @@
-import io
 import os
 import tarfile
 
@@ -86,5 +85,5 @@ def test_an_output_around_a_workspace_does_not_publish_it(machine):
         "outputs": {"artifacts": [{"name": "all", "path": "/workspaces"}]},
     }
     key = machine.run(template, workspaces=MOUNTS).outputs["artifacts"][0]["s3"]["key"]
-    with machine.storage.open(artifact_key(1, key)) as file:
-        assert tarfile.open(fileobj=io.BytesIO(file.read())).getnames() == ["workspaces", "workspaces/own"]
+    with machine.storage.open(artifact_key(1, key)) as file, tarfile.open(fileobj=file) as archive:
+        assert archive.getnames() == ["workspaces", "workspaces/own"]

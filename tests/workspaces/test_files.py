@@ -73,12 +73,12 @@ def test_nothing_is_replaced_unless_asked(shared):
 
 
 def test_an_upload_passes_the_limit_of_other_requests_and_holds_no_lock(shared, served):
-    block, digest, staging = os.urandom(1 << 20), hashlib.sha256(), served.home.workspaces / "staging"
+    block, digest, staging = os.urandom(1 << 20), hashlib.sha256(), served.home.staging
 
     def blocks():
         for number in range(40):
             if number == 20:
-                eventually(lambda: any(staging.glob("*/entry")), "the draft")
+                eventually(lambda: any(staging.iterdir()), "the draft")
                 shared.post("/folders", path="meanwhile").raise_for_status()
                 assert shared.names() == ["meanwhile"]
             digest.update(block)
@@ -89,12 +89,12 @@ def test_an_upload_passes_the_limit_of_other_requests_and_holds_no_lock(shared, 
 
 
 def test_a_cancelled_upload_leaves_the_old_file_and_no_draft(shared, served):
-    staging = served.home.workspaces / "staging"
+    staging = served.home.staging
     shared.put("kept", b"old")
 
     def blocks():
         yield bytes(2 << 20)
-        eventually(lambda: any(staging.glob("*/entry")), "the draft")
+        eventually(lambda: any(staging.iterdir()), "the draft")
         raise InterruptedError
 
     with pytest.raises(Exception, match=r"^$"):
@@ -128,7 +128,7 @@ def test_a_write_that_finds_no_room_saves_nothing(installation):
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert workspace.listing(FolderQuery()).items == []
-    assert not any((installation.home.workspaces / "staging").iterdir())
+    assert not any(installation.home.staging.iterdir())
 
 
 def test_a_new_user_does_not_inherit_a_deleted_users_folder(installation):
@@ -298,7 +298,7 @@ def test_a_deep_and_read_only_tree_is_deleted_without_following_its_links(shared
     os.close(folder)
     assert shared.delete("deep").status_code == 204
     assert (shared.names(), os.listdir(tmp_path)) == ([], ["kept"])
-    assert not any((served.home.workspaces / "staging").iterdir())
+    assert not any(served.home.staging.iterdir())
 
 
 @pytest.mark.parametrize(

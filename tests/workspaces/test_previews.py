@@ -61,6 +61,8 @@ def test_text_is_read_in_its_likeliest_encoding(text, encoding):
         ("a.csv", 'id,note\n007,"1,5"\n\n3544790567247868102\n'),
         ("a.CSV", "id;note\r\n007;1,5\r\n3544790567247868102;\r\n"),
         ("a.csv", "sep=|\rid|note\r007|1,5\r3544790567247868102|"),
+        ("a.csv", "Report\n# by day, roughly\nid;note\n007;1,5\n  \n3544790567247868102;\n"),
+        ("a.csv", 'id, note\n007, "1,5"\n3544790567247868102, \n'),
         ("a.tsv", "id\tnote\n007\t1,5\n3544790567247868102\t\n"),
         ("data", 'id,note\n007,"1,5"\n3544790567247868102,\n'),
     ],

@@ -76,7 +76,7 @@ export function BrowseDialog({ start, onChoose, onClose }: BrowseDialogProps) {
   );
   return (
     // The dialog is a child of a form's field, whose page may have shortcuts such as Delete.
-    <div onKeyDown={(event) => event.key !== "Escape" && event.stopPropagation()}>
+    <div onKeyDown={(event) => !["Escape", "Tab"].includes(event.key) && event.stopPropagation()}>
       <Modal open width={680} title={t("chooseTitle")} footer={footer} onCancel={onClose}>
         <div className={styles.browse} {...drop.handlers}>
           <div className={styles.chooser}>

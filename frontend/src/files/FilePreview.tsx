@@ -49,6 +49,9 @@ export function FilePreview({ preview, fill }: { preview: Preview; fill?: boolea
           />
         )}
       </div>
+      {kind === "table" && !asText && preview.preamble.length > 0 && (
+        <pre className={styles.preamble}>{preview.preamble.join("\n")}</pre>
+      )}
       <ErrorBoundary key={name}>
         <Content preview={{ ...preview, rows, kind: hasTwoViews && asText ? "text" : kind }} fill={fill} />
       </ErrorBoundary>

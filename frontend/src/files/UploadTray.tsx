@@ -1,5 +1,6 @@
 import { CheckCircleFilled, CloseOutlined } from "@ant-design/icons";
 import { Button, Progress } from "antd";
+import { useEffect } from "react";
 import { useErrorMessage } from "@/ui/errors";
 import { formatBytes } from "@/ui/format";
 import { useCommonText } from "@/ui/text";
@@ -9,6 +10,7 @@ import { dismissUploads, isUnderWay, sendAgain, useUploads, type Upload } from "
 import styles from "./uploads.module.css";
 
 const SHOWN = 50;
+const LINGER_MS = 4000;
 const URGENCY: Upload["state"][] = ["failed", "taken", "sending", "waiting", "done"];
 const idsOf = (uploads: Upload[]) => uploads.map(({ id }) => id);
 
@@ -16,6 +18,11 @@ export function UploadTray({ inline }: { inline?: boolean }) {
   const t = useText();
   const common = useCommonText();
   const { uploads } = useUploads();
+  useEffect(() => {
+    if (!uploads.length || uploads.some(({ state }) => state !== "done")) return;
+    const timer = setTimeout(() => dismissUploads(idsOf(uploads)), LINGER_MS);
+    return () => clearTimeout(timer);
+  }, [uploads]);
   if (!uploads.length) return null;
 
   const busy = uploads.some(isUnderWay);

@@ -48,7 +48,7 @@ function PathDialog({ title, label, help, prefix, action, initial = "", change, 
       onCancel={onClose}
       afterOpenChange={selectStem}
     >
-      <Form layout="vertical" onFinish={() => isReady && onSubmit(text)}>
+      <Form layout="vertical" className={styles.form} onFinish={() => isReady && onSubmit(text)}>
         <Form.Item
           label={label}
           htmlFor="file-path"

@@ -1,4 +1,3 @@
-import { KeyOutlined } from "@ant-design/icons";
 import { Button, Popconfirm, Table, Tag, Tooltip, type TableColumnsType } from "antd";
 import { useCan, useProject } from "@/app/session";
 import { useReportError } from "@/ui/errors";
@@ -20,7 +19,6 @@ export function SecretTable({ secrets, onReplace }: { secrets: Secret[]; onRepla
       title: common("name"),
       render: (_, { name, masked }) => (
         <div className={styles.name}>
-          <KeyOutlined aria-hidden className="quiet" />
           <code className="truncate" title={name}>
             {name}
           </code>
@@ -71,6 +69,14 @@ export function SecretTable({ secrets, onReplace }: { secrets: Secret[]; onRepla
     },
   ];
   return (
-    <Table size="middle" rowKey="name" tableLayout="fixed" pagination={false} columns={columns} dataSource={secrets} />
+    <Table
+      className={styles.table}
+      size="middle"
+      rowKey="name"
+      tableLayout="fixed"
+      pagination={false}
+      columns={columns}
+      dataSource={secrets}
+    />
   );
 }

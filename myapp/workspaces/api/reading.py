@@ -4,6 +4,7 @@ from typing import BinaryIO
 
 from starlette.datastructures import Headers
 
+from myapp.errors import RangeError
 from myapp.rest.downloads import SavedFile, ranged_file
 from myapp.workspaces.folders import Workspace
 from myapp.workspaces.paths import parse_entry_path, parse_path, spell
@@ -20,7 +21,11 @@ def file_download(workspace: Workspace, path: str, headers: Headers) -> SavedFil
         return content
 
     version = f"{facts.st_ino:x}-{facts.st_mtime_ns:x}-{facts.st_size:x}"
-    return ranged_file(headers, spell(names[-1]), facts.st_size, version, open_at)
+    try:
+        return ranged_file(headers, spell(names[-1]), facts.st_size, version, open_at)
+    except RangeError:
+        content.close()
+        raise
 
 
 def folder_download(workspace: Workspace, path: str) -> SavedFile:

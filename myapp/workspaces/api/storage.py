@@ -61,7 +61,7 @@ def upload_stored_object(call: Call, project: str, query: UploadQuery, body: Upl
     """Store the body below `artifacts`, whole or not at all. For developers."""
     storage, project_id = _open(call, project, "developer")
     storage.check_free(query.path, overwrite=query.overwrite)
-    with explaining_full_disk(query.path), Staging(call.installation.home.workspaces).received(body) as draft:
+    with explaining_full_disk(query.path), Staging(call.installation.home.staging).received(body) as draft:
         _open(call, project, "developer")  # an upload may have outlasted the actor's role
         entry = storage.store(draft, query.path, overwrite=query.overwrite)
     record_change(call.session, call.actor, "artifact.upload", entry.path, project_id, size=entry.size)
