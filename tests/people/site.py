@@ -24,7 +24,8 @@ class InProcess(httpx.BaseTransport):
     def handle_request(self, request):
         async def exchange():
             response = await self._transport.handle_async_request(request)
-            return httpx.Response(response.status_code, headers=response.headers, content=await response.aread())
+            body = b"".join([chunk async for chunk in response.aiter_raw()])
+            return httpx.Response(response.status_code, headers=response.headers, content=body)
 
         request.read()
         return asyncio.run(exchange())

@@ -66,7 +66,7 @@ def test_an_open_stream_ends_when_its_reader_loses_the_right_to_it(shared_server
     api = shared_server.api
     api.post("/projects", json={"name": "streams"}).raise_for_status()
     api.put("/clusters/local/projects/streams").raise_for_status()
-    run = api.post("/projects/streams/runs", content=WAITING).raise_for_status().json()["id"]
+    run = api.post("/runs/file?project=streams", content=WAITING).raise_for_status().json()["run"]["id"]
     with closing(open_home(Settings(home=shared_server.cli.home))) as served, ExitStack() as stack:
         actors, streams, clients = {}, {}, {}
         for name in ("removed", "deactivated", "revoked", "new-password", "staying"):

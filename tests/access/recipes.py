@@ -1,0 +1,181 @@
+"""Who may call each route, with a request that succeeds for them. A route that is not listed here fails the walk."""
+
+import json
+from dataclasses import dataclass, field
+
+from myapp.web.studio import BUNDLE, PAGE_RULES
+from tests.access.world import CALLERS, COMPONENT, PROJECT, SPEC, graph, workflow
+from tests.people.site import PASSWORD
+
+PUBLIC, SIGNED_IN, VIEWER, DEVELOPER, OWNER, ADMIN = (CALLERS[least:] for least in range(len(CALLERS)))
+ITS_HOLDER, NOBODY = ("owner",), ()
+
+
+@dataclass(frozen=True)
+class Recipe:
+    allowed: tuple
+    options: dict
+    """For httpx. `{name}` in a query's value is filled in like the path's parameters."""
+    names: dict = field(default_factory=dict)
+    changes: bool | None = None
+    """By default any method but GET does, and must then write to the audit log."""
+    also: tuple = ()
+    """Statuses that count as success for this route."""
+
+
+def may(allowed, *, at=None, changes=None, also=(), **options):
+    return Recipe(allowed, options, at or {}, changes, also)
+
+
+RUN = {"project": PROJECT, "workflow": workflow("new")}
+RUN_FILE = {"params": {"project": PROJECT}, "content": json.dumps(workflow("new"))}
+LIVE, MODEL, FIRST = {"run": "{live}"}, {"name": "model"}, {"version": 1}
+TEMPLATE = {"scope": "project", "name": SPEC["name"], "version": 1}
+CONFIG = {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "config"}}
+NEW_PASSWORD = {"current_password": PASSWORD, "new_password": "a new password"}
+
+
+def below(start, recipes):
+    return {route.replace(" ", f" {start}", 1): recipe for route, recipe in recipes.items()}
+
+
+def readable(start, allowed, *routes, **options):
+    return {f"GET {start}{route}": may(allowed, **options) for route in routes}
+
+
+def file_routes(start, reader, writer, *, top="data", folders=True):
+    file = {"path": f"{top}/notes.txt"}
+    recipes = {
+        **readable("", reader, "", "/archive", params={"path": top}),
+        **readable("", reader, "/content", "/preview", params=file),
+        "PUT /content": may(writer, params=file | {"overwrite": "true"}, content="replaced"),
+        "DELETE ": may(writer, params=file),
+    }
+    if folders:
+        recipes["POST /folders"] = may(writer, json={"path": "new"})
+        recipes["POST /move"] = may(writer, json=file | {"to": "moved.txt"})
+    return below(start, recipes)
+
+
+_IN_PROJECT = {
+    **readable("", VIEWER, "", "/members", "/clusters", "/objects", "/secrets"),
+    **readable("", OWNER, "/audit", "/audit/export"),
+    "PUT ": may(OWNER, json={"description": "changed"}),
+    "GET /member-candidates": may(OWNER, params={"search": "spare"}),
+    "PUT /members/{username}": may(OWNER, at={"username": "viewer"}, json={"role": "owner"}),
+    "DELETE /members/{username}": may(OWNER, at={"username": "spare-member"}),
+    "POST /objects": may(DEVELOPER, json=CONFIG),
+    "GET /objects/{kind}/{name}": may(VIEWER, at={"kind": "Secret", "name": "config"}),
+    "DELETE /objects/{kind}/{name}": may(DEVELOPER, at={"kind": "ConfigMap", "name": "config"}),
+    "PUT /secrets/{name}": may(DEVELOPER, at={"name": "API_KEY"}, json={"value": "replaced value"}),
+    "DELETE /secrets/{name}": may(DEVELOPER, at={"name": "API_KEY"}),
+    **file_routes("/files", VIEWER, DEVELOPER),
+    **file_routes("/storage", VIEWER, DEVELOPER, top="artifacts", folders=False),
+    **readable("/experiments", VIEWER, "", "/{experiment}"),
+    "POST /experiments": may(DEVELOPER, json={"name": "new"}),
+    "PUT /experiments/{experiment}": may(DEVELOPER, json={"name": "renamed"}),
+    "DELETE /experiments/{experiment}": may(DEVELOPER),
+    "POST /sample": may(DEVELOPER),
+}
+_TEMPLATES = {
+    "GET ": may(VIEWER),
+    **readable("/{scope}/{name}", VIEWER, "", "/versions", "/versions/{version}", at=TEMPLATE),
+    "POST ": may(DEVELOPER, json={"spec": SPEC | {"name": "new", "description": ""}}),
+    "POST /check": may(DEVELOPER, json={"spec": SPEC}, changes=False),
+    "POST /import": may(DEVELOPER, content=COMPONENT),
+    "PUT /{scope}/{name}": may(DEVELOPER, at=TEMPLATE, json={"archived": True}),
+    "POST /{scope}/{name}/versions": may(DEVELOPER, at=TEMPLATE, json={"spec": SPEC | {"description": "changed"}}),
+}
+_PIPELINES = {
+    **readable("", VIEWER, "", "/{pipeline}", "/{pipeline}/versions"),
+    **readable("/{pipeline}/versions/{version}", VIEWER, "", "/diff", "/export", at={"version": 2}),
+    "GET /{pipeline}/versions/{version}/source-runs": may(VIEWER, at=FIRST, params={"task": "one", "mode": "only"}),
+    "POST ": may(DEVELOPER, json={"name": "new"}),
+    "POST /check": may(DEVELOPER, json={"graph": graph("new")}, changes=False),
+    "POST /upload": may(DEVELOPER, content=RUN_FILE["content"]),
+    "PUT /{pipeline}": may(DEVELOPER, json={"name": "renamed"}),
+    "DELETE /{pipeline}": may(DEVELOPER),
+    "POST /{pipeline}/versions": may(DEVELOPER, json={"graph": graph("new"), "base_version": 2}),
+    "POST /{pipeline}/versions/upload": may(DEVELOPER, content=RUN_FILE["content"]),
+    "POST /{pipeline}/versions/{version}/restore": may(DEVELOPER, at=FIRST),
+    "POST /{pipeline}/versions/{version}/runs": may(DEVELOPER, at=FIRST),
+}
+_OF_RUN = {
+    **readable("", VIEWER, "", "/workflow", "/workflow.yaml", "/outline", "/nodes", "/events", "/stream"),
+    **readable("", VIEWER, "/metrics", "/visualizations", "/artifacts/{name}", at=MODEL),
+    **readable("/nodes/{node}", VIEWER, "", "/log", "/log/stream", "/manifest"),
+    **readable("/nodes/{node}/artifacts/{name}", VIEWER, "", "/preview", at=MODEL),
+    "GET /nodes/{node}/artifacts/{name}/file": may(VIEWER, at=MODEL, params={"member": "{member}"}),
+    "GET /nodes/{node}/visualizations/{index}/page": may(VIEWER, at={"index": 0}),
+    **{f"POST /{verb}": may(DEVELOPER, at=LIVE) for verb in ("stop", "terminate", "suspend")},
+    "POST /resume": may(DEVELOPER, at={"run": "{held}"}),
+    "POST /retry": may(DEVELOPER),
+    "POST /resubmit": may(DEVELOPER),
+    "PUT /experiment": may(DEVELOPER, json={"experiment": "new"}),
+}
+_API = {
+    "GET /openapi.json": may(PUBLIC),
+    **readable("", SIGNED_IN, "/me", "/me/profile", "/tokens", "/projects", "/clusters", "/runs", "/runs.csv"),
+    **readable("/audit", SIGNED_IN, "", "/export"),
+    "PUT /me/profile": may(SIGNED_IN, json={"first_name": "New", "last_name": "Name"}),
+    "PUT /me/password": may(SIGNED_IN, json=NEW_PASSWORD),
+    **file_routes("/me/files", SIGNED_IN, SIGNED_IN),
+    "POST /tokens": may(SIGNED_IN, json={"name": "new"}),
+    "DELETE /tokens/{token_id}": may(ITS_HOLDER),
+    "POST /projects": may(SIGNED_IN, json={"name": "new"}),
+    "PUT /clusters/{cluster}/projects/{project}": may(ADMIN, at={"project": "ungranted"}),
+    "DELETE /clusters/{cluster}/projects/{project}": may(ADMIN),
+    **below("/projects/{project}", _IN_PROJECT | below("/job-templates", _TEMPLATES) | below("/pipelines", _PIPELINES)),
+    "POST /runs": may(DEVELOPER, json=RUN),
+    "POST /runs/file": may(DEVELOPER, **RUN_FILE),
+    "POST /runs/lint": may(DEVELOPER, json=RUN, changes=False),
+    "POST /runs/lint/file": may(DEVELOPER, **RUN_FILE, changes=False),
+    **readable("/comparison", VIEWER, "", ".csv", params={"run": "{run}"}),
+    **below("/runs/{run}", _OF_RUN),
+    "GET /menu/": may(NOBODY),  # Flask-AppBuilder's own API is hidden
+}
+
+
+def console_table(path, pk, forms):
+    """`forms` has valid values for `add` and each action, with `pk` among them where it needs another row."""
+    recipes = readable(path, ADMIN, "/list/", "/show/{pk}", at={"pk": pk})
+    for name, values in forms.items():
+        route, at = f"{path}/add" if name == "add" else f"{path}/{name}/{{pk}}", {"pk": values.get("pk", pk)}
+        recipes |= {f"GET {route}": may(ADMIN, at=at), f"POST {route}": may(ADMIN, at=at, data=values)}
+    return recipes
+
+
+_USER = {"username": "new", "email": "new@example.org", "roles": 1, "active": "y"}
+_SET_PASSWORD = {"password": "a new password", "conf_password": "a new password"}
+_NAMED = {"add": {"name": "new"}, "edit": {"name": "renamed"}, "delete": {}}
+_MEMBER = {"project": PROJECT, "username": "outsider", "role": "owner"}
+_ASSET = next((file.name for file in BUNDLE.glob("assets/*.css")), "unbuilt")
+_PAGES = {
+    "GET /healthz": may(PUBLIC, also=(503,)),
+    "GET /favicon.ico": may(PUBLIC),
+    "GET /assets/{name}": may(PUBLIC, at={"name": _ASSET}, also=(404,) if _ASSET == "unbuilt" else ()),
+    "GET /static/{filename}": may(PUBLIC, at={"filename": "logo.svg"}),
+    "GET /static/appbuilder/{filename}": may(PUBLIC, at={"filename": "css/ab.css"}),
+    **readable("/login/", PUBLIC, "", "oauth"),
+    "GET /login/oauth/callback": may(PUBLIC, also=(302,)),
+    "POST /login/": may(PUBLIC, data={"username": "spare-member", "password": PASSWORD}, changes=True),
+    "GET /logout/": may(SIGNED_IN, changes=True),
+    **readable("", SIGNED_IN, *(rule.replace("<path:rest>", "{rest}") for rule in PAGE_RULES), also=(503,)),
+    **readable("", SIGNED_IN, "/back", "/admin/", "/users/userinfo/", "/userinfoeditview/form"),
+    "GET /lang/{locale}": may(SIGNED_IN, at={"locale": "en"}),
+    "GET /resetmypassword/form": may(SIGNED_IN),
+    "POST /resetmypassword/form": may(SIGNED_IN, data=NEW_PASSWORD | _SET_PASSWORD),
+    "GET /resetpassword/form": may(ADMIN, params={"pk": "{spare_user}"}),
+    "POST /resetpassword/form": may(ADMIN, params={"pk": "{spare_user}"}, data=_SET_PASSWORD),
+    **console_table("/users", "{spare_user}", {"add": _USER, "edit": _USER, "password": _SET_PASSWORD, "delete": {}}),
+    **console_table("/roles", 3, _NAMED),
+    **console_table("/groups", 1, _NAMED),
+    **console_table("/admin/projects", 2, {"add": {"name": "new"}, "edit": {"description": "new"}, "member": _MEMBER}),
+    **console_table("/admin/members", 4, {"add": _MEMBER, "edit": {"role": "owner"}, "delete": {}}),
+    **console_table("/admin/clusters", 1, {}),
+    **console_table(
+        "/admin/job-templates", 1, {"add": {"component": COMPONENT}, "share": {}, "archive": {}, "restore": {"pk": 2}}
+    ),
+}
+
+RECIPES = below("/api/v1", _API) | _PAGES

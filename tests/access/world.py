@@ -1,0 +1,181 @@
+"""An installation with something of everything in it, whose state can be compared and put back."""
+
+import json
+import shutil
+import sqlite3
+from contextlib import closing
+from dataclasses import dataclass
+
+from tests.harness import eventually
+from tests.people.site import Site
+from tests.platform.conftest import page_token
+
+PROJECT, OTHER_PROJECT = "treasury", "outsiders-own"
+CONTENT = "for-members-only"
+PRIVATE = "for-the-owner-only"
+SECRET = "for-no-eyes"
+CALLERS = ("anonymous", "outsider", "viewer", "developer", "owner", "admin")
+
+PAGE = {"outputs": [{"type": "web-app", "storage": "inline", "source": f"<p>{CONTENT}</p>"}]}
+METRICS = {"metrics": [{"name": CONTENT, "numberValue": 1}]}
+SCRIPT = f"""
+echo {CONTENT} "$API_KEY"
+mkdir -p /tmp/out/model && echo {CONTENT} | tee /tmp/out/model/a.txt > /tmp/out/model/b.txt
+echo '{json.dumps(PAGE)}' > /tmp/out/page.json
+echo '{json.dumps(METRICS)}' > /tmp/out/metrics.json
+exit 1
+"""
+SPEC = {"name": "own-template", "description": CONTENT, "image": "busybox", "command": ["true"]}
+COMPONENT = json.dumps({"name": "imported", "implementation": {"container": {"image": "busybox", "command": ["true"]}}})
+
+
+def workflow(name, script="true", **template):
+    main = {"name": "main", "container": {"image": "busybox", "command": ["sh", "-c", script]}, **template}
+    spec = {"entrypoint": "main", "templates": [main]}
+    return {"apiVersion": "argoproj.io/v1alpha1", "kind": "Workflow", "metadata": {"name": name}, "spec": spec}
+
+
+def graph(name):
+    return {
+        "tasks": [{"id": "one", "name": name, "template": {"scope": "project", "name": SPEC["name"], "version": 1}}]
+    }
+
+
+@dataclass(frozen=True)
+class State:
+    rows: frozenset
+    """Each is a table's name with the pairs of a column and its value."""
+    files: frozenset
+
+
+class World:
+    """`names` fills the parameters of routes. `hidden` maps each text that must not leak to those who may read it."""
+
+    def __init__(self, installation, cli, spare_folder):
+        self.installation, self.site, self._spare = installation, Site(installation), spare_folder
+        self.ids = {"admin": 1} | {name: self.site.add_user(name).id for name in CALLERS[1:-1]}
+        self._visitors = {name: self.site.signed_in(name) for name in CALLERS[1:]}
+        self._furnish_projects()
+        self._furnish_console()
+        self._make_runs(cli)
+        self._note_credentials()
+        self._database = sqlite3.connect(installation.home.database_file, isolation_level=None)
+        self._copy = sqlite3.connect(":memory:")
+        self._database.backup(self._copy)
+        self._folders = [installation.home.storage, installation.home.workspaces, installation.home.volumes]
+        for folder in self._folders:
+            shutil.copytree(folder, spare_folder / folder.name)
+        self._version = self._rows = None
+        self.pristine = self.state()
+
+    def state(self):
+        version = self._database.execute("PRAGMA data_version").fetchone()  # moves when another connection commits
+        if version != self._version:
+            self._version, self._rows = version, frozenset(self._dump())
+        paths = [path for folder in self._folders for path in folder.rglob("*")]
+        return State(self._rows, frozenset((path, path.is_file() and path.read_bytes()) for path in paths))
+
+    def restore(self, state):
+        if state.rows != self.pristine.rows:
+            self._copy.backup(self._database)
+            self._rows = self.pristine.rows
+        for folder in self._folders if state.files != self.pristine.files else ():
+            shutil.rmtree(folder)
+            shutil.copytree(self._spare / folder.name, folder)
+
+    def close(self):
+        self._database.close()
+        self._copy.close()
+
+    def _dump(self):
+        for (table,) in self._database.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall():
+            rows = self._database.execute(f'SELECT * FROM "{table}"')
+            columns = [column[0] for column in rows.description]
+            yield from ((table, tuple(zip(columns, row, strict=True))) for row in rows)
+
+    def _do(self, caller, method, path, **options):
+        response = self._visitors[caller].api(method, path, **options)
+        assert response.is_success, response.text
+        return response.content and response.json()
+
+    def _furnish_projects(self):
+        here = f"/projects/{PROJECT}"
+        self.project_id = self._do("owner", "POST", "/projects", json={"name": PROJECT, "description": CONTENT})["id"]
+        self._do("outsider", "POST", "/projects", json={"name": OTHER_PROJECT})
+        for project in (PROJECT, OTHER_PROJECT):
+            self._do("admin", "PUT", f"/clusters/local/projects/{project}")
+        for role in ("viewer", "developer"):
+            self._do("owner", "PUT", f"{here}/members/{role}", json={"role": role})
+        self._do("owner", "POST", "/projects", json={"name": "ungranted"})
+        self.site.add_user("spare-member")
+        self._do("owner", "PUT", f"{here}/members/spare-member", json={"role": "viewer"})
+        config = {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "config"}, "data": {"key": CONTENT}}
+        self._do("owner", "POST", f"{here}/objects", json=config)
+        secret = {**config, "kind": "Secret", "data": {}, "stringData": {"key": SECRET}}
+        self._do("owner", "POST", f"{here}/objects", json=secret)
+        self._do("owner", "PUT", f"{here}/secrets/API_KEY", json={"value": SECRET})
+        self._do("owner", "POST", f"{here}/experiments", json={"name": "first-try", "description": CONTENT})
+        for name in (SPEC["name"], "old-template"):
+            self._do("owner", "POST", f"{here}/job-templates", json={"spec": SPEC | {"name": name}})
+        self._do("owner", "PUT", f"{here}/job-templates/project/old-template", json={"archived": True})
+        pipeline = self._do("owner", "POST", f"{here}/pipelines", json={"name": CONTENT, "graph": graph("first")})["id"]
+        self._do(
+            "owner", "POST", f"{here}/pipelines/{pipeline}/versions", json={"graph": graph(CONTENT), "base_version": 1}
+        )
+        upload = {"params": {"path": "data/notes.txt"}}
+        self._do("owner", "PUT", f"{here}/files/content", content=CONTENT, **upload)
+        self._do("owner", "PUT", f"{here}/storage/content", content=CONTENT, params={"path": "artifacts/notes.txt"})
+        for caller in CALLERS[1:]:
+            self._do(caller, "PUT", "/me/files/content", content=PRIVATE if caller == "owner" else "mine", **upload)
+        self._do("owner", "PUT", "/me/files/content", params={"path": PRIVATE}, content="")
+        self._do("outsider", "PUT", "/me/files/content", params={"path": "landmark"}, content="")
+        self.outsiders_folder = next(self.installation.home.workspaces.rglob("landmark")).parent
+        self.names = {"project": PROJECT, "cluster": "local", "experiment": "first-try", "pipeline": pipeline}
+
+    def _furnish_console(self):
+        self.names["spare_user"] = self.site.add_user("spare-user", password=False).id
+        for table in ("roles", "groups"):
+            assert self._visitors["admin"].submit(f"/{table}/add", name=f"spare-{table}").status_code == 302
+
+    def _make_runs(self, cli):
+        """One has run and failed. Nothing drives the others, so that nothing changes unless a request changes it."""
+
+        def submit(document):
+            return self._do("owner", "POST", "/runs", json={"project": PROJECT, "workflow": document})["run"]["id"]
+
+        artifacts = [
+            {"name": "model", "path": "/tmp/out/model", "globalName": "model"},
+            {"name": "mlpipeline-ui-metadata", "path": "/tmp/out/page.json"},
+            {"name": "mlpipeline-metrics", "path": "/tmp/out/metrics.json"},
+        ]
+        with closing(cli):
+            cli.start("watch")
+            run = submit(workflow("failed-run", SCRIPT, outputs={"artifacts": artifacts}))
+            eventually(lambda: self._do("owner", "GET", f"/runs/{run}")["finished_at"], "the run")
+        node = self._do("owner", "GET", f"/runs/{run}/nodes")["items"][0]["id"]
+        self.names |= {"run": run, "node": node, "live": submit(workflow("live-run")), "held": submit(workflow("held"))}
+        self._do("owner", "POST", f"/runs/{self.names['held']}/suspend")
+        self.names["member"] = "model/a.txt"
+
+    def _note_credentials(self):
+        token = self._do("owner", "POST", "/tokens", json={"name": PRIVATE})
+        self.names["token_id"] = token["id"]
+        self._visitors["anonymous"] = stranger = self.site.visitor()
+        stranger.headers["X-CSRFToken"] = page_token(stranger, "/login/")  # which anyone can have
+        self.headers = {
+            name: {
+                "X-CSRFToken": each.headers["X-CSRFToken"],
+                "Cookie": f"cubeyard_session={each.cookies['cubeyard_session']}",
+            }
+            for name, each in self._visitors.items()
+        }
+        # The API prefers it to the cookie, so the walk tries both ways in.
+        outsiders = self._do("outsider", "POST", "/tokens", json={"name": "own"})["token"]
+        self.headers["outsider"]["Authorization"] = f"Bearer {outsiders}"
+        of_project = [CONTENT, PROJECT, "failed-run", "live-run", "first-try", SPEC["name"], self.names["run"]]
+        self.hidden = {
+            **dict.fromkeys(of_project, CALLERS[2:]),
+            PRIVATE: ("owner", "admin"),  # the audit log tells admins the names of tokens
+            "spare-user@": ("admin",),
+            **dict.fromkeys([SECRET, token["token"], outsiders, "pbkdf2:", "scrypt:"], ()),
+        }
