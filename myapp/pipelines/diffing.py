@@ -65,7 +65,8 @@ def _subjects(content: Content, *, as_graph: bool) -> Iterator[tuple[tuple[_Kind
     if content.graph is not None and as_graph:
         yield from _graph_subjects(content.graph)
         return
-    spec: dict[str, Any] = dict(as_workflow(content.workflow)["spec"]) if content.workflow else {}
+    workflow = as_workflow(content.workflow) if content.workflow else None
+    spec: dict[str, Any] = {**workflow["spec"], "metadata": workflow.get("metadata")} if workflow else {}
     for template in spec.pop("templates", None) or []:
         yield ("template", template["name"]), _Subject(template["name"], _plain(template))
     spec["arguments"] = (spec.get("arguments") or {}).get("artifacts")

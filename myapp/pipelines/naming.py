@@ -3,6 +3,8 @@
 import hashlib
 import re
 
+from myapp.compute.tasks import PRIVATE_WORKSPACE, SHARED_WORKSPACE
+
 PIPELINE_LABEL = "cubeyard/pipeline"
 VERSION_LABEL = "cubeyard/pipeline-version"
 PART_LABEL = "cubeyard/part"
@@ -18,7 +20,7 @@ ENTRYPOINT = "pipeline"
 LOOP_TASK = "each"
 INPUTS_FOLDER = "/tmp/inputs"
 OUTPUTS_FOLDER = "/tmp/outputs"
-WORKSPACES = ("/workspaces/private", "/workspaces/shared")
+WORKSPACES = (PRIVATE_WORKSPACE, SHARED_WORKSPACE)
 
 # No name that is kept holds `--`, so those that are made here or by the compiler cannot clash with one.
 _TASK_NAME = re.compile(r"(?=.{1,48}$)[a-z][a-z0-9]*(?:-[a-z0-9]+)*")

@@ -52,7 +52,8 @@ def run_summary(run: Run) -> PipelineRunSummary:
 
 def version_summary(version: PipelineVersion) -> PipelineVersionSummary:
     columns = {name: getattr(version, name) for name in PipelineVersionSummary.model_fields}
-    return PipelineVersionSummary(**columns | {"author": version.author.username if version.author else None})
+    author = version.author.username if version.author else None
+    return PipelineVersionSummary.model_validate({**columns, "author": author})
 
 
 def version_view(session: Session, pipeline: Pipeline, version: PipelineVersion) -> PipelineVersionView:

@@ -1,3 +1,8 @@
+import re
+from functools import partial
+from random import Random
+from typing import get_args
+
 import pytest
 
 from cubeyard.workflow.document import Document
@@ -5,10 +10,10 @@ from cubeyard.workflow.validation import validate
 from myapp.pipelines.checking import check_graph
 from myapp.pipelines.checking.context import Context
 from myapp.pipelines.compiling import compile_graph
-from myapp.pipelines.graph import PipelineGraph
+from myapp.pipelines.graph import ConditionOperator, PipelineGraph
 from myapp.templates.catalog import Entry
 from myapp.templates.spec import TemplateRef, TemplateSpec
-from tests.pipelines.builders import ITEM, SPECS, listed, output, parameter, sh, task, text, when
+from tests.pipelines.builders import AWKWARD, ITEM, SPECS, listed, output, parameter, sh, task, text, when
 
 ENTRY = {"name": "entry", "image": "x", "use_entrypoint": True, "command": [{"inputPath": "text"}]}
 ENTRY |= {"arguments": [{"name": "text"}], "inputs": [{"name": "data"}], "outputs": [{"name": "mlpipeline-metrics"}]}
@@ -129,3 +134,32 @@ def test_options_become_the_fields_that_argo_reads():
     assert secret in a["container"]["env"]
     assert (b["container"]["args"], "command" in b["container"]) == (["/tmp/inputs/text"], False)
     assert [(each["name"], each["optional"]) for each in b["outputs"]["artifacts"]] == [("mlpipeline-metrics", True)]
+
+
+def random_value(random, earlier):
+    outputs = [output(each, name) for each in earlier for name in ("out", "value")]
+    named = [parameter(each["name"]) for each in PARAMETERS]
+    return random.choice([*outputs, *named, ITEM, FILE, listed(["1", "2"]), text("1"), text(random.choice(AWKWARD))])
+
+
+def test_whatever_passes_the_checks_compiles_to_a_valid_workflow():
+    random, tasks = Random(0), []
+    for number in range(25):  # each change is kept if it leaves the graph without errors
+        value = partial(random_value, random, [each["id"] for each in tasks[-3:]])
+        current = sh(f"T_{number}", cache=random.random() < 0.5, skip=random.random() < 0.1, retries=number % 2)
+        for _ in range(12):
+            change = random.choice(
+                [
+                    {"arguments": {**current["arguments"], random.choice(SPECS[1]["arguments"])["name"]: value()}},
+                    {"inputs": {"data": value()}},
+                    {"condition": when(value(), random.choice(get_args(ConditionOperator)), value())},
+                    {"loop": {"items": value(), "parallelism": random.choice([None, 2])}},
+                ]
+            )
+            fields = found(parameters=PARAMETERS, tasks=[*tasks, current | change])
+            current |= change if all(field.endswith("?") for _, field in fields) else {}
+        tasks.append(current)
+    given = context(parameters=PARAMETERS, tasks=tasks)
+    workflow = compile_graph(given.graph, given.specs)
+    assert validate(Document(workflow), submitting=True) == []
+    assert {"--loop", "-files--", "--origin"} <= set(re.findall("--loop|-files--|--origin", str(workflow)))

@@ -54,7 +54,7 @@ def run_pipeline_version(call: Call, project: str, pipeline: int, version: int, 
 
     Requests with the same `Idempotency-Key` header make one run in a project.
     """
-    part = body.partial and PartRequest(body.partial.task, body.partial.mode, body.partial.source_run)
+    part = PartRequest(body.partial.task, body.partial.mode, body.partial.source_run) if body.partial else None
     request = RunRequest(body.parameters, body.labels, part)
     with call.installation.database.read() as session:  # checking is slow, and must not hold the write lock
         found = require_pipeline(session, call.actor, project, pipeline, "developer")

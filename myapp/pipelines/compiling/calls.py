@@ -46,7 +46,8 @@ class Caller:
         condition = step.task.condition
         for_each_item = condition is not None and "item" in (condition.left.kind, condition.right.kind)
         outer_when, artifacts = "" if for_each_item else self._when(), self._artifacts()
-        self._handed_in = handed_in = {}
+        handed_in: dict[str, str] = {}
+        self._handed_in = handed_in
         inner = {"name": LOOP_TASK, "template": step.name, **self._body(self._when() if for_each_item else "")}
         self._handed_in = None
         arguments = {"parameters": [{"name": key, "value": value} for key, value in handed_in.items()]}

@@ -9,9 +9,8 @@ from myapp.pipelines.compiling.steps import Step
 from myapp.pipelines.compiling.texts import Computed, Piece, as_expression, as_field, is_printable, reference
 from myapp.pipelines.graph import ParameterValue, TextValue
 from myapp.pipelines.naming import INPUTS_FOLDER, OUTPUTS_FOLDER, value_name
+from myapp.secrets.keeping import SECRET_OBJECT
 from myapp.templates.spec import ConcatPart, Cond, InputPathPart, InputValuePart, IsPresent, OutputPathPart, Part
-
-_PROJECT_SECRETS = "cubeyard-secrets"
 
 
 @dataclass(frozen=True)
@@ -135,7 +134,7 @@ class Command:
         variable = f"CUBEYARD_SECRET_{sorted(self._secret_arguments).index(name)}"
         value = self._step.texts[name]
         key = value.text if isinstance(value, TextValue) else self._text(name).tag()
-        source = {"secretKeyRef": {"name": _PROJECT_SECRETS, "key": key}}
+        source = {"secretKeyRef": {"name": SECRET_OBJECT, "key": key}}
         self._secrets[f"$({variable})"] = {"name": variable, "valueFrom": source}
         return f"$({variable})"
 
