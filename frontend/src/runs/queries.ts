@@ -108,6 +108,19 @@ export function usePipelineOf(run: RunSummary) {
   });
 }
 
+export function useDeclaredParameters(run: RunSummary) {
+  const origin = originOf(run);
+  const path = { project: run.project, pipeline: origin?.id ?? 0, version: origin?.version ?? 0 };
+  return useQuery({
+    queryKey: ["run-page", "parameters", path],
+    queryFn: () =>
+      unwrap(api.GET("/api/v1/projects/{project}/pipelines/{pipeline}/versions/{version}", { params: { path } })),
+    select: (version) => version.parameters,
+    enabled: usePipelineOf(run).isSuccess,
+    staleTime: Infinity,
+  });
+}
+
 export type Wish =
   | { verb: "stop" | "terminate" | "suspend" | "retry" }
   | { verb: "resume"; task?: string; parameters?: Record<string, string> };

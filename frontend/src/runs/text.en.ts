@@ -92,6 +92,8 @@ export const english = {
     seeCharts: "See the visualisations",
   },
   graph: {
+    downwards: "Lay out from top to bottom",
+    sideways: "Lay out from left to right",
     label: "Graph of the run",
     unfold: "Unfold {{name}}",
     fold: "Fold {{name}}",

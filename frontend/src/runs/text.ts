@@ -91,6 +91,8 @@ export const useText = defineText("runs", english, {
     seeCharts: "查看可视化结果",
   },
   graph: {
+    downwards: "从上到下排列",
+    sideways: "从左到右排列",
     label: "运行的流程图",
     unfold: "展开 {{name}}",
     fold: "折叠 {{name}}",

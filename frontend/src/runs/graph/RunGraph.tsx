@@ -1,21 +1,25 @@
-import { type Edge, type Node, Position, useReactFlow, useViewportStore } from "@xyflow/react";
-import { type RefObject, useCallback, useEffect, useEffectEvent, useMemo, useRef } from "react";
+import { ApartmentOutlined } from "@ant-design/icons";
+import { type Node, Panel, ViewportPortal } from "@xyflow/react";
+import { Button } from "antd";
+import { memo, useCallback, useMemo, useRef, useState } from "react";
 import { Canvas } from "@/graph/Canvas";
 import { useRunPage } from "../context";
-import { shownAs } from "../model/folding";
 import { stateOf } from "../model/states";
-import { findStep } from "../model/tree";
 import { stateColour } from "../StateMark";
 import { useText } from "../text";
-import { arrange, type Arrangement, type Placed, type Shape, shapesOf } from "./arrangement";
-import { bringIntoView, frame } from "./framing";
+import { arrange, type Placed, type Shape, shapesOf } from "./arrangement";
+import { Camera } from "./Camera";
+import { type Direction, pathOf, type Route } from "./flow";
+import { directionFor } from "./framing";
 import styles from "./graph.module.css";
 import { StepCard, StepFrame } from "./StepNodes";
 
 const NODE_TYPES = { card: StepCard, frame: StepFrame };
+/** What the navigation and the header take of the window, roughly. */
+const AROUND = { width: 60, height: 200 };
 /** A graph of more nodes gets a minimap. */
-const SMALL_GRAPH = 24;
-/** Frames lie under the edges, which React Flow draws at 0. */
+const SMALL_GRAPH = 16;
+/** Frames lie under the links, which are at 0. */
 const FRAME_LAYER = -200;
 
 export function RunGraph() {
@@ -23,9 +27,12 @@ export function RunGraph() {
   const { tree, folds } = useRunPage();
   // As text, so that the layout is made anew only when the structure differs, not at each change of state.
   const structure = useMemo(() => JSON.stringify(shapesOf(tree.top, folds)), [tree, folds]);
-  const arrangement = useMemo(() => arrange(JSON.parse(structure) as Shape[]), [structure]);
+  const shapes = useMemo(() => JSON.parse(structure) as Shape[], [structure]);
+  const [direction, setDirection] = useState(() =>
+    directionFor(shapes, { width: innerWidth - AROUND.width, height: innerHeight - AROUND.height }),
+  );
+  const arrangement = useMemo(() => arrange(shapes, direction), [shapes, direction]);
   const nodes = useMemo(() => arrangement.boxes.map(flowNode), [arrangement]);
-  const edges = useMemo(() => arrangement.links.map(flowEdge), [arrangement]);
   const moved = useRef(false);
   const colour = useCallback(
     (node: Node) => {
@@ -35,72 +42,64 @@ export function RunGraph() {
     [tree],
   );
 
+  function turn() {
+    moved.current = false;
+    setDirection(direction === "LR" ? "TB" : "LR");
+  }
+
+  const turning = t(direction === "LR" ? "graph.downwards" : "graph.sideways");
   return (
     <section className={styles.graph} aria-label={t("graph.label")}>
       <Canvas
         nodes={nodes}
-        edges={edges}
         nodeTypes={NODE_TYPES}
         minimap={nodes.length > SMALL_GRAPH}
         minimapColour={colour}
         nodesDraggable={false}
         nodesConnectable={false}
         nodesFocusable={false}
-        edgesFocusable={false}
         elementsSelectable={false}
         zoomOnDoubleClick={false}
         onMove={(event) => void (moved.current ||= Boolean(event))}
+        onClickCapture={(event) =>
+          void (moved.current ||=
+            (event.target as Element).closest(".react-flow__controls, .react-flow__minimap") !== null)
+        }
       >
+        <Links routes={arrangement.routes} direction={direction} />
         <Camera arrangement={arrangement} moved={moved} />
+        <Panel position="top-right">
+          <Button
+            aria-label={turning}
+            title={turning}
+            icon={<ApartmentOutlined aria-hidden rotate={direction === "LR" ? 0 : -90} />}
+            onClick={turn}
+          />
+        </Panel>
       </Canvas>
     </section>
   );
 }
 
-/** With its size and handles given, React Flow draws it and its edges without measuring first. */
+/** With its size given, React Flow draws it without measuring first. */
 function flowNode({ id, x, y, width, height, open, depth }: Placed): Node {
-  const handle = { y: height / 2, width: 0, height: 0 };
-  return {
-    id,
-    type: open ? "frame" : "card",
-    position: { x, y },
-    data: {},
-    width,
-    height,
-    measured: { width, height },
-    zIndex: open ? FRAME_LAYER + depth : 1,
-    handles: [
-      { ...handle, type: "target", position: Position.Left, x: 0 },
-      { ...handle, type: "source", position: Position.Right, x: width },
-    ],
-  };
+  const [type, zIndex] = open ? ["frame", FRAME_LAYER + depth] : ["card", 1];
+  return { id, type, zIndex, position: { x, y }, data: {}, width, height, measured: { width, height }, handles: [] };
 }
 
-function flowEdge({ source, target }: { source: string; target: string }): Edge {
-  const className = target.endsWith(".onExit") ? styles.toHandler : undefined;
-  return { id: JSON.stringify([source, target]), source, target, className, interactionWidth: 0, ariaRole: "none" };
-}
-
-/** Frames the graph until the user moves it. From then on it only keeps the step in hand on the screen. */
-function Camera({ arrangement, moved }: { arrangement: Arrangement; moved: RefObject<boolean> }) {
-  const { tree, folds, focus, run } = useRunPage();
-  const flow = useReactFlow();
-  const width = useViewportStore((state) => state.width);
-  const height = useViewportStore((state) => state.height);
-  const ready = flow.viewportInitialized;
-  const placed = useRef(false);
-
-  const aim = useEffectEvent((insist: boolean) => {
-    const step = findStep(tree, focus) ?? findStep(tree, run.cause_node_id);
-    const key = step && shownAs(step, folds).key;
-    const box = arrangement.boxes.find((each) => each.id === key) ?? arrangement.boxes[0];
-    if (!box || !ready || !width || !height || (moved.current && !(insist && focus))) return;
-    const screen = { width, height };
-    const view = moved.current ? bringIntoView(flow.getViewport(), screen, box) : frame(arrangement, screen, box);
-    void flow.setViewport(view, { duration: placed.current ? 160 : 0, interpolate: "linear" });
-    placed.current = true;
-  });
-  useEffect(() => aim(false), [arrangement, ready, height]);
-  useEffect(() => aim(true), [focus, folds, width]);
-  return null;
-}
+/** All links as two paths. As React Flow's edges, a thousand would be a thousand components and pictures. */
+const Links = memo(function Links({ routes, direction }: { routes: Route[]; direction: Direction }) {
+  const drawn = (toHandlers: boolean) =>
+    routes
+      .filter(({ target }) => target.endsWith(".onExit") === toHandlers)
+      .map(({ points }) => pathOf(points, direction))
+      .join("");
+  return (
+    <ViewportPortal>
+      <svg aria-hidden className={styles.links}>
+        <path d={drawn(false)} />
+        <path d={drawn(true)} strokeDasharray="4 4" />
+      </svg>
+    </ViewportPortal>
+  );
+});

@@ -1,5 +1,5 @@
 import { LeftOutlined, MinusOutlined, PlusOutlined, RightOutlined } from "@ant-design/icons";
-import { Handle, type NodeProps, Position } from "@xyflow/react";
+import type { NodeProps } from "@xyflow/react";
 import { memo } from "react";
 import { useCommonText } from "@/ui/text";
 import { useRunPage } from "../context";
@@ -10,13 +10,6 @@ import { StateCounts, StateIcon, useStateName } from "../StateMark";
 import { StepDuration } from "../StepDuration";
 import { useText } from "../text";
 import styles from "./graph.module.css";
-
-const HANDLES = (
-  <>
-    <Handle type="target" position={Position.Left} isConnectable={false} className={styles.handle} />
-    <Handle type="source" position={Position.Right} isConnectable={false} className={styles.handle} />
-  </>
-);
 
 export function StepCard({ id }: NodeProps) {
   const { tree, selected, folds, select, toggle } = useRunPage();
@@ -72,7 +65,6 @@ const Card = memo(function Card({ step, chosen, select, toggle }: CardProps) {
           <PlusOutlined aria-hidden />
         </button>
       )}
-      {HANDLES}
     </div>
   );
 }, looksTheSame);
@@ -84,9 +76,9 @@ function Detail({ step, state }: { step: Step; state: State }) {
   if (state === "Running" || state === "Succeeded") return <StepDuration step={step} />;
   if (state !== "Failed" && state !== "Error") return stateName;
   return (
-    <>
+    <span>
       {stateName} · <StepDuration step={step} />
-    </>
+    </span>
   );
 }
 
@@ -136,7 +128,6 @@ export function StepFrame({ id }: NodeProps) {
           <MinusOutlined aria-hidden />
         </button>
       </div>
-      {HANDLES}
     </div>
   );
 }

@@ -1,6 +1,7 @@
-import { layOut, type Box, type Link, type Point } from "@/graph/layout";
+import type { Box, Point } from "@/graph/layout";
 import { childrenOnPage, type Folds, isOpen } from "../model/folding";
 import type { Step } from "../model/tree";
+import { type Direction, inFlow, type Route } from "./flow";
 
 export const CARD = { width: 208, height: 56 };
 const FRAME = { top: 44, side: 14, least: 300 };
@@ -31,37 +32,38 @@ export interface Placed extends Box, Point {
 export interface Arrangement {
   /** A frame comes before what it holds. */
   boxes: Placed[];
-  links: Link[];
+  routes: Route[];
   width: number;
   height: number;
 }
 
 /** Lays out each unfolded step by itself, and then places it as one box among its siblings. */
-export function arrange(shapes: readonly Shape[], grid = false, depth = 0): Arrangement {
+export function arrange(shapes: readonly Shape[], direction: Direction = "LR", grid = false, depth = 0): Arrangement {
   const parts = shapes.map(({ id, inner, grid }) => {
-    const inside = inner && arrange(inner, grid, depth + 1);
+    const inside = inner && arrange(inner, direction, grid, depth + 1);
     const size = inside && {
       width: Math.max(inside.width + 2 * FRAME.side, grid ? FRAME.least : 0),
       height: inside.height + FRAME.top + FRAME.side,
     };
     return { id, inside, ...(size ?? CARD) };
   });
-  const links = grid ? [] : shapes.flatMap(({ id, after }) => after.map((source) => ({ source, target: id })));
-  const corners = grid ? inGrid(parts) : layOut(parts, links, { rankGap: 44, nodeGap: 18 });
-  const least = (axis: keyof Point) => [...corners.values()].reduce((low, at) => Math.min(low, at[axis]), Infinity);
-  const origin = { x: least("x"), y: least("y") };
+  const links = shapes.flatMap(({ id, after }) => after.map((source) => ({ source, target: id })));
+  const { corners, routes } = grid ? { corners: inGrid(parts), routes: [] } : inFlow(parts, links, direction);
 
-  const whole: Arrangement = { boxes: [], links, width: 0, height: 0 };
+  const whole: Arrangement = { boxes: [], routes, width: 0, height: 0 };
+  function cover({ x, y }: Point) {
+    whole.width = Math.max(whole.width, x);
+    whole.height = Math.max(whole.height, y);
+  }
+  for (const route of routes) route.points.forEach(cover);
   for (const { inside, ...box } of parts) {
-    const corner = corners.get(box.id) ?? origin;
-    const [x, y] = [corner.x - origin.x, corner.y - origin.y];
+    const { x, y } = corners.get(box.id) as Point;
     whole.boxes.push({ ...box, x, y, depth, open: Boolean(inside) });
-    whole.width = Math.max(whole.width, x + box.width);
-    whole.height = Math.max(whole.height, y + box.height);
+    cover({ x: x + box.width, y: y + box.height });
     if (!inside) continue;
-    const left = x + (box.width - inside.width) / 2;
-    for (const held of inside.boxes) whole.boxes.push({ ...held, x: held.x + left, y: held.y + y + FRAME.top });
-    for (const link of inside.links) whole.links.push(link);
+    const moved = (at: Point) => ({ x: at.x + x + (box.width - inside.width) / 2, y: at.y + y + FRAME.top });
+    for (const held of inside.boxes) whole.boxes.push({ ...held, ...moved(held) });
+    for (const route of inside.routes) whole.routes.push({ ...route, points: route.points.map(moved) });
   }
   return whole;
 }

@@ -1,5 +1,6 @@
 import type { Viewport } from "@xyflow/react";
-import type { Arrangement, Placed } from "./arrangement";
+import { arrange, type Arrangement, type Placed, type Shape } from "./arrangement";
+import type { Direction } from "./flow";
 
 interface Size {
   width: number;
@@ -12,6 +13,12 @@ const LEGIBLE_ZOOM = 0.62;
 
 function fittingZoom(graph: Size, screen: Size): number {
   return Math.min(1, (screen.width - 2 * MARGIN) / graph.width, (screen.height - 2 * MARGIN) / graph.height);
+}
+
+/** From left to right, as in the editor, unless that is too wide to read and the other way fits clearly better. */
+export function directionFor(shapes: readonly Shape[], screen: Size): Direction {
+  const sideways = fittingZoom(arrange(shapes, "LR"), screen);
+  return sideways < 0.8 && fittingZoom(arrange(shapes, "TB"), screen) > 1.1 * sideways ? "TB" : "LR";
 }
 
 /** The whole graph if it stays legible, and otherwise the part around `focus`. */

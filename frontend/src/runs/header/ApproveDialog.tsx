@@ -9,7 +9,7 @@ import { useNode, useSteering } from "../queries";
 import { useText } from "../text";
 import styles from "./header.module.css";
 
-export function ApproveDialog({ waiting, onClose }: { waiting: RunNode[]; onClose: () => void }) {
+export default function ApproveDialog({ waiting, onClose }: { waiting: RunNode[]; onClose: () => void }) {
   const t = useText();
   const { selected } = useRunPage();
   // Held from the opening on, so that a step which begins to wait meanwhile is never approved in its place.

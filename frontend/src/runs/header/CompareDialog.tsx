@@ -13,7 +13,7 @@ import { useOtherRuns } from "../queries";
 import { useText } from "../text";
 import styles from "./header.module.css";
 
-export function CompareDialog({ run, onClose }: { run: RunSummary; onClose: () => void }) {
+export default function CompareDialog({ run, onClose }: { run: RunSummary; onClose: () => void }) {
   const t = useText();
   const common = useCommonText();
   const navigate = useNavigate();

@@ -9,7 +9,7 @@ import {
   StopOutlined,
 } from "@ant-design/icons";
 import { App, Button, Dropdown, Space } from "antd";
-import { useMemo, useState } from "react";
+import { lazy, Suspense, useMemo, useState } from "react";
 import { useNavigate } from "react-router";
 import { paths } from "@/app/paths";
 import { useCan } from "@/app/session";
@@ -20,9 +20,10 @@ import { awaitsApproval, hasFailed } from "../model/states";
 import type { RunView } from "../model/types";
 import { usePipelineOf, useSteering, type Wish } from "../queries";
 import { useText } from "../text";
-import { ApproveDialog } from "./ApproveDialog";
-import { CloneDialog } from "./CloneDialog";
-import { CompareDialog } from "./CompareDialog";
+
+const ApproveDialog = lazy(() => import("./ApproveDialog"));
+const CloneDialog = lazy(() => import("./CloneDialog"));
+const CompareDialog = lazy(() => import("./CompareDialog"));
 
 export function RunActions({ view }: { view: RunView }) {
   const t = useText();
@@ -115,9 +116,11 @@ export function RunActions({ view }: { view: RunView }) {
           {t("actions.retry")}
         </Button>
       )}
-      {dialog === "approve" && <ApproveDialog waiting={waiting} onClose={close} />}
-      {dialog === "clone" && <CloneDialog run={view} onClose={close} />}
-      {dialog === "compare" && <CompareDialog run={run} onClose={close} />}
+      <Suspense>
+        {dialog === "approve" && <ApproveDialog waiting={waiting} onClose={close} />}
+        {dialog === "clone" && <CloneDialog run={view} onClose={close} />}
+        {dialog === "compare" && <CompareDialog run={run} onClose={close} />}
+      </Suspense>
     </>
   );
 }

@@ -2,7 +2,7 @@ import { standardKeymap } from "@codemirror/commands";
 import { Compartment, EditorState, type Range, type StateEffect, Text } from "@codemirror/state";
 import { Decoration, type DecorationSet, EditorView, keymap, ViewPlugin } from "@codemirror/view";
 import { codeLook } from "@/ui/codeLook";
-import { type Chunk, LogBuffer } from "./buffer";
+import { type Chunk, LogBuffer, PORTION } from "./buffer";
 import { stretchesOf } from "./colours";
 import { findMatches, firstFrom } from "./search";
 
@@ -58,6 +58,7 @@ export class LogScreen {
         this.wrapping.of([]),
         keymap.of(standardKeymap),
         EditorState.readOnly.of(true),
+        EditorView.updateListener.of(({ geometryChanged }) => geometryChanged && this.holdTheEnd()),
         EditorView.contentAttributes.of({ "aria-label": label, inputmode: "none" }),
       ],
     });
@@ -120,16 +121,23 @@ export class LogScreen {
 
   private show(...effects: StateEffect<unknown>[]): void {
     const { doc } = this.view.state;
-    const wrapped = this.view.contentDOM.classList.contains("cm-lineWrapping");
-    if (this.following) effects.push(EditorView.scrollIntoView(wrapped ? doc.length : doc.line(doc.lines).from));
+    if (this.following) effects.push(EditorView.scrollIntoView(doc.line(doc.lines).from));
     this.view.dispatch({ effects });
     this.report();
+  }
+
+  /** Heights are estimates until they are drawn. A frame later, it is also known whether the user scrolled away. */
+  private holdTheEnd(): void {
+    requestAnimationFrame(() => {
+      const scroller = this.view.scrollDOM;
+      if (this.following) scroller.scrollTop = scroller.scrollHeight;
+    });
   }
 
   private report(): void {
     const { start, end, lineCount, room } = this.buffer;
     const { loaded, following, matches, match } = this;
-    const full = room.bytes <= 0 || room.lines <= 0;
+    const full = room.bytes < PORTION.bytes / 2 || room.lines < PORTION.lines / 2;
     this.onStatus({
       loaded,
       skipped: start,

@@ -101,6 +101,7 @@ class TreeBuilder implements RunTree {
 
   link(): void {
     for (const step of this.byKey.values()) {
+      if (step.kind === "loop") step.children = inItemOrder(step);
       if (!step.hook && (step.parent?.kind === "loop" || step.parent?.kind === "retry")) continue;
       const followed = new Set<Step>();
       for (const id of (step.node ?? step.children[0]?.node)?.parents ?? []) this.collect(id, step.parent, followed);
@@ -149,4 +150,10 @@ class TreeBuilder implements RunTree {
     while (step && step.parent !== level) step = step.parent;
     if (step) found.add(step);
   }
+}
+
+/** Items are not always made in the order of the list. */
+function inItemOrder(loop: Step): Step[] {
+  const numbered = loop.children.map((step) => ({ step, index: parseInt(step.key.slice(loop.key.length + 1)) || 0 }));
+  return numbered.sort((a, b) => a.index - b.index).map(({ step }) => step);
 }
