@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from typing import TypeVar
 
-from sqlalchemy import func, select
+from sqlalchemy import func, select, update
 from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session
 
@@ -44,7 +44,7 @@ def create_user(session: Session, actor: Actor, details: UserDetails, password: 
             check_password(password)
     user = User(password=NO_PASSWORD if password is None else hash_password(password))
     _fill(session, user, details)
-    record_change(session, actor, "user.create", user.username, **_described(user))
+    record_change(session, actor, "user.create", user.username, None, **_described(user))
     return user
 
 
@@ -68,7 +68,7 @@ def reset_password(session: Session, actor: Actor, user: User, password: str) ->
 
 
 def delete_user(session: Session, actor: Actor, user: User) -> None:
-    """Only one who was never here. SQLite would give the id, and with it the private files, to the next new user."""
+    """Only one who was never here. SQLite gives the id, and all that is filed under it, to the next new user."""
     require_admin(actor, "delete users")
     acted = select(AuditEntry.id).where(AuditEntry.user_id == user.id, AuditEntry.action.not_like("sign_in.%"))
     refusal = ConflictError(f"{user.username!r} has used Cubeyard, and their work keeps their name. Deactivate them.")
@@ -79,6 +79,7 @@ def delete_user(session: Session, actor: Actor, user: User) -> None:
             session.delete(user)
     except IntegrityError:
         raise refusal from None
+    session.execute(update(AuditEntry).filter_by(user_id=user.id).values(user_id=None))  # strangers' failed sign-ins
     record_change(session, actor, "user.delete", user.username)
 
 

@@ -89,8 +89,11 @@ def arrive(site, name, password=None):
     return visitor
 
 
-def test_a_directory_that_cannot_be_asked_is_not_taken_for_a_wrong_password(new_site, directory, caplog):
-    site = new_site(**directory.settings, self_registration=True, ldap_start_tls=True)  # its certificate is unknown
+def test_a_directory_that_cannot_be_asked_is_not_taken_for_a_wrong_password(new_site, directory, caplog, tmp_path):
+    write_certificate(tmp_path)  # not the server's
+    site = new_site(
+        **directory.settings, self_registration=True, ldap_start_tls=True, ldap_ca_file=tmp_path / "certificate.pem"
+    )
     assert all("could not be asked" in arrive(site, "member").notice for _ in range(6))
     site = new_site(ldap_start_tls=False, ldap_bind_dn=f"uid=reader,{BASE}", ldap_bind_password="outdated")
     assert "could not be asked" in arrive(site, "member").notice

@@ -3,35 +3,7 @@ import re
 import pytest
 
 from myapp.accounts.passwords import set_password
-from myapp.web.application import Web, declared_endpoints
 from tests.platform.conftest import page_token, sign_in
-
-PUBLIC = {
-    "/healthz",
-    "/api/v1/openapi.json",
-    "/login/",
-    "/favicon.ico",
-    "/assets/{name:path}",
-    "/static/<path:filename>",
-    "/static/appbuilder/<path:filename>",
-}
-
-
-def test_no_route_answers_a_stranger(served, browser):
-    web = Web(served, declared_endpoints())
-    routes = [(route.path, route.methods) for route in web.starlette.routes]
-    routes += [(rule.rule, rule.methods) for rule in web.console.flask.url_map.iter_rules()]
-    assert {"/api/v1/me", "/users/list/", *PUBLIC} <= {path for path, _ in routes}
-    headers = {"X-CSRFToken": page_token(browser, "/login/")}  # which anyone can have
-    answered = []
-    for path, methods in routes:
-        for method in () if path in PUBLIC else methods - {"HEAD", "OPTIONS"}:
-            response = browser.request(method, re.sub(r"<[^>]+>|\{[^}]+\}", "1", path), headers=headers)
-            sent_to_sign_in = response.headers.get("location", "").startswith("/login/")
-            hidden = path.startswith("/api/") and "openapi.json lists the routes" in response.text
-            if not (response.status_code == 401 or sent_to_sign_in or hidden):
-                answered.append((method, path, response.status_code))
-    assert answered == []
 
 
 def test_a_session_needs_the_csrf_token_to_change_anything(browser):

@@ -1,6 +1,6 @@
 """The addresses under which Flask-AppBuilder has its own pages for profiles and passwords."""
 
-from flask import abort, current_app, redirect, request
+from flask import abort, current_app, make_response, redirect, request
 from flask_appbuilder import BaseView, expose
 from werkzeug import Response
 
@@ -33,8 +33,7 @@ class AliasView(BaseView):
     @expose("/resetpassword/form", methods=["GET", "POST"])
     def set_password(self) -> Response:
         pk = request.args.get("pk", type=int) or abort(404)
-        response: Response = current_app.view_functions["users.act"](action="password", pk=abs(pk))
-        return response
+        return make_response(current_app.view_functions["users.act"](action="password", pk=abs(pk)))
 
     @expose("/resetmypassword/form", methods=["GET", "POST"])
     def change_password(self) -> Response:

@@ -17,7 +17,8 @@ from myapp.accounts.models import NO_PASSWORD
 from myapp.accounts.sessions import end_session, open_session
 from myapp.accounts.users import EMAIL_LENGTH, USERNAME_LENGTH
 from myapp.audit.recording import record_change, record_refusal
-from myapp.database import utc_now
+from myapp.database import notify_after_commit, utc_now
+from myapp.wake import ACCESS
 from myapp.web.console.context import SESSION_KEY, actor, database, say, sign_in_settings
 
 PROVIDER_SECONDS = 10
@@ -89,6 +90,7 @@ class SignInView(AuthView):
             elif before.roles != now.roles:
                 change = {"from": before.roles, "to": now.roles}
                 record_change(writing, acting, "user.update", now.username, method=method, roles=change)
+                notify_after_commit(writing, ACCESS)
             record_change(writing, acting, "sign_in.succeed", now.username, method=method, address=address())
             session[SESSION_KEY] = open_session(writing, now.id)
         login_user(user)
