@@ -73,7 +73,7 @@ def _fetch(text: str, destination: Path) -> None:
             headers={"Accept-Encoding": "identity", **_authorization()},
             follow_redirects=True,
             timeout=_SILENT_SECONDS,
-            verify=ssl.create_default_context() if url.scheme == "https" and _has_system_roots() else True,
+            verify=ssl.create_default_context() if _has_system_roots() else True,
         ) as response:
             if not response.is_success:
                 status = f"{response.status_code} {httpx.codes.get_reason_phrase(response.status_code)}".strip()

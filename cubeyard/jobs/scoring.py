@@ -150,4 +150,4 @@ def score_regressor(
 
 
 def _short(value: float | np.floating) -> str:
-    return f"{value:.0f}" if 1000 <= abs(value) < 1e15 else f"{value:.4g}"
+    return f"{value:.0f}" if 1000 <= abs(float(value)) < 1e15 else f"{value:.4g}"

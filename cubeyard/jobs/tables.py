@@ -47,7 +47,7 @@ class Table:
             raise JobError(f"The table has more than one column named {listed(repeated)}: rename them.")
 
     def rows(self) -> Iterator[Row]:
-        width, totals, last = len(self.header), [], 0
+        width, totals, last = len(self.header), list[int](), 0
         for row in self._records():
             if row.line <= self._header_line:
                 continue

@@ -24,7 +24,7 @@ tasks:
   - id: split
     name: Split data
     template: {scope: builtin, name: split-data, version: 1}
-    position: {x: 320, y: 60}
+    position: {x: 272, y: 60}
     arguments:
       test_size: {kind: parameter, name: test_size}
       stratify: {kind: text, text: target}
@@ -33,7 +33,7 @@ tasks:
   - id: train
     name: Train model
     template: {scope: builtin, name: train-sklearn, version: 1}
-    position: {x: 640, y: -40}
+    position: {x: 544, y: -40}
     arguments:
       algorithm: {kind: parameter, name: algorithm}
       features: {kind: text, text: '["mean texture", "mean smoothness", "mean compactness", "mean symmetry"]'}
@@ -42,7 +42,7 @@ tasks:
   - id: evaluate
     name: Evaluate
     template: {scope: builtin, name: evaluate, version: 1}
-    position: {x: 960, y: 60}
+    position: {x: 816, y: 60}
     inputs:
       model: {kind: output, task: train, output: model}
       data: {kind: output, task: split, output: test}

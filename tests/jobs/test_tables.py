@@ -50,6 +50,11 @@ def test_an_accent_far_into_the_file_decides_the_encoding(jobs):
     assert list(Table(jobs.file(text.encode("cp1252"))).rows())[-2].cells == ["München", "2"]
 
 
+@pytest.mark.parametrize("cell", ["José", "5 €", "it’s", "20 °C", "Größe"])
+def test_a_single_western_word_is_enough(jobs, cell):
+    assert next(Table(jobs.file(f"a,b\n{cell},1\n".encode("cp1252"))).rows()).cells == [cell, "1"]
+
+
 def test_an_encoding_that_is_not_guessed_can_be_named(jobs):
     assert Table(jobs.file("도시,가격\n서울,1\n".encode("cp949")), "cp949").names == ["도시", "가격"]
 

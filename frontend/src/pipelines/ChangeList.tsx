@@ -36,7 +36,7 @@ function Subject({ changes }: { changes: [Change, ...Change[]] }) {
   const fieldName = useFieldName();
   const [{ subject, name, kind }] = changes;
   const title = name || t("changes.subject.pipeline");
-  const rows = changes.filter(({ field }) => field);
+  const rows = changes.filter(({ field }) => field).sort((one, other) => one.field.localeCompare(other.field));
   return (
     <article className={`panel ${styles.subject}`} aria-label={title}>
       <header>

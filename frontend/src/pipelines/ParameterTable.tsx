@@ -49,7 +49,7 @@ export function ParameterTable({ version }: { version: Version }) {
   ];
   const plain = { rowKey: "name", size: "medium", tableLayout: "fixed", pagination: false } as const;
   return (
-    <div className={styles.padded}>
+    <div className={`${styles.padded} ${styles.table}`}>
       {version.parameters.length > 0 && (
         <div className="panel">
           <Table {...plain} columns={columns} dataSource={version.parameters} />
@@ -62,7 +62,7 @@ export function ParameterTable({ version }: { version: Version }) {
             showHeader={false}
             dataSource={variables}
             columns={[
-              { key: "name", width: 280, render: (_, { name }) => <code>{name}</code> },
+              { key: "name", width: 280, render: (_, { name }) => exact(name) },
               { key: "value", render: (_, { value }) => exact(value) },
             ]}
           />

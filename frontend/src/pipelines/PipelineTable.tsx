@@ -86,6 +86,7 @@ export function PipelineTable({ pipelines }: { pipelines: Pipeline[] }) {
       <Table
         rowKey="id"
         size="medium"
+        className={styles.table}
         tableLayout="fixed"
         scroll={{ x: 860 }}
         pagination={false}

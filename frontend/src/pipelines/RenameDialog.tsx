@@ -3,7 +3,6 @@ import { useId, useState } from "react";
 import { fieldError } from "@/ui/errors";
 import { Refusal } from "@/ui/ProblemList";
 import { useCommonText } from "@/ui/text";
-import { nameError } from "./nameError";
 import { useRename, type Pipeline } from "./queries";
 import { useText } from "./text";
 
@@ -13,7 +12,7 @@ export function RenameDialog({ pipeline, onClose }: { pipeline: Pipeline; onClos
   const rename = useRename(pipeline.id);
   const [name, setName] = useState(pipeline.name);
   const [description, setDescription] = useState(pipeline.description);
-  const [atName, atDescription] = [nameError(rename.error, "body"), fieldError(rename.error, "description")];
+  const [atName, atDescription] = [fieldError(rename.error, "name"), fieldError(rename.error, "description")];
   return (
     <Modal
       open

@@ -4,10 +4,10 @@ import { useId, useState } from "react";
 import { useNavigate } from "react-router";
 import { paths } from "@/app/paths";
 import { useProject } from "@/app/session";
+import { fieldError } from "@/ui/errors";
 import { formatBytes } from "@/ui/format";
 import { useCommonText } from "@/ui/text";
 import styles from "./forms.module.css";
-import { nameError } from "./nameError";
 import { useUpload, type Pipeline } from "./queries";
 import { useText } from "./text";
 import { UploadProblems } from "./UploadProblems";
@@ -29,7 +29,7 @@ export function UploadDialog({ onto, dropped, onClose }: UploadDialogProps) {
   const [file, setFile] = useState(dropped);
   const [name, setName] = useState("");
   const [words, setWords] = useState("");
-  const atName = onto ? undefined : nameError(upload.error, "query");
+  const atName = fieldError(upload.error, "body", "name");
 
   function choose(chosen: File) {
     setFile(chosen);

@@ -133,6 +133,11 @@ function Changes({ pipelineId, base, version }: Pair) {
   return <Loaded query={useDiff(pipelineId, base, version)}>{(diff) => <ChangeList diff={diff} />}</Loaded>;
 }
 
+/** An export carries the drawing as one packed line, which differs each time and tells a reader nothing. */
+function readable(yaml: string): string {
+  return yaml.replace(/^( +cubeyard\/graph: ).+$/m, "$1…");
+}
+
 function YamlDiff({ pipelineId, base, version }: Pair) {
   const t = useText();
   const [older, newer] = [useYaml(pipelineId, base), useYaml(pipelineId, version)];
@@ -147,6 +152,8 @@ function YamlDiff({ pipelineId, base, version }: Pair) {
       </Suspense>
     );
   return (
-    <Loaded query={older}>{(before) => <Loaded query={newer}>{(after) => compare(before, after)}</Loaded>}</Loaded>
+    <Loaded query={older}>
+      {(before) => <Loaded query={newer}>{(after) => compare(readable(before), readable(after))}</Loaded>}
+    </Loaded>
   );
 }

@@ -131,7 +131,7 @@ export const useText = defineText(
       source: "Take inputs and parameters from",
       noSource: "No earlier run has these outputs. Run the whole pipeline once, then come back.",
       experiment: "Experiment",
-      experimentHelp: "Optional. A new name makes a new one.",
+      experimentHelp: "Optional. A new name creates one.",
       cluster: "Cluster",
       start: "Start run",
     },

@@ -48,7 +48,7 @@ export function TaskDetails({ pipelineId, version, outline, onClose }: TaskDetai
   return (
     <aside className={styles.details} aria-label={t("node.details")}>
       <header>
-        <NodeIcon outline={outline} />
+        <NodeIcon outline={outline} spec={spec} />
         <div className={styles.words}>
           <h2>{outline.title}</h2>
           {pinned && (

@@ -1,7 +1,7 @@
 import { ApartmentOutlined } from "@ant-design/icons";
-import { MarkerType, Panel, useNodesState } from "@xyflow/react";
+import { MarkerType, Panel, useNodesState, useReactFlow, useStore } from "@xyflow/react";
 import { Alert, Button } from "antd";
-import { useState } from "react";
+import { useEffect, useState } from "react";
 import { useNavigate } from "react-router";
 import { paths } from "@/app/paths";
 import { useCan, useProject } from "@/app/session";
@@ -16,6 +16,21 @@ import { TaskDetails } from "./TaskDetails";
 
 const EDGES = { focusable: false, selectable: false, markerEnd: { type: MarkerType.ArrowClosed, color: "#868ea0" } };
 const NODES_WITHOUT_MINIMAP = 12;
+
+const MARGIN = 24;
+
+/** The details take the right of the canvas, where the chosen task may have been. */
+function KeepInSight({ id }: { id: string }) {
+  const { getNodesBounds, getViewport, setViewport } = useReactFlow();
+  const room = useStore(({ width }) => width);
+  useEffect(() => {
+    const [box, view] = [getNodesBounds([id]), getViewport()];
+    const left = view.x + box.x * view.zoom;
+    const shift = Math.min(left + box.width * view.zoom + MARGIN - room, left - MARGIN);
+    if (shift > 0) void setViewport({ ...view, x: view.x - shift }, { duration: 200 });
+  }, [id, room, getNodesBounds, getViewport, setViewport]);
+  return null;
+}
 
 /** A version's tasks, to look at. Give it a key, as it is laid out once. */
 export function VersionGraph({ pipelineId, version }: { pipelineId: number; version: Version }) {
@@ -60,6 +75,7 @@ export function VersionGraph({ pipelineId, version }: { pipelineId: number; vers
           elevateNodesOnSelect={false}
           minimap={nodes.length > NODES_WITHOUT_MINIMAP}
         >
+          {chosen && <KeepInSight id={chosen.id} />}
           {version.outline.truncated && (
             <Panel position="top-left">
               <Alert showIcon type="info" title={t("page.truncated")} />

@@ -1,5 +1,6 @@
 import { BranchesOutlined, RetweetOutlined, StepForwardOutlined, WarningFilled } from "@ant-design/icons";
 import { Handle, Position, type NodeProps } from "@xyflow/react";
+import type { TemplateSpec } from "@/templates/spec";
 import { TemplateIcon } from "@/templates/TemplateIcon";
 import { useText } from "../text";
 import styles from "./graph.module.css";
@@ -8,8 +9,8 @@ import { useSpecOf } from "./specs";
 
 const ICONS = { Pod: "container", Suspend: "approval", HTTP: "api", DAG: "block", Steps: "block" };
 
-export function NodeIcon({ outline }: { outline: OutlineNode }) {
-  return <TemplateIcon spec={useSpecOf(outline.job_template) ?? { icon: ICONS[outline.type] }} size={32} />;
+export function NodeIcon({ outline, spec }: { outline: OutlineNode; spec: TemplateSpec | undefined }) {
+  return <TemplateIcon spec={spec ?? { icon: ICONS[outline.type] }} size={32} />;
 }
 
 function Marks({ outline, faulty }: PlacedNode["data"]) {
@@ -35,7 +36,7 @@ function TaskNode({ data, selected }: NodeProps<PlacedNode>) {
   const spec = useSpecOf(outline.job_template);
   return (
     <div className={styles.task} data-selected={selected} data-faulty={faulty} data-skipped={outline.skipped}>
-      <NodeIcon outline={outline} />
+      <NodeIcon outline={outline} spec={spec} />
       <div className={styles.words}>
         <strong className="truncate" title={outline.title}>
           {outline.title}
