@@ -98,10 +98,11 @@ class _References:
             yield from self._condition(part, (*path, "if", "cond"))
 
     def unused(self) -> Iterator[Problem]:
-        for key, fields in (("arguments", self._spec.arguments), ("inputs", self._spec.inputs)):
-            for index, field in enumerate(fields):
-                if field.name and field.name not in self._read:
-                    message = f"{quote(field.name)} never reaches the program."
+        arguments, inputs = [one.name for one in self._spec.arguments], [one.name for one in self._spec.inputs]
+        for key, names in (("arguments", arguments), ("inputs", inputs)):
+            for index, name in enumerate(names):
+                if name and name not in self._read:
+                    message = f"{quote(name)} never reaches the program."
                     fix = "Use it in the command or in an environment variable."
                     yield Problem(message, fix, "warning", path=(key, index))
         for index, output in enumerate(self._spec.outputs):

@@ -52,7 +52,7 @@ def spec_from(component: Component, container: Container, name: str) -> Template
         description=component.description.strip(),
         category="Imported",
         translations={"zh": {"category": "导入"}},
-        image=image if isinstance(image, str) else InputValuePart(input_value=converter.inputs[image.name]),
+        image=image if isinstance(image, str) else InputValuePart(inputValue=converter.inputs[image.name]),
         command=converter.parts((*container.command, *container.args)),
         use_entrypoint=not container.command,
         environment={variable: converter.part(word) for variable, word in container.environment.items()},
@@ -116,15 +116,15 @@ class _Converter:
         if isinstance(word, If):
             return _if(self._condition(word.condition), self.parts(word.then), self.parts(word.otherwise))
         if word.form == "outputPath":
-            return OutputPathPart(output_path=self._outputs[word.name])
+            return OutputPathPart(outputPath=self._outputs[word.name])
         name = self.inputs[word.name]
         if word.form == "inputPath":
-            return InputPathPart(input_path=name)
+            return InputPathPart(inputPath=name)
         if (boolean := self._capitalised.get(name)) is None:
-            return InputValuePart(input_value=name)
-        spelled = _if(InputValuePart(input_value=name), ["True"], ["False"])
+            return InputValuePart(inputValue=name)
+        spelled = _if(InputValuePart(inputValue=name), ["True"], ["False"])
         may_be_absent = boolean.default is None and not boolean.required
-        return _if(IsPresent(is_present=name), [spelled], []) if may_be_absent else spelled
+        return _if(IsPresent(isPresent=name), [spelled], []) if may_be_absent else spelled
 
     def _boolean(self, text: Argument, given: ComponentInput) -> Argument:
         default = str(bool(truth_of(given.default))).lower() if given.default else None
@@ -138,7 +138,7 @@ class _Converter:
         if isinstance(condition, bool):
             return condition
         name = self.inputs[condition.name]
-        return IsPresent(is_present=name) if condition.form == "isPresent" else InputValuePart(input_value=name)
+        return IsPresent(isPresent=name) if condition.form == "isPresent" else InputValuePart(inputValue=name)
 
 
 def _if(condition: Cond, then: list[Part], otherwise: list[Part]) -> IfPart:

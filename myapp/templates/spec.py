@@ -102,11 +102,11 @@ class Branches(_Declared):
     cond: "Cond"
     """An `inputValue` names a boolean argument, which counts as false when absent."""
     then: "list[Part]" = []
-    otherwise: "list[Part]" = Field(default=[], alias="else")
+    otherwise: Annotated["list[Part]", Field(alias="else")] = []
 
 
 class IfPart(_Declared):
-    branches: Branches = Field(alias="if")
+    branches: Annotated[Branches, Field(alias="if")]
 
 
 def _form_of(value: object) -> str | None:

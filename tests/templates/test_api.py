@@ -11,7 +11,7 @@ from myapp.templates import catalog, saving
 from myapp.templates.builtins import read_templates
 from myapp.templates.spec import TemplateRef, TemplateSpec
 from tests.api.conftest import finished, items
-from tests.dsl.components import COUNT_WORDS
+from tests.dsl.components import COUNT_WORDS, component
 from tests.platform.conftest import page_token, sign_in
 
 
@@ -88,6 +88,9 @@ def test_who_may_change_which_scope(api, project, templates, new_user):
 
     assert [create(user.api, "project") for user in (outsider, viewer, developer)] == [404, 403, 201]
     assert [create(developer.api, "shared"), create(api, "shared")] == [403, 201]
+    api.post(f"{templates}/import", content=COUNT_WORDS).raise_for_status()
+    source = f"{templates}/project/count-words/versions/1/component"
+    assert [user.api.get(source).status_code for user in (outsider, viewer)] == [404, 200]
     assert name in listed(viewer.api, templates, "shared")
     assert name in listed(api, "/projects/default/job-templates", "shared")
     assert api.get(f"/projects/default/job-templates/project/{name}").status_code == 404
@@ -116,18 +119,20 @@ def test_importing_again_makes_a_version_only_of_a_change(api, templates):
 def test_an_imported_component_runs_with_its_values_as_typed(api, project, templates):
     api.put(f"/clusters/local{project}").raise_for_status()
     api.post(f"{templates}/import", content=COUNT_WORDS).raise_for_status()
-    task = {
-        "id": "count",
-        "name": "Count",
-        "template": {"scope": "project", "name": "count-words", "version": 1},
-        "inputs": {"source_text": {"kind": "text", "text": "short considerable extraordinary"}},
-    }
-    pipeline = api.post(f"{project}/pipelines", json={"name": "count", "graph": {"tasks": [task]}}).json()
+    writer = component("""[sh, -c, 'echo short considerable > "$0"', {outputPath: text}]""", "[]", "[{name: text}]")
+    api.post(f"{templates}/import", content=writer).raise_for_status()
+    write, count = (
+        {"id": name, "name": name, "template": {"scope": "project", "name": name, "version": 1}}
+        for name in ("sample", "count-words")
+    )
+    count["inputs"] = {"source_text": {"kind": "output", "task": "sample", "output": "text"}}
+    pipeline = api.post(f"{project}/pipelines", json={"name": "count", "graph": {"tasks": [write, count]}}).json()
     started = api.post(f"{project}/pipelines/{pipeline['id']}/versions/1/runs", json={}).json()
+    assert "run" in started, started
     run = f"/runs/{started['run']['id']}"
     assert finished(api, run)["phase"] == "Succeeded"
-    [node] = [each for each in items(api, f"{run}/nodes") if each["type"] == "Pod"]
-    assert "010 no []" in api.get(f"{run}/nodes/{node['id']}/log").text
+    pods = [each["id"] for each in items(api, f"{run}/nodes") if each["type"] == "Pod"]
+    assert "010 no []" in "".join(api.get(f"{run}/nodes/{pod}/log").text for pod in pods)
 
 
 def test_the_console_imports_shares_and_archives(api, project, templates, browser):

@@ -52,8 +52,7 @@ export function CatalogPage() {
   const categories = new Map<string, string>();
   for (const { template, shown } of all) {
     const declared = template.spec.category ?? "";
-    const own = declared === "Imported" ? t("imported") : shown.category || t("uncategorised");
-    if (!categories.has(declared)) categories.set(declared, own);
+    if (!categories.has(declared)) categories.set(declared, shown.category || t("uncategorised"));
   }
   const inScope = all.filter(({ template }) => !scope || template.scope === scope);
   const found = inScope.filter((one) => matches(one, search) && (!category || one.template.spec.category === category));

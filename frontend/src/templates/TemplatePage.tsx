@@ -13,7 +13,7 @@ import { Time } from "@/ui/time";
 import { changesBetween } from "./changes";
 import { ArgumentRows, InputRows, OutputRows } from "./Declarations";
 import { useLocalizedSpec } from "./localizing";
-import { useArchiveTemplate, useJobTemplateVersions } from "./queries";
+import { componentUrl, useArchiveTemplate, useJobTemplateVersions } from "./queries";
 import { ScopeBadge } from "./ScopeBadge";
 import { scopeFrom, type JobTemplate, type Scope } from "./spec";
 import { TemplateIcon } from "./TemplateIcon";
@@ -54,7 +54,8 @@ function Shown({ template, versions }: { template: JobTemplate; versions: JobTem
     [t("image"), image],
     [t("resources"), requests.map(([resource, amount]) => `${resource} ${amount}`).join(", ")],
     [t("digest"), template.component_digest],
-  ];
+    [t("source"), template.component_digest && <a href={componentUrl(project, template)}>component.yaml</a>],
+  ] as const;
   return (
     <Page
       title={spec.title ?? name}

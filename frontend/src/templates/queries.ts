@@ -1,5 +1,5 @@
 import { keepPreviousData, useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
-import { allPages, api, fileBody, unwrap } from "@/api/client";
+import { allPages, api, apiUrl, fileBody, unwrap } from "@/api/client";
 import type { JobTemplate, Scope, TemplateSpec } from "./spec";
 
 export { localizeSpec, useLocalizedSpec } from "./localizing";
@@ -31,6 +31,10 @@ export function useJobTemplateVersions(project: string, scope: Scope, name: stri
   return useQuery(jobTemplateVersionsQuery(project, scope, name));
 }
 
+export function componentUrl(project: string, { scope, name, version }: JobTemplate): string {
+  return apiUrl(`${ALL}/{scope}/{name}/versions/{version}/component`, { project, scope, name, version });
+}
+
 function useRefresh() {
   const client = useQueryClient();
   // Every project's, since a shared template is in all of them.
@@ -48,10 +52,10 @@ export function useSpecProblems(project: string, spec: TemplateSpec) {
   });
 }
 
-/** With `baseVersion` it adds a version, and otherwise it makes a template. */
+/** Without `baseVersion` it makes a template. With null it adds a version after whichever is the newest. */
 export function useSaveTemplate(project: string) {
   return useMutation({
-    mutationFn: ({ scope, spec, baseVersion }: { scope: OwnScope; spec: TemplateSpec; baseVersion?: number }) =>
+    mutationFn: ({ scope, spec, baseVersion }: { scope: OwnScope; spec: TemplateSpec; baseVersion?: number | null }) =>
       unwrap(
         baseVersion === undefined
           ? api.POST(ALL, { params: { path: { project } }, body: { scope, spec } })

@@ -1,11 +1,13 @@
 import { LockOutlined } from "@ant-design/icons";
 import { paths } from "@/app/paths";
+import { useLanguage } from "@/app/preferences";
 import { NotFound } from "@/app/RouteFailure";
 import { useCan, useMe, useProject } from "@/app/session";
 import { useAddress } from "@/ui/address";
 import { Page } from "@/ui/Page";
 import { Empty, Loaded } from "@/ui/states";
 import { useCommonText } from "@/ui/text";
+import { localizeSpec } from "../localizing";
 import { useJobTemplateVersions } from "../queries";
 import { scopeFrom, type Scope } from "../spec";
 import { useText } from "../text";
@@ -48,6 +50,7 @@ function FromTemplate({
   copying: boolean;
 }) {
   const [t, words] = [useFormText(), useText()];
+  const language = useLanguage();
   const query = useJobTemplateVersions(useProject().name, scope, name);
   return (
     <Loaded query={query}>
@@ -55,7 +58,7 @@ function FromTemplate({
         const source = versions.find(({ version }) => !wanted || String(version) === wanted);
         if (!source) return <NotFound title={words("noSuchVersion", { wanted })} />;
         if (!copying) return <TemplateForm start={source.spec} base={source} />;
-        const title = t("copyOf", { title: source.spec.title || name });
+        const title = t("copyOf", { title: localizeSpec(source.spec, language).title });
         return <TemplateForm start={source.spec} renamed={{ title, name: nameFrom(title) }} />;
       }}
     </Loaded>

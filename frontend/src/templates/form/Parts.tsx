@@ -43,7 +43,8 @@ interface PartProps {
 
 export function PartRow({ part, path, label, onChange, buttons }: PartProps) {
   const t = useFormText();
-  const { draft } = useEditing();
+  const { draft, problems } = useEditing();
+  const warning = problems.find((one) => one.severity === "warning" && String(one.path) === String(path));
   const form = formOf(part);
   const key = typeof part === "object" ? Object.values(part)[0] : undefined;
   const error = useError(path, { empty: key === "" || path.includes("") });
@@ -91,6 +92,7 @@ export function PartRow({ part, path, label, onChange, buttons }: PartProps) {
         {buttons}
       </div>
       <FieldError error={error} />
+      {warning && <div className={styles.warning}>{`${warning.message} ${warning.fix}`}</div>}
       {typeof part === "object" && "concat" in part && (
         <div className={styles.nested}>
           <Parts

@@ -13,7 +13,7 @@ import styles from "./form.module.css";
 import { PartRow, Parts } from "./Parts";
 import { useFormText } from "./text";
 
-const EXAMPLES = { cpu: "500m", memory: "2Gi", gpu: "0" };
+const EXAMPLES = { cpu: "500m", memory: "2Gi", gpu: "1" };
 
 /** The image, the command and what a task requests. */
 export function Program() {

@@ -61,7 +61,7 @@ export function TemplateForm({ start, renamed, base }: TemplateFormProps) {
     if (attempts) form.current?.querySelector("[role=alert]")?.scrollIntoView({ block: "center", behavior: "smooth" });
   }, [attempts]);
 
-  function submit(version: number | undefined) {
+  function submit(version: number | null | undefined) {
     const onError = () => setAttempts((count) => count + 1);
     if (repeated.length) return onError();
     const onSuccess = (saved: JobTemplate) =>
@@ -101,7 +101,7 @@ export function TemplateForm({ start, renamed, base }: TemplateFormProps) {
                 type="warning"
                 title={refusal.message}
                 action={
-                  <Button size="small" onClick={() => submit(undefined)}>
+                  <Button size="small" onClick={() => submit(null)}>
                     {t("saveAnyway")}
                   </Button>
                 }

@@ -131,7 +131,8 @@ export function withFieldPassed(draft: Draft, list: FieldList, at: number): Draf
   // Or the flag would be left without its value.
   const mayBeAbsent = list === "arguments" ? !field.required && field.default == null : field.optional;
   const added = mayBeAbsent ? [{ if: { cond: { isPresent: key }, then: words, else: [] } }] : words;
-  return { ...draft, command: [...draft.command, ...added] };
+  const program = draft.command.length || draft.use_entrypoint ? draft.command : [""]; // its place stays free
+  return { ...draft, command: [...program, ...added] };
 }
 
 export function flagOf(name: string): string {
