@@ -1,4 +1,4 @@
-"""Works the pipeline editor as a user does, with the mouse and the keyboard. Tasks and ports go by their shown names."""
+"""Works the pipeline editor as a user does, by mouse and keyboard. Tasks and ports go by their shown names."""
 
 import json
 import re
@@ -60,7 +60,7 @@ class Editor:
             self.panel.get_by_label("Task name").fill(name)
 
     def select(self, name, *, adding=False):
-        self.task(name).locator("strong").click(modifiers=["Shift"] if adding else [])
+        self.task(name).click(modifiers=["Shift"] if adding else [])
 
     def deselect(self):
         self.page.mouse.click(*self.on_canvas(self.canvas.bounding_box()["width"] - 8, 8))

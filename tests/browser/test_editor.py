@@ -1,9 +1,16 @@
 import json
+import uuid
+from contextlib import closing
 
 from playwright.sync_api import expect
+from werkzeug.security import generate_password_hash
 
+from myapp.accounts.models import User
+from myapp.home import open_home
+from myapp.settings import Settings
 from tests.browser.editing import Editor, middle
 from tests.harness import eventually
+from tests.platform.conftest import add_user
 
 AWKWARD = ["10:30", "no", "1e3", "0148", 'echo "foo" \\ $(HOME) {{x}}\nnext line']
 
@@ -140,3 +147,26 @@ def test_nobodys_work_is_overwritten_unasked(studio):
     expect(page.locator("[data-save-state=saved]")).to_contain_text("v4")
     assert [saved_graph(studio, pipeline, number)["tasks"][0]["name"] for number in (3, 4)] == ["Newer", "Mine"]
     assert studio.api.get(f"/projects/{studio.project}{pipeline}").json()["latest"]["note"] == "Mine after all"
+
+
+def test_a_viewer_looks_but_changes_nothing(studio, new_window):
+    pipeline = make_pipeline(studio, shell_task("First"), shell_task("Second", 3000, after=["first"]))
+    name = f"viewer-{uuid.uuid4().hex[:8]}"
+    with closing(open_home(Settings(home=studio.server.cli.home))) as served, served.database.write() as session:
+        session.get(User, add_user(session, name).id).password = generate_password_hash("looking only")
+    studio.api.put(f"/projects/{studio.project}/members/{name}", json={"role": "viewer"}).raise_for_status()
+    viewer = new_window()
+    viewer.sign_in(name, "looking only")
+    page = viewer.open(f"{pipeline}/edit")
+    editor = Editor(page)
+
+    editor.select("Second")
+    page.keyboard.press("Delete")
+    page.keyboard.press("Control+d")
+    expect(editor.field("arguments.script")).to_contain_text("Hello from Cubeyard")
+    expect(editor.tasks).to_have_text(["First", "Second"])  # zoomed far out, a node is only its name
+    expect(editor.edges("order")).to_have_count(1)
+    expect(editor.panel.get_by_label("Task name")).to_be_disabled()
+    for action in ("Save", "Run", "Debug this task"):
+        expect(page.get_by_role("button", name=action, exact=True)).to_be_disabled()
+    expect(page.locator("[data-palette]")).to_have_count(0)

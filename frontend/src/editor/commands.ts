@@ -1,7 +1,7 @@
 import { useReactFlow } from "@xyflow/react";
 import { useMemo } from "react";
-import { FIT } from "@/graph/Canvas";
 import { copyText } from "@/ui/clipboard";
+import { FIT } from "./canvas/viewport";
 import { useCatalog } from "./catalog";
 import { fragmentOf, insertFragment } from "./model/fragments";
 import { arrange, boundsOf, boxesOf, freePlace, HEADER_HEIGHT, NODE_WIDTH, overlap } from "./model/geometry";

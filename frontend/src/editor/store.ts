@@ -23,6 +23,8 @@ export interface Opened {
 }
 
 export interface EditorState extends Opened {
+  /** The number of `saved`. It is ahead of `base` while a draft of an older version is continued. */
+  version: number;
   history: History<Graph>;
   dirty: boolean;
   /** The ids of tasks and of edges. */
@@ -57,6 +59,7 @@ export function createEditorStore(opened: Opened): EditorStore {
     }
     return {
       ...opened,
+      version: opened.base,
       history: startHistory(opened.saved),
       dirty: false,
       selection: new Set(),
@@ -67,7 +70,7 @@ export function createEditorStore(opened: Opened): EditorStore {
       undo: () => travel(undo),
       redo: () => travel(redo),
       select: (ids, field) => set({ selection: new Set(ids), sought: field === undefined ? null : { field } }),
-      markSaved: (base, saved) => set({ base, saved, dirty: !alike(get().history.present, saved) }),
+      markSaved: (base, saved) => set({ base, version: base, saved, dirty: !alike(get().history.present, saved) }),
     };
   });
 }

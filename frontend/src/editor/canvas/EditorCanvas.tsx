@@ -5,6 +5,7 @@ import { Canvas } from "@/graph/Canvas";
 import { Empty } from "@/ui/states";
 import { useCatalog } from "../catalog";
 import { useCommands } from "../commands";
+import { boxesOf } from "../model/geometry";
 import { moveTasks } from "../model/tasks";
 import type { Point } from "../model/types";
 import type { RunPart } from "../saving/Actions";
@@ -17,6 +18,7 @@ import { LinkEdge } from "./LinkEdge";
 import { type MenuAtPoint, PointMenu } from "./PointMenu";
 import { OpenTaskMenu, severityOf, TaskNode } from "./TaskNode";
 import { Tools } from "./Tools";
+import { MIN_ZOOM, useFirstViewport } from "./viewport";
 
 const NODE_TYPES = { task: TaskNode };
 const EDGE_TYPES = { link: LinkEdge };
@@ -78,8 +80,8 @@ export const EditorCanvas = memo(function EditorCanvas({ onRun }: { onRun: (part
   const readOnly = useEditor((state) => state.readOnly);
   const elements = useElements();
   const empty = elements.nodes.length === 0;
-  // Asked of an empty canvas, fitting would wait for the first task and then pull it from under the pointer.
-  const [fitAtFirst] = useState(!empty);
+  const { specOf } = useCatalog();
+  const { frame, viewport } = useFirstViewport(() => boxesOf(graphOf(store.getState()).tasks, specOf));
   const [menu, setMenu] = useState<MenuAtPoint>();
   const connecting = useConnecting(setMenu);
 
@@ -109,32 +111,35 @@ export const EditorCanvas = memo(function EditorCanvas({ onRun }: { onRun: (part
   );
 
   return (
-    <div className={styles.canvas} data-canvas>
+    <div ref={frame} className={styles.canvas} data-canvas>
       <OpenTaskMenu value={readOnly ? null : openMenu}>
-        <Canvas<TaskFlowNode, LinkFlowEdge>
-          {...elements}
-          {...connecting}
-          nodeTypes={NODE_TYPES}
-          edgeTypes={EDGE_TYPES}
-          fitView={fitAtFirst}
-          onlyRenderVisibleElements
-          nodesDraggable={!readOnly}
-          nodesConnectable={!readOnly}
-          connectOnClick={false}
-          connectionRadius={22}
-          deleteKeyCode={null}
-          multiSelectionKeyCode={ADDING_KEYS}
-          selectionMode={SelectionMode.Partial}
-          selectNodesOnDrag={false}
-          zoomOnDoubleClick={false}
-          zIndexMode="manual"
-          onNodeContextMenu={readOnly ? undefined : onContextMenu}
-          onSelectionContextMenu={readOnly ? undefined : onContextMenu}
-          minimap={!empty}
-          minimapColour={minimapColour}
-        >
-          <Tools />
-        </Canvas>
+        {viewport && (
+          <Canvas<TaskFlowNode, LinkFlowEdge>
+            {...elements}
+            {...connecting}
+            nodeTypes={NODE_TYPES}
+            edgeTypes={EDGE_TYPES}
+            defaultViewport={viewport}
+            minZoom={MIN_ZOOM}
+            onlyRenderVisibleElements
+            nodesDraggable={!readOnly}
+            nodesConnectable={!readOnly}
+            connectOnClick={false}
+            connectionRadius={22}
+            deleteKeyCode={null}
+            multiSelectionKeyCode={ADDING_KEYS}
+            selectionMode={SelectionMode.Partial}
+            selectNodesOnDrag={false}
+            zoomOnDoubleClick={false}
+            zIndexMode="manual"
+            onNodeContextMenu={readOnly ? undefined : onContextMenu}
+            onSelectionContextMenu={readOnly ? undefined : onContextMenu}
+            minimap={!empty}
+            minimapColour={minimapColour}
+          >
+            <Tools />
+          </Canvas>
+        )}
       </OpenTaskMenu>
       {empty && (
         <div className={styles.empty}>

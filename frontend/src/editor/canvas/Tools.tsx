@@ -1,4 +1,4 @@
-import { ApartmentOutlined, QuestionCircleOutlined, RollbackOutlined } from "@ant-design/icons";
+import { ApartmentOutlined, QuestionCircleOutlined } from "@ant-design/icons";
 import { Panel } from "@xyflow/react";
 import { Button, Popover, Tooltip } from "antd";
 import { memo, type ReactNode } from "react";
@@ -30,8 +30,8 @@ export const Tools = memo(function Tools() {
   );
   return (
     <Panel position="top-left" className={styles.tools}>
-      {tool("undo", <RollbackOutlined style={{ scale: "1 -1" }} />)}
-      {tool("redo", <RollbackOutlined style={{ scale: "-1" }} />)}
+      {tool("undo", <Turn />)}
+      {tool("redo", <Turn mirrored />)}
       <hr />
       {tool("arrange", <ApartmentOutlined rotate={-90} />)}
       <Popover trigger="click" placement="bottomLeft" content={<Help />}>
@@ -40,6 +40,15 @@ export const Tools = memo(function Tools() {
     </Panel>
   );
 });
+
+/** The icon set's undo and redo are two circles that can hardly be told apart. */
+function Turn({ mirrored }: { mirrored?: boolean }) {
+  return (
+    <svg aria-hidden width="16" height="16" className={styles.turn} data-mirrored={mirrored}>
+      <path d="M5.5 2.5 2.5 5.5l3 3M2.5 5.5h7a4 4 0 0 1 0 8h-3" />
+    </svg>
+  );
+}
 
 function Help() {
   const t = useText();

@@ -58,8 +58,8 @@ export function Actions({ run, onCreated }: { run: Ref<(part: RunPart) => void>;
       void message.warning({ key: "save", content: t("hasErrors") });
     }
     if (dirty || !pipeline) return saveNow({ next });
-    const { base, problems } = store.getState();
-    next({ pipeline: pipeline.id, version: base, runnable: !problems.some(({ severity }) => severity === "error") });
+    const { version, problems } = store.getState();
+    next({ pipeline: pipeline.id, version, runnable: !problems.some(({ severity }) => severity === "error") });
   }
 
   function startRun(part?: RunPart) {

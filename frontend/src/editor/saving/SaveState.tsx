@@ -4,12 +4,12 @@ import { useSavingText } from "./text";
 
 export function SaveState() {
   const t = useSavingText();
-  const base = useEditor((state) => state.base);
+  const shown = useEditor(({ dirty, base, version }) => (dirty ? base : version));
   const state = useEditor(({ readOnly, dirty }) => (readOnly ? "readOnly" : dirty ? "unsaved" : "saved"));
   return (
     <span className={styles.state} role="status" data-save-state={state}>
-      {base > 0 && <span className={styles.version}>v{base}</span>}
-      {(base > 0 || state !== "saved") && <span className={styles.word}>{t(`state.${state}`)}</span>}
+      {shown > 0 && <span className={styles.version}>v{shown}</span>}
+      {(shown > 0 || state !== "saved") && <span className={styles.word}>{t(`state.${state}`)}</span>}
     </span>
   );
 }
