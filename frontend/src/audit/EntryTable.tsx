@@ -4,13 +4,16 @@ import { paths } from "@/app/paths";
 import { formatInstant } from "@/ui/time";
 import styles from "./audit.module.css";
 import type { Entry } from "./queries";
-import { subjects, useText, verbs } from "./text";
+import { detailNames, subjects, useText, verbs } from "./text";
 
 const TONES = {
   adding: ["add", "create", "grant", "import", "register", "submit", "upload"],
   removing: ["delete", "leave", "remove", "revoke", "terminate", "withdraw"],
   refused: ["fail", "throttle"],
 };
+
+/** They make the target a link, and are not shown. */
+const IDS = ["run", "pipeline"];
 
 function isKeyOf<Of extends object>(of: Of, key: string): key is keyof Of & string {
   return Object.hasOwn(of, key);
@@ -38,12 +41,16 @@ function spell(value: unknown): string {
 }
 
 function Details({ details }: Pick<Entry, "details">) {
-  const shown = Object.entries(details).filter(([name, value]) => name !== "run" && spell(value) !== "–");
+  const t = useText();
+  const shown = Object.entries(details).filter(([name, value]) => !IDS.includes(name) && spell(value) !== "–");
   return (
     <div className={styles.details}>
       {shown.map(([name, value]) => (
         <span key={name} className="truncate" title={spell(value)}>
-          <span className="quiet">{name.replaceAll("_", " ")}</span> {spell(value)}
+          <span className="quiet">
+            {isKeyOf(detailNames, name) ? t(`detailNames.${name}`) : name.replaceAll("_", " ")}
+          </span>{" "}
+          {spell(value)}
         </span>
       ))}
     </div>
@@ -51,10 +58,14 @@ function Details({ details }: Pick<Entry, "details">) {
 }
 
 function Target({ entry: { action, target, project, details } }: { entry: Entry }) {
-  const linked = project && typeof details.run === "string" && action !== "run.delete";
+  let address: string | undefined;
+  if (project && !action.endsWith(".delete")) {
+    if (typeof details.run === "string") address = paths.run(project, details.run);
+    else if (typeof details.pipeline === "number") address = paths.pipeline(project, details.pipeline);
+  }
   return (
     <div className="truncate" title={target}>
-      {linked ? <Link to={paths.run(project, String(details.run))}>{target}</Link> : target}
+      {address ? <Link to={address}>{target}</Link> : target}
     </div>
   );
 }
@@ -70,7 +81,7 @@ export function EntryTable({ entries, withProject, onUser }: EntryTableProps) {
   const columns: TableColumnsType<Entry> = [
     {
       title: t("time"),
-      width: 180,
+      width: 190,
       render: (_, { at }) => (
         <time dateTime={at} className="numeric quiet">
           {formatInstant(at)}

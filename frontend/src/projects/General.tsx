@@ -89,6 +89,8 @@ export function Leave() {
   const own = members.find(({ username }) => username === me.username);
   const needed = isLastOwner(own, members);
 
+  const help = t(me.is_admin ? "leave.adminHelp" : "leave.help");
+
   async function leave() {
     await removeMember(name, me.username);
     await navigate(paths.projects()); // first, or this page would ask for what it may no longer read
@@ -98,7 +100,7 @@ export function Leave() {
   function confirm() {
     modal.confirm({
       title: t("leave.confirm", { name }),
-      content: t("leave.help"),
+      content: help,
       okText: t("leave.title"),
       okButtonProps: { danger: true },
       onOk: () => leave().catch(report),
@@ -109,7 +111,7 @@ export function Leave() {
     <div className={`panel ${styles.spread}`}>
       <div className={styles.lines}>
         <strong>{t("leave.title")}</strong>
-        <small>{t(needed ? "leave.lastOwner" : "leave.help")}</small>
+        <small>{needed ? t("leave.lastOwner") : help}</small>
       </div>
       <Button danger disabled={!own || needed} onClick={confirm}>
         {t("leave.title")}

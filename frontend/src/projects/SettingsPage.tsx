@@ -30,6 +30,7 @@ export function SettingsPage() {
   return (
     <Page title={t("settings")}>
       <Tabs
+        style={{ maxWidth: 960 }}
         items={tabs}
         activeKey={tabs.find(({ key }) => key === address.get("tab"))?.key ?? "general"}
         onChange={(tab) => change({ tab: tab === "general" ? null : tab })}

@@ -37,6 +37,7 @@ export const useText = defineText(
     leave: {
       title: "Leave project",
       help: "You lose access at once. Only an owner can add you again.",
+      adminHelp: "You are no longer listed as a member. As an admin, you keep your access.",
       confirm: "Leave “{{name}}”?",
       lastOwner: "You are the only owner. Make someone else an owner first.",
     },
@@ -123,6 +124,7 @@ export const useText = defineText(
     leave: {
       title: "退出项目",
       help: "退出后立即失去访问权限，只有所有者才能重新添加你。",
+      adminHelp: "你将不再是项目成员；作为管理员，你仍可访问它。",
       confirm: "退出“{{name}}”？",
       lastOwner: "你是唯一的所有者，请先将其他人设为所有者。",
     },
