@@ -73,7 +73,7 @@ def test_a_file_is_dropped_mended_uploaded_renamed_and_deleted(studio):
 
     studio.api.post(f"/projects/{studio.project}/pipelines", json={"name": "taken"}).raise_for_status()
     page.get_by_role("main").get_by_role("link", name="Pipelines").click()
-    page.get_by_role("button", name="More for <b>夜间").click()
+    page.get_by_role("table").get_by_role("button", name="More for <b>夜间").click()
     page.get_by_role("menuitem", name="Rename").click()
     studio.expect_refusal(409)
     dialog.get_by_label("Name").fill("taken")
