@@ -1,5 +1,5 @@
 import { ApartmentOutlined } from "@ant-design/icons";
-import { MarkerType, Panel, useNodesState, useReactFlow, useStore } from "@xyflow/react";
+import { MarkerType, Panel, useNodesState, useReactFlow, useViewportStore } from "@xyflow/react";
 import { Alert, Button } from "antd";
 import { useEffect, useState } from "react";
 import { useNavigate } from "react-router";
@@ -22,7 +22,7 @@ const MARGIN = 24;
 /** The details take the right of the canvas, where the chosen task may have been. */
 function KeepInSight({ id }: { id: string }) {
   const { getNodesBounds, getViewport, setViewport } = useReactFlow();
-  const room = useStore(({ width }) => width);
+  const room = useViewportStore(({ width }) => width);
   useEffect(() => {
     const [box, view] = [getNodesBounds([id]), getViewport()];
     const left = view.x + box.x * view.zoom;
