@@ -61,7 +61,7 @@ def test_runs_are_filtered_moved_stopped_and_compared(studio):
     rows = page.locator("tr[data-row-key]")
     expect(rows).to_contain_text(["loss0.2", "loss0.4"])
 
-    page.get_by_label("Select all on this page").check()
+    page.get_by_role("checkbox", name="Select all").check()
     page.get_by_role("button", name="Move").click()
     page.get_by_role("dialog").get_by_label("Experiment").fill("调参")
     page.get_by_role("dialog").get_by_role("button", name="Move").click()
@@ -76,7 +76,7 @@ def test_runs_are_filtered_moved_stopped_and_compared(studio):
 
     rows.first.locator("xpath=following-sibling::tr[1]").get_by_role("link", name="调参").click()
     expect(rows).to_have_count(2)
-    page.get_by_label("Select all on this page").check()
+    page.get_by_role("checkbox", name="Select all").check()
     page.get_by_role("button", name="Compare").click()
     loss = page.get_by_role("row", name="loss")
     expect(loss.get_by_role("cell")).to_have_text(["0.2Best", "0.4"])

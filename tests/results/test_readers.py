@@ -123,6 +123,7 @@ def test_a_table_keeps_text_as_it_is_and_counts_what_it_cuts():
     [
         (inline("confusion_matrix", "a,c,1", labels=["a", "b"]), "line 1, 'c' is not among the `labels`"),
         (inline("confusion_matrix", "a,a,1\na,a,many"), "line 2, the count 'many'"),
+        (inline("confusion_matrix", "a,a,1\nTotal,,1"), "line 2, a class has no name"),
         (inline("confusion_matrix", "a,a,-1"), "negative"),
         (inline("confusion_matrix", "a;a;1"), "has 1 value, and should have 3"),
         (inline("confusion_matrix", "\n".join(f"{n},{n},1" for n in range(201))), "201 classes"),

@@ -140,7 +140,7 @@ function MetricRow({ metric }: { metric: Comparison["metrics"][number] }) {
           <td key={place} title={each?.text} data-best={isBest}>
             <span className="numeric">{each ? (blurred ? each.text : short[place]) : ABSENT}</span>
             {isBest && <span className={styles.best}>{t("compare.best")}</span>}
-            {values[place] !== null && <Bar length={lengths[place]} />}
+            {metric.differs && values[place] !== null && <Bar length={lengths[place]} />}
           </td>
         );
       })}

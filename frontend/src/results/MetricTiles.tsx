@@ -1,3 +1,4 @@
+import type { CSSProperties } from "react";
 import { formatMetric } from "./numbers";
 import type { Metric } from "./queries";
 import styles from "./results.module.css";
@@ -5,7 +6,11 @@ import { useText } from "./text";
 
 export function MetricTiles({ metrics }: { metrics: Metric[] }) {
   return (
-    <dl className={styles.tiles} aria-label={useText()("metrics")}>
+    <dl
+      className={styles.tiles}
+      aria-label={useText()("metrics")}
+      style={{ "--tiles": metrics.length } as CSSProperties}
+    >
       {metrics.map((metric) => (
         <div key={metric.name} className={`panel ${styles.tile}`} data-unusable={metric.value === null}>
           <dt className="truncate" title={metric.name}>

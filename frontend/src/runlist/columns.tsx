@@ -5,11 +5,13 @@ import { paths } from "@/app/paths";
 import { formatMetric } from "@/results/numbers";
 import { phaseLook, PhaseTag } from "@/ui/Phase";
 import { Duration, Time } from "@/ui/time";
-import type { Run } from "./queries";
+import { usePipelineNames, type Run } from "./queries";
 import styles from "./runlist.module.css";
 import { useText } from "./text";
 
 const SHOWN_METRICS = 2;
+/** The server lists no more of a run. */
+const LISTED_METRICS = 8;
 
 /** A column that none of these runs would fill is left out. */
 export function useRunColumns(runs: Run[]): TableColumnsType<Run> {
@@ -60,6 +62,8 @@ function State({ run }: { run: Run }) {
 
 function Name({ run }: { run: Run }) {
   const t = useText();
+  const { "cubeyard/pipeline": pipelineId, "cubeyard/pipeline-version": version } = run.labels;
+  const pipeline = usePipelineNames(run.project, !!pipelineId).data?.get(pipelineId ?? "");
   return (
     <>
       <div className={styles.name}>
@@ -82,6 +86,7 @@ function Name({ run }: { run: Run }) {
         title={run.cause ? `${run.cause} ${run.next_step ?? ""}`.trim() : undefined}
       >
         <span className="mono">{run.id.slice(0, 8)}</span>
+        {pipeline && version && ` · ${pipeline} v${version}`}
         {run.attempt > 1 && ` · ${t("attempt", { attempt: run.attempt })}`}
         {run.cause && " · "}
         {run.cause && <span style={{ color: run.finished_at ? "var(--danger)" : "var(--warning)" }}>{run.cause}</span>}
@@ -107,6 +112,7 @@ function Progress({ run: { progress, phase } }: { run: Run }) {
 }
 
 function Metrics({ metrics }: { metrics: Run["metrics"] }) {
+  const more = metrics.length - SHOWN_METRICS;
   const line = (metric: Run["metrics"][number], index: number) => {
     const ambiguous = metrics.some((other) => other !== metric && other.name === metric.name);
     return (
@@ -120,7 +126,7 @@ function Metrics({ metrics }: { metrics: Run["metrics"] }) {
     <Tooltip title={metrics.length > 0 && metrics.map(line)} placement="left">
       <div className={styles.metrics}>
         <div>{metrics.slice(0, SHOWN_METRICS).map(line)}</div>
-        <span className={styles.detail}>{metrics.length > SHOWN_METRICS && "…"}</span>
+        <span className={styles.detail}>{more > 0 && `+${more}${metrics.length < LISTED_METRICS ? "" : "…"}`}</span>
       </div>
     </Tooltip>
   );

@@ -60,6 +60,20 @@ export function useMemberNames(project: string, enabled: boolean) {
   });
 }
 
+/** By id. A run's own name has only ASCII letters, so it may say little of its pipeline's. */
+export function usePipelineNames(project: string, enabled: boolean) {
+  return useQuery({
+    queryKey: ["runlist", "pipelines", project],
+    queryFn: async () => {
+      const route = "/api/v1/projects/{project}/pipelines";
+      const all = await allPages((query) => unwrap(api.GET(route, { params: { path: { project }, query } })));
+      return new Map(all.map(({ id, name }) => [String(id), name]));
+    },
+    staleTime: IDLE_MS,
+    enabled,
+  });
+}
+
 /** A change after which the lists are read again, also if it failed halfway. */
 export function useChange<Input, Output>(change: (input: Input) => Promise<Output>) {
   const client = useQueryClient();

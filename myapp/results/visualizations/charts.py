@@ -38,6 +38,8 @@ def read_confusion_matrix(output: Mapping[str, Any], text: str) -> ConfusionMatr
             if declared and label not in labels:
                 known = excerpt(", ".join(labels), 120)
                 raise UnreadableError(f"On line {line}, {excerpt(label, 40)!r} is not among the `labels`: {known}.")
+            if not declared and not label:
+                raise UnreadableError(f"On line {line}, a class has no name.")
             labels.setdefault(label, label)
         if not 0 <= (count := number_in(written, line, "count")) <= _LARGEST_COUNT:
             raise UnreadableError(f"On line {line}, the count {excerpt(written, 40)} is negative or too large.")

@@ -70,7 +70,7 @@ def _metric(entry: object, number: int) -> Metric:
         raise UnreadableError(f"{name} has no `numberValue`.")
     if not isinstance(text, str) or not _is_number(text := text.strip()):
         raise UnreadableError(f"The `numberValue` of {name} is not a number: {excerpt(str(text), 40)}.")
-    style = str(entry.get("format") or "RAW").upper()
+    style = str(entry.get("format") or "RAW").strip().upper()
     if style not in ("RAW", "UNSPECIFIED", "PERCENTAGE"):
         raise UnreadableError(f"The `format` of {name} must be RAW or PERCENTAGE.")
     value = float(text)
