@@ -20,9 +20,9 @@ export function draftKey({ user, project }: DraftOwner, pipeline: PipelineIdenti
 }
 
 /** A browser that forbids storage throws at the first touch, and a full one on writing. */
-function attempt<Result>(use: () => Result): Result | undefined {
+function attempt<Result>(act: () => Result): Result | undefined {
   try {
-    return use();
+    return act();
   } catch (error) {
     if (error instanceof DOMException) return undefined;
     throw error;
