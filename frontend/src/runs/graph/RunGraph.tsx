@@ -19,6 +19,8 @@ const NODE_TYPES = { card: StepCard, frame: StepFrame };
 const AROUND = { width: 60, height: 200 };
 /** A graph of more nodes gets a minimap. */
 const SMALL_GRAPH = 16;
+/** Of a graph of more nodes, only those on the screen are drawn. */
+const LARGE_GRAPH = 150;
 /** Frames lie under the links, which are at 0. */
 const FRAME_LAYER = -200;
 
@@ -49,12 +51,13 @@ export function RunGraph() {
 
   const turning = t(direction === "LR" ? "graph.downwards" : "graph.sideways");
   return (
-    <section className={styles.graph} aria-label={t("graph.label")}>
+    <section className={styles.graph} aria-label={t("graph.label")} data-nodes={nodes.length}>
       <Canvas
         nodes={nodes}
         nodeTypes={NODE_TYPES}
         minimap={nodes.length > SMALL_GRAPH}
         minimapColour={colour}
+        onlyRenderVisibleElements={nodes.length > LARGE_GRAPH}
         nodesDraggable={false}
         nodesConnectable={false}
         nodesFocusable={false}

@@ -24,7 +24,7 @@ const NEAR_THE_END = 24;
 const MATCH = Decoration.mark({ tagName: "mark" });
 const MATCH_IN_HAND = Decoration.mark({ tagName: "mark", attributes: { "aria-current": "true" } });
 
-/** A log in CodeMirror, which draws only what is on the screen, also of a very long line, and lets all be selected. */
+/** A log in CodeMirror, which draws only what is on the screen, and lets all be selected. */
 export class LogScreen {
   readonly buffer = new LogBuffer();
   private readonly view: EditorView;

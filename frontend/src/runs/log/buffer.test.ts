@@ -33,9 +33,9 @@ test("a colour lasts across lines until it is reset", () => {
   ]);
 });
 
-test("a very long line is coloured at its start and kept whole", () => {
+test("a very long line is coloured at its start and says how much of it was cut", () => {
   const buffer = filled([`\x1b[1m${"x".repeat(100_000)}`]);
-  expect(buffer.plain[0]).toHaveLength(100_000);
+  expect(buffer.plain[0]).toBe(`${"x".repeat(20_000)}… [+80,000]`);
   expect(stretchesOf(buffer.styled[0])).toEqual([{ from: 0, to: expect.any(Number), style: "font-weight:700" }]);
 });
 

@@ -6,6 +6,8 @@ const STYLE = /\x1b\[[\d;]*m/g;
 const ESCAPE = /(\x1b\[[\d;]*m)|\x1b\[[0-?]*[ -/]*[@-~]?|\x1b\][^\x07\x1b]*|\x1b[ -/]*[0-~]?|[\x00-\x08\x0b-\x1f\x7f]/g;
 const RESET = "\x1b[0m";
 const STYLES_CARRIED = 8;
+/** Wrapping a line of megabytes would block the page for seconds. */
+const LONGEST_LINE = 20_000;
 
 export interface Line {
   plain: string;
@@ -17,7 +19,7 @@ export interface Line {
 
 /** A line as a terminal would leave it: of a progress bar, only the last drawing. */
 export function readLine(raw: string, carried: string): Line {
-  if (!CONTROL.test(raw)) return { plain: raw, styled: carried + raw, carried };
+  if (!CONTROL.test(raw)) return { plain: shortened(raw), styled: carried + raw, carried };
   const drawings = raw.split("\r");
   let styled = "";
   let plain = "";
@@ -28,7 +30,12 @@ export function readLine(raw: string, carried: string): Line {
     plain = cleaned.replace(STYLE, "");
   }
   styled = (overdrawn ? stylesLeftOn(carried + drawings.slice(0, overdrawn).join("")) : carried) + styled;
-  return { plain, styled, carried: stylesLeftOn(styled) };
+  return { plain: shortened(plain), styled, carried: stylesLeftOn(styled) };
+}
+
+function shortened(line: string): string {
+  const cut = line.length - LONGEST_LINE;
+  return cut > 0 ? `${line.slice(0, LONGEST_LINE)}… [+${cut.toLocaleString("en")}]` : line;
 }
 
 function stylesLeftOn(text: string): string {
