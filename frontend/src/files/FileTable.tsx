@@ -82,8 +82,9 @@ export function FileTable(props: FileTableProps) {
     );
   }
 
+  const inset = () => (canChange ? {} : { style: { paddingInlineStart: 18 } });
   const columns: TableColumnsType<Entry> = [
-    { key: "name", title: common("name"), render: (_, entry) => name(entry) },
+    { key: "name", title: common("name"), onCell: inset, onHeaderCell: inset, render: (_, entry) => name(entry) },
     {
       key: "size",
       title: t("size"),

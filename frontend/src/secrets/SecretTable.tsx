@@ -7,6 +7,8 @@ import { useDeleteSecret, type Secret } from "./queries";
 import styles from "./secrets.module.css";
 import { useText } from "./text";
 
+const inset = () => ({ style: { paddingInlineStart: 16 } });
+
 export function SecretTable({ secrets, onReplace }: { secrets: Secret[]; onReplace: (name: string) => void }) {
   const t = useText();
   const common = useCommonText();
@@ -16,6 +18,8 @@ export function SecretTable({ secrets, onReplace }: { secrets: Secret[]; onRepla
   const columns: TableColumnsType<Secret> = [
     {
       key: "name",
+      onCell: inset,
+      onHeaderCell: inset,
       title: common("name"),
       render: (_, { name, masked }) => (
         <div className={styles.name}>
@@ -69,14 +73,6 @@ export function SecretTable({ secrets, onReplace }: { secrets: Secret[]; onRepla
     },
   ];
   return (
-    <Table
-      className={styles.table}
-      size="middle"
-      rowKey="name"
-      tableLayout="fixed"
-      pagination={false}
-      columns={columns}
-      dataSource={secrets}
-    />
+    <Table size="middle" rowKey="name" tableLayout="fixed" pagination={false} columns={columns} dataSource={secrets} />
   );
 }
