@@ -162,7 +162,7 @@ def measure(server: Server, visitor: Visitor) -> list[Figure]:
     page.wait_for_timeout(1000)
     figures.append(drag_task("Drag a task, zoomed in", page, "task 249"))
 
-    ended = f"document.querySelectorAll('[data-step][data-state=Succeeded]').length === {TASKS}"
+    ended = f"document.querySelector('[data-nodes=\"{TASKS}\"] [data-step][data-state=Succeeded]')"
     figures.append(visitor.open(f"Open a run of {TASKS} tasks", f"/runs/{wide['id']}", ended)[0])
     loaded = f"document.querySelector('[role=log]')?.dataset.lines >= {LOG_LINES}"
     path = f"/runs/{printing['id']}?task={printing['name']}"

@@ -39,7 +39,12 @@ function antTheme(dark: boolean): ThemeConfig {
     },
     components: {
       Button: { primaryShadow: "none", defaultShadow: "none", dangerShadow: "none", fontWeight: 500 },
-      Table: { headerBg: colours.surface, headerColor: colours.quiet, headerSplitColor: "transparent" },
+      Table: {
+        headerBg: colours.surface,
+        headerColor: colours.quiet,
+        headerSplitColor: "transparent",
+        cellPaddingInlineMD: 16,
+      },
       Form: { itemMarginBottom: 16, verticalLabelPadding: "0 0 4px" },
       Tabs: { itemSelectedColor: colours.accent, inkBarColor: colours.accent },
     },

@@ -11,7 +11,7 @@ const useText = defineText(
   { zoomIn: "放大", zoomOut: "缩小", fit: "显示全部", minimap: "缩略图", controls: "视图控制" },
 );
 
-export const FIT = { padding: 0.12, maxZoom: 1 };
+export const FIT = { padding: 40, maxZoom: 1 };
 
 type CanvasProps<N extends Node, E extends Edge> = ReactFlowProps<N, E> & {
   minimap?: boolean;
