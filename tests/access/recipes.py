@@ -81,7 +81,7 @@ _TEMPLATES = {
     "GET ": may(VIEWER),
     **readable("/{scope}/{name}", VIEWER, "", "/versions", "/versions/{version}", at=TEMPLATE),
     "POST ": may(DEVELOPER, json={"spec": SPEC | {"name": "new", "description": ""}}),
-    "GET /{scope}/{name}/versions/{version}/component": may(VIEWER, at=TEMPLATE, also=(404,)),
+    "GET /{scope}/{name}/versions/{version}/component": may(VIEWER, at=TEMPLATE | {"name": "from-component"}),
     "POST /check": may(DEVELOPER, json={"spec": SPEC}, changes=False),
     "POST /import": may(DEVELOPER, content=COMPONENT),
     "PUT /{scope}/{name}": may(DEVELOPER, at=TEMPLATE, json={"archived": True}),

@@ -117,6 +117,7 @@ class World:
         self._do("owner", "POST", f"{here}/experiments", json={"name": "first-try", "description": CONTENT})
         for name in (SPEC["name"], "old-template"):
             self._do("owner", "POST", f"{here}/job-templates", json={"spec": SPEC | {"name": name}})
+        self._do("owner", "POST", f"{here}/job-templates/import?name=from-component", content=COMPONENT)
         self._do("owner", "PUT", f"{here}/job-templates/project/old-template", json={"archived": True})
         pipeline = self._do("owner", "POST", f"{here}/pipelines", json={"name": CONTENT, "graph": graph("first")})["id"]
         self._do(
