@@ -118,3 +118,10 @@ def test_doctor_says_that_namespaces_are_not_allowed(way, tmp_path):
     forbid = "for kind in user mnt; do echo 0 > /proc/sys/user/max_${kind}_namespaces; done"
     said = " ".join(run_confined(forbid, "-m", "myapp", "doctor", CUBEYARD_HOME=str(tmp_path)).stdout.split())
     assert ("user namespaces are not allowed here" in said, "No space" in said) == (True, False), said
+
+
+@pytest.mark.parametrize(("policy", "quote"), [("File", ""), ("FallbackToLogsOnError", ", after printing “no 列”")])
+def test_the_last_line_is_quoted_when_the_container_asks(machine, policy, quote):
+    script = r"echo first; printf '10%%\r\033[31mno 列\033[0m\n\n' >&2; exit 3"
+    ended = machine.run({"container": sh(script, terminationMessagePolicy=policy)})
+    assert ended.diagnosis.cause == f"it exited with code 3{quote}"

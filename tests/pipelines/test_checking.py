@@ -57,7 +57,7 @@ def mount(path, claim="data", **fields):
         (sh("t", name="plain", after=["gone", "t"]), ["name", "after", "after"]),
         (sh("t", parameter("gone"), {"note": output("plain", "gone")}), ["arguments.script", "arguments.note"]),
         (sh("t", output("plain", "out"), {"note": FILE}), ["arguments.script", "arguments.note"]),
-        (sh("t", inputs={"data": output("plain", "value")}), ["inputs.data"]),
+        (sh("t", inputs={"data": output("plain", "value")}), []),
         (sh("t", inputs={"data": output("loop", "out")}), ["inputs.data"]),
         (sh("t", inputs={"data": parameter("word")}), ["inputs.data"]),
         (sh("t", inputs={"data": {"kind": "file", "path": "/workspaces/shared/../../etc"}}), ["inputs.data"]),

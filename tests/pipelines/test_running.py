@@ -180,3 +180,11 @@ def test_the_sample_is_made_once_and_starts_as_shipped(api):
     ok(studio.save(f"{studio.path}/pipelines/{labels['cubeyard/pipeline']}", {"tasks": []}, 1))
     assert start() == labels
     assert len(items(api, f"{studio.path}/pipelines")) == 1
+
+
+def test_a_value_can_be_read_as_a_file_also_in_a_partial_run(studio):
+    reader = sh("read", COPY, inputs={"data": output("make", "value")})
+    pipeline = studio.create({"tasks": [sh("make", 'echo 0148 > "$VALUE"'), reader]})
+    whole = studio.run(pipeline)
+    part = studio.run(pipeline, partial={"task": "read", "mode": "only", "source_run": whole.rpartition("/")[2]})
+    assert [studio.value(run, "read") for run in (whole, part)] == ["0148", "0148"]

@@ -6,7 +6,8 @@ from contextlib import suppress
 from datetime import UTC, datetime
 
 from cubeyard.workflow.models import Outputs
-from myapp.compute.local.hints import better_next_step
+from myapp.compute.local.containers import declared_containers
+from myapp.compute.local.hints import better_next_step, last_words
 from myapp.compute.local.outputs import Collector
 from myapp.compute.local.runner.faults import Fault
 from myapp.compute.local.runner.files import log_path
@@ -72,7 +73,14 @@ class Ending:
 
     def _exit_fault(self) -> Fault | None:
         failed = first_failure(self._exits)
-        return describe_failure(failed, better_next_step(failed, self._folder, self._hidden)) if failed else None
+        if failed is None:
+            return None
+        quotes_log = any(
+            each.name == failed["container"] and each.spec.get("terminationMessagePolicy") == "FallbackToLogsOnError"
+            for each in declared_containers(self._task.template)
+        )
+        quote = last_words(failed, self._folder) if quotes_log else ""
+        return describe_failure(failed, better_next_step(failed, self._folder, self._hidden), quote)
 
     def _transfer_fault(self, outputs: Outputs) -> Fault | None:
         answer = read_answer(self._folder) if self._transferred else {}

@@ -134,7 +134,8 @@ CONTAINER = (
     | _ignored("securityContext", _NO_ACCOUNTS)
     | _ignored("livenessProbe startupProbe", "no container is ended for failing a probe")
     | _ignored("stdin stdinOnce tty", "tasks have no terminal and no input")
-    | _ignored("terminationMessagePath terminationMessagePolicy", "a failure is explained by the exit code and the log")
+    | _honoured("terminationMessagePolicy")
+    | _ignored("terminationMessagePath", "a failure is explained by the exit code and the log")
     | _ignored("resizePolicy", "resources do not change while a task runs")
     | _refused(
         "restartPolicy restartPolicyRules", "they do not restart containers", "Use `sidecars` or `retryStrategy`."

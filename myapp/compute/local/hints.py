@@ -1,6 +1,6 @@
 """Looks for a better next step than "read the log", once a container has failed.
 
-Logs may hold secrets, so nothing is quoted from them but a path that exists on this machine.
+Logs may hold secrets, so nothing is quoted from them unasked but a path that exists on this machine.
 """
 
 import os
@@ -10,9 +10,12 @@ from collections.abc import Sequence
 from myapp.compute.local.runner.files import is_within, log_path
 from myapp.compute.local.runner.journal import Exited
 from myapp.compute.local.runner.view import View
+from myapp.engine.diagnosis import excerpt
 
 _MEBIBYTE = 1024 * 1024
 _TAIL_BYTES = 4096
+_LONGEST_QUOTE = 400
+_COLOURS = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _SAYS_MISSING = re.compile(r"no such file|not found|not exist|can(?:no|')t (?:find|open|cd|access)", re.IGNORECASE)
 _PATH = re.compile(r"""'(/[^']+)'|"(/[^"]+)"|(?<![\w./:'"-])(/[^\s:,;'"`‘’()\[\]]*[^\s:,;'"`‘’()\[\].])""")
 
@@ -22,6 +25,13 @@ def better_next_step(exited: Exited, folder: str, hidden: Sequence[str]) -> str 
         return None
     tail = _tail(log_path(folder, exited["container"]))
     return _full_disk(folder) or _missing_module(tail) or _unseen_path(tail, exited, hidden)
+
+
+def last_words(exited: Exited, folder: str) -> str:
+    """The last line that the container printed, without colours."""
+    lines = _COLOURS.sub("", _tail(log_path(folder, exited["container"]))).splitlines()
+    printed = ("".join(filter(str.isprintable, line.expandtabs(1))).strip() for line in reversed(lines))
+    return excerpt(next(filter(None, printed), ""), _LONGEST_QUOTE)
 
 
 def _tail(log: str) -> str:

@@ -141,12 +141,9 @@ def _why_not_file(context: Context, value: Value) -> tuple[str, str] | None:
             return f"{quote(value.path)} is not in a workspace.", f"Choose a file below {' or '.join(WORKSPACES)}."
         case ParameterValue() if (parameter := context.parameters.get(value.name)) and parameter.type != "path":
             return f"The parameter {quote(value.name)} is of type {parameter.type}.", "Choose one of type path."
-        case OutputValue() if output := _declared(context, value):
-            if output.kind == "value":
-                return f"{quote(value.output)} is a value, and an input takes a file.", "Wire it to an argument."
-            if (source := context.tasks[value.task]).loop:
-                fix = "Let each item write to a workspace, and output that path as a value."
-                return f"{quote(source.name)} is a loop, and only a loop's values are collected, not its files.", fix
+        case OutputValue() if _declared(context, value) and (source := context.tasks[value.task]).loop:
+            fix = "Let each item write to a workspace, and output that path as a value."
+            return f"{quote(source.name)} is a loop, and only a loop's values are collected, not its files.", fix
     return None
 
 

@@ -28,6 +28,7 @@ def compile_graph(
     running = [step for step in steps.values() if not step.task.skip]
     read = {value.task for step in running for value in step.task.outputs_read()}
     identified = {value.task for step in running if step.task.cache for value in step.files.values()}
+    filed = {(value.task, value.output) for step in running for value in step.files.values()}
     parameters = {parameter.name: parameter for parameter in graph.parameters}
     tasks, templates = [], []
     for step in steps.values():
@@ -38,7 +39,7 @@ def compile_graph(
         else:
             call = caller.direct()
         tasks.append(call)
-        templates.append(leaf_template(step, graph, names_origin=task.id in identified))
+        templates.append(leaf_template(step, graph, filed, names_origin=task.id in identified))
     spec_fields = {
         "entrypoint": ENTRYPOINT,
         "arguments": without_empty({"parameters": list(map(_parameter, graph.parameters))}),

@@ -1,6 +1,7 @@
 """The Argo template that does one task's work."""
 
 import re
+from collections.abc import Container
 from typing import Any
 
 from cubeyard.dsl.literals import EMPTY_VARIABLE, escape
@@ -13,6 +14,7 @@ from myapp.pipelines.graph import PipelineGraph
 from myapp.pipelines.naming import OUTPUTS_FOLDER, value_name
 
 _ARGO_DISPLAY_NAME = re.compile(r"[a-zA-Z0-9][-a-zA-Z0-9.]{0,61}[a-zA-Z0-9]")
+_Outputs = Container[tuple[str, str]]
 _RENDERED = ("mlpipeline-ui-metadata", "mlpipeline-metrics")
 
 
@@ -24,7 +26,8 @@ def unset_parameters(graph: PipelineGraph) -> set[str]:
     return {each.name for each in graph.parameters if each.default is None and not each.required}
 
 
-def leaf_template(step: Step, graph: PipelineGraph, *, names_origin: bool) -> dict[str, Any]:
+def leaf_template(step: Step, graph: PipelineGraph, filed: _Outputs, *, names_origin: bool) -> dict[str, Any]:
+    """`filed` are the outputs that some task reads as a file."""
     task, annotations = step.task, step.annotations()
     if _ARGO_DISPLAY_NAME.fullmatch(task.name) and not task.loop:
         annotations[DISPLAY_NAME] = task.name
@@ -44,6 +47,7 @@ def leaf_template(step: Step, graph: PipelineGraph, *, names_origin: bool) -> di
         "env": _variables(command, graph),
         "resources": _resources(step),
         "volumeMounts": mounts,
+        "terminationMessagePolicy": "FallbackToLogsOnError",  # a failure's cause then quotes the log
     }
     artifacts = [
         *({"name": value_name(name), "path": input_path(name)} for name in step.files),
@@ -57,7 +61,7 @@ def leaf_template(step: Step, graph: PipelineGraph, *, names_origin: bool) -> di
         {
             **head,
             "inputs": without_empty({"parameters": parameters, "artifacts": artifacts}),
-            "outputs": _outputs(step, names_origin=names_origin),
+            "outputs": _outputs(step, filed, names_origin=names_origin),
             "container": without_empty(container),
             "volumes": volumes,
             "retryStrategy": task.retries and {"limit": task.retries, "retryPolicy": "Always"},
@@ -74,14 +78,14 @@ def _variables(command: Command, graph: PipelineGraph) -> list[dict[str, Any]]:
     return [{"name": EMPTY_VARIABLE, "value": ""}, *shared, *own]
 
 
-def _outputs(step: Step, *, names_origin: bool) -> dict[str, Any]:
+def _outputs(step: Step, filed: _Outputs, *, names_origin: bool) -> dict[str, Any]:
     parameters: list[dict[str, Any]] = []
     artifacts: list[dict[str, Any]] = []
     for output in step.spec.outputs:
         name, path = value_name(output.name), output_path(step, output.name)
         if output.name in _RENDERED:
             artifacts.append({"name": name, "path": path, "optional": True})
-        elif output.kind == "file":
+        elif output.kind == "file" or (step.task.id, output.name) in filed:
             artifacts.append({"name": name, "path": path})
         if output.kind == "value":
             parameters.append({"name": name, "valueFrom": {"path": path}})
