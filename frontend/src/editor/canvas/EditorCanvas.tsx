@@ -1,5 +1,5 @@
 import { PartitionOutlined } from "@ant-design/icons";
-import { type EdgeChangeset, type NodeChangeset, SelectionMode } from "@xyflow/react";
+import { type EdgeChangeset, type NodeChangeset, SelectionMode, useViewportStore } from "@xyflow/react";
 import { memo, type MouseEvent, useCallback, useMemo, useState } from "react";
 import { Canvas } from "@/graph/Canvas";
 import { Empty } from "@/ui/states";
@@ -13,16 +13,19 @@ import { graphOf, useEditor, useEditorStore } from "../store";
 import { useText } from "../text";
 import styles from "./canvas.module.css";
 import { useConnecting } from "./connecting";
+import { EdgeSketch } from "./EdgeSketch";
 import { createFlowBuilder, type LinkFlowEdge, type TaskFlowNode } from "./flow";
 import { LinkEdge } from "./LinkEdge";
 import { type MenuAtPoint, PointMenu } from "./PointMenu";
-import { OpenTaskMenu, severityOf, TaskNode } from "./TaskNode";
+import { DETAIL_ZOOM, OpenTaskMenu, severityOf, TaskNode } from "./TaskNode";
 import { Tools } from "./Tools";
 import { MIN_ZOOM, useFirstViewport } from "./viewport";
 
 const NODE_TYPES = { task: TaskNode };
 const EDGE_TYPES = { link: LinkEdge };
 const ADDING_KEYS = ["Shift", "Meta", "Control"];
+/** With more edges than this, a view from far out only sketches them. */
+const SKETCH_ABOVE = 150;
 const STILL: ReadonlyMap<string, Point> = new Map();
 
 function minimapColour({ selected, data }: TaskFlowNode): string {
@@ -49,6 +52,16 @@ function useElements() {
     [resting, moving],
   );
 
+  const far = useViewportStore(({ transform }) => transform[2] < DETAIL_ZOOM);
+  const movers = [...moving.keys()].join(" ");
+  const { edges, sketch } = useMemo(() => {
+    if (!far || resting.edges.length <= SKETCH_ABOVE) return { edges: resting.edges };
+    const ids = new Set(movers.split(" "));
+    const moves = ({ source, target }: LinkFlowEdge) => ids.has(source) || ids.has(target);
+    const still = resting.edges.filter((edge) => !moves(edge));
+    return { edges: resting.edges.filter(moves), sketch: { nodes: resting.nodes, edges: still } };
+  }, [far, resting, movers]);
+
   const handlers = useMemo(() => {
     let dragged = false;
     function select(changes: { id: string; selected: boolean }[]) {
@@ -70,7 +83,7 @@ function useElements() {
     const onEdgesChange = (changes: EdgeChangeset<LinkFlowEdge>) => select(changes.getByType("select"));
     return { onNodesChange, onEdgesChange };
   }, [store]);
-  return { nodes, edges: resting.edges, ...handlers };
+  return { nodes, edges, sketch, ...handlers };
 }
 
 export const EditorCanvas = memo(function EditorCanvas({ onRun }: { onRun: (part: RunPart) => void }) {
@@ -78,7 +91,7 @@ export const EditorCanvas = memo(function EditorCanvas({ onRun }: { onRun: (part
   const store = useEditorStore();
   const commands = useCommands();
   const readOnly = useEditor((state) => state.readOnly);
-  const elements = useElements();
+  const { sketch, ...elements } = useElements();
   const empty = elements.nodes.length === 0;
   const { specOf } = useCatalog();
   const { frame, viewport } = useFirstViewport(() => boxesOf(graphOf(store.getState()).tasks, specOf));
@@ -138,6 +151,7 @@ export const EditorCanvas = memo(function EditorCanvas({ onRun }: { onRun: (part
             minimapColour={minimapColour}
           >
             <Tools />
+            {sketch && <EdgeSketch {...sketch} />}
           </Canvas>
         )}
       </OpenTaskMenu>

@@ -19,7 +19,7 @@ import { handleOf, ORDER, rowMiddle, type TaskFlowNode } from "./flow";
 import styles from "./TaskNode.module.css";
 
 /** Below this zoom the labels cannot be read and the ports cannot be hit. */
-const DETAIL_ZOOM = 0.36;
+export const DETAIL_ZOOM = 0.36;
 
 export const OpenTaskMenu = createContext<((task: string, at: Point) => void) | null>(null);
 

@@ -8,7 +8,7 @@ export const FIT = { padding: { x: "32px", y: "68px" }, maxZoom: 1 } as const;
 
 /** The view that shows these boxes. The canvas waits for it, so that no node is first drawn at another zoom. */
 export function useFirstViewport(boxes: () => Rectangle[]) {
-  const { optionsStore } = useReactFlowStoreApi();
+  const { optionsStore, viewportStore } = useReactFlowStoreApi();
   const frame = useRef<HTMLDivElement>(null);
   const [viewport, setViewport] = useState<Viewport>();
   const shown = useEffectEvent(boxes);
@@ -18,11 +18,11 @@ export function useFirstViewport(boxes: () => Rectangle[]) {
     optionsStore.setState({ updateNodeInternals: () => undefined });
     const all = shown();
     const { clientWidth, clientHeight } = frame.current as HTMLDivElement;
-    setViewport(
-      all.length
-        ? getViewportForBounds(boundsOf(all), clientWidth, clientHeight, MIN_ZOOM, FIT.maxZoom, FIT.padding)
-        : { x: 0, y: 0, zoom: 1 },
-    );
-  }, [optionsStore]);
+    const first = all.length
+      ? getViewportForBounds(boundsOf(all), clientWidth, clientHeight, MIN_ZOOM, FIT.maxZoom, FIT.padding)
+      : { x: 0, y: 0, zoom: 1 };
+    viewportStore.setState({ transform: [first.x, first.y, first.zoom] });
+    setViewport(first);
+  }, [optionsStore, viewportStore]);
   return { frame, viewport };
 }
