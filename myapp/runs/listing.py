@@ -50,19 +50,20 @@ def _matching_ids(session: Session, actor: Actor, search: RunSearch, before: int
 
 
 def _conditions(search: RunSearch) -> list[ColumnElement[bool]]:
+    """The cheapest first, since SQLite tries them in this order."""
     conditions: list[ColumnElement[bool]] = []
-    if search.phase:
-        conditions.append(Run.phase.in_(search.phase))
-    if search.name:
-        conditions.append(Run.name.contains(search.name, autoescape=True))
-    if search.creator is not None:
-        conditions.append(Run.creator_id.in_(select(User.id).filter_by(username=search.creator)))
-    if search.experiment is not None:
-        conditions.append(Run.experiment_id.in_(select(Experiment.id).filter_by(name=search.experiment)))
     if search.created_after:
         conditions.append(Run.created_at >= _aware(search.created_after))
     if search.created_before:
         conditions.append(Run.created_at < _aware(search.created_before))
+    if search.phase:
+        conditions.append(Run.phase.in_(search.phase))
+    if search.creator is not None:
+        conditions.append(Run.creator_id.in_(select(User.id).filter_by(username=search.creator)))
+    if search.experiment is not None:
+        conditions.append(Run.experiment_id.in_(select(Experiment.id).filter_by(name=search.experiment)))
+    if search.name:
+        conditions.append(Run.name.contains(search.name, autoescape=True))
     return conditions
 
 
