@@ -1,4 +1,6 @@
-"""Studio"""
+"""The studio: templates, pipelines, experiments, metrics, secrets, sessions and the audit log."""
+
+import json
 
 import sqlalchemy as sa
 from alembic import op
@@ -7,6 +9,8 @@ from myapp import database
 
 revision = "0002"
 down_revision = "0001"
+
+_METRICS = "mlpipeline-metrics"
 
 
 def upgrade() -> None:
@@ -245,3 +249,41 @@ def upgrade() -> None:
             ["project_id", "id", "phase", "creator_id", "experiment_id", "created_at", "name"],
             unique=False,
         )
+
+    _index_earlier_runs()
+
+
+def _index_earlier_runs() -> None:
+    """Their labels become searchable, and their metrics are noted for `watch` to read."""
+    connection = op.get_bind()
+    runs = sa.table("run", sa.column("id"), sa.column("labels", database.JsonText()))
+    labels = sa.table("run_label", *map(sa.column, ("run_id", "name", "value")))
+    last = 0
+    while batch := connection.execute(sa.select(runs).where(runs.c.id > last).order_by(runs.c.id).limit(2000)).all():
+        last = batch[-1].id
+        rows = [
+            {"run_id": run.id, "name": name, "value": value}
+            for run in batch
+            for name, value in run.labels.items()
+            if isinstance(value, str) and len(name) <= 317 and len(value) <= 253 and "\0" not in name + value
+        ]
+        if rows:
+            connection.execute(sa.insert(labels), rows)
+
+    nodes = sa.table("run_node", *map(sa.column, ("run_id", "number", "type", "replaced", "finished_at", "details")))
+    files = sa.table("metrics_file", sa.column("run_id"), sa.column("node_number"), sa.column("is_read", sa.Boolean))
+    ended = sa.select(nodes).where(nodes.c.replaced == sa.false(), nodes.c.finished_at.is_not(None))
+    rows = [
+        {"run_id": node.run_id, "node_number": node.number, "is_read": False}
+        for node in connection.execute(ended.where(nodes.c.details.like(f'%"name":"{_METRICS}"%')))
+        if _reports_metrics(node.type, node.details)
+    ]
+    if rows:
+        connection.execute(sa.insert(files), rows)
+
+
+def _reports_metrics(node_type: str, stored_details: str) -> bool:
+    details = json.loads(stored_details)
+    outputs = details.get("outputs", {}).get("artifacts", [])
+    speaks = node_type in ("Pod", "Retry") or details.get("memoization", {}).get("hit", False)
+    return speaks and not details.get("retried") and any(each["name"] == _METRICS for each in outputs)

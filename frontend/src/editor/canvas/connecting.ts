@@ -66,10 +66,13 @@ export function useConnecting(ask: (menu: MenuAtPoint) => void) {
         return offer(t("useAs", { output: label }), options);
       }
       if (field === undefined) return add(ends);
-      const kind = field.startsWith("inputs.") ? "file" : "value";
-      const options = outputPorts(fromSpec)
-        .filter((port) => port.kind === kind)
-        .map(({ name, label }) => ({ label, wire: { output: name, field } }));
+      const ports = outputPorts(fromSpec);
+      const files = ports.filter((port) => port.kind === "file");
+      const values = ports.filter((port) => port.kind === "value");
+      const options = (field.startsWith("inputs.") && files.length ? files : values).map(({ name, label }) => ({
+        label,
+        wire: { output: name, field },
+      }));
       if (options.length > 1) return offer(t("takeFrom", { field: fieldName(field, toSpec) }), options);
       return options[0] ? add({ ...ends, wire: options[0].wire }) : refuse(t("givesNothing", { name: from.name }));
     }

@@ -73,13 +73,15 @@ export function removeLinks(graph: Graph, ids: ReadonlySet<string>): Graph {
   );
 }
 
-/** The fields that an output can feed: a file feeds inputs, a value feeds arguments, a condition or a loop. */
+/** The fields that an output can feed: a file feeds inputs, a value those or arguments, a condition or a loop. */
 export function fieldsFitting(kind: "file" | "value", task: Task, spec: Spec): Field[] {
-  if (kind === "file") return spec.inputs.map(({ name }) => `inputs.${name}`);
+  const inputs = spec.inputs.map(({ name }): Field => `inputs.${name}`);
+  if (kind === "file") return inputs;
   return [
     ...spec.arguments.filter(({ type }) => type !== "secret").map(({ name }) => `arguments.${name}`),
     ...(task.condition ? ["condition.left", "condition.right"] : []),
     ...(task.loop ? ["loop.items"] : []),
+    ...inputs,
   ];
 }
 

@@ -174,7 +174,7 @@ function OutputSelect({ chosen, onChoose, reader, gives, ...select }: ChoiceProp
     .filter(({ id }) => !later.has(id))
     .flatMap((task) =>
       (specOf(task.template)?.outputs ?? [])
-        .filter(({ kind = "file" }) => kind === gives)
+        .filter(({ kind = "file" }) => gives === "file" || kind === gives)
         .map(({ name, label }) => ({
           value: JSON.stringify([task.id, name]),
           label: `${task.name} › ${label || name}`,
