@@ -90,7 +90,7 @@ class Visitor:
             page = self._browser.new_page(
                 base_url=self._url, storage_state=self._signed_in, viewport={"width": 1440, "height": 900}
             )
-            time.sleep(0.5)  # the new window's processes are still starting
+            time.sleep(2.5)  # Chromium is busy with its new window for a second or two
             start = time.monotonic()
             page.goto(_PROJECT + path, wait_until="commit")
             page.wait_for_function(f"() => {ready}")

@@ -1,9 +1,22 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { gzipSync } from "node:zlib";
 import react from "@vitejs/plugin-react";
-import { defineConfig } from "vite";
+import { defineConfig, type Plugin } from "vite";
+
+/** The server sends these instead of compressing at each request. */
+const gzippedCopies: Plugin = {
+  name: "gzipped-copies",
+  writeBundle({ dir = "" }, bundle) {
+    for (const name of Object.keys(bundle).filter((each) => /\.(js|css)$/.test(each))) {
+      writeFileSync(join(dir, `${name}.gz`), gzipSync(readFileSync(join(dir, name))));
+    }
+  },
+};
 
 export default defineConfig({
-  plugins: [react()],
+  plugins: [react(), gzippedCopies],
   resolve: { alias: { "@": fileURLToPath(new URL("src", import.meta.url)) } },
   build: {
     outDir: "../myapp/web/bundle",
@@ -12,5 +25,17 @@ export default defineConfig({
     chunkSizeWarningLimit: 1500,
     reportCompressedSize: false,
     license: { fileName: "assets/licenses.md" },
+    rolldownOptions: {
+      checks: { moduleLevelDirective: false, pluginTimings: false },
+      output: {
+        // Left alone, each icon and control becomes a file, and a page waits for sixty requests.
+        codeSplitting: {
+          groups: [
+            { name: "controls", test: /node_modules\/(antd|@ant-design|@rc-component)\// },
+            { name: "ui", test: /src\/(api|ui)\/(?!Chart|CodeMirror|codeLook|Markdown)/ },
+          ],
+        },
+      },
+    },
   },
 });

@@ -3,10 +3,9 @@
 import html
 from pathlib import Path
 
-from starlette.middleware.gzip import GZipMiddleware
 from starlette.requests import Request
 from starlette.responses import Response
-from starlette.routing import Route, request_response
+from starlette.routing import Route
 from starlette.staticfiles import StaticFiles
 
 BUNDLE = Path(__file__).with_name("bundle")
@@ -33,8 +32,13 @@ def assets_route() -> Route:
     files = StaticFiles(directory=BUNDLE / "assets", check_dir=False)
 
     async def serve(request: Request) -> Response:
-        response = await files.get_response(request.path_params["name"], request.scope)
+        name = request.path_params["name"]
+        zipped = name.endswith((".js", ".css")) and "gzip" in request.headers.get("accept-encoding", "")
+        response = await files.get_response(f"{name}.gz" if zipped else name, request.scope)
+        if zipped:
+            response.headers["Content-Encoding"] = "gzip"
+        response.headers["Vary"] = "Accept-Encoding"
         response.headers["Cache-Control"] = "public, max-age=31536000, immutable"  # each name holds a content hash
         return response
 
-    return Route("/assets/{name:path}", GZipMiddleware(request_response(serve), compresslevel=4), methods=["GET"])
+    return Route("/assets/{name:path}", serve)

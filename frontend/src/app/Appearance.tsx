@@ -3,9 +3,9 @@ import enUS from "antd/es/locale/en_US";
 import zhCN from "antd/es/locale/zh_CN";
 import "dayjs/locale/zh-cn";
 import { useLayoutEffect, useMemo, type ReactNode } from "react";
-import { i18next } from "./i18n";
 import { palettes } from "./palette";
-import { useDark, useLanguage } from "./preferences";
+import { useLanguage } from "./i18n";
+import { useDark } from "./preferences";
 
 function antTheme(dark: boolean): ThemeConfig {
   const colours = palettes[dark ? "dark" : "light"];
@@ -65,7 +65,6 @@ export function Appearance({ children }: { children: ReactNode }) {
   }, [dark]);
   useLayoutEffect(() => {
     document.documentElement.lang = language === "zh" ? "zh-CN" : "en";
-    void i18next.changeLanguage(language);
   }, [language]);
 
   return (

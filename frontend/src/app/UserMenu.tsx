@@ -11,6 +11,7 @@ import {
 import { Dropdown, type MenuProps } from "antd";
 import { useNavigate } from "react-router";
 import { Initial } from "@/ui/Initial";
+import { useLanguage } from "./i18n";
 import { paths } from "./paths";
 import { prefer, usePreferences } from "./preferences";
 import { useMe } from "./session";
@@ -23,7 +24,7 @@ export function UserMenu() {
   const t = useText();
   const me = useMe();
   const navigate = useNavigate();
-  const chosen = usePreferences();
+  const chosen = { language: useLanguage(), theme: usePreferences().theme };
 
   const forAdmins = [
     { key: "console", icon: <ControlOutlined />, label: t("console"), onClick: () => location.assign("/users/list/") },

@@ -1,7 +1,10 @@
 import i18next from "i18next";
-import { initReactI18next, useTranslation } from "react-i18next";
+import { create } from "zustand";
 
-void i18next.use(initReactI18next).init({
+export type Language = "en" | "zh";
+export const useLanguage = create<Language>(() => "en");
+
+void i18next.init({
   lng: "en",
   fallbackLng: "en",
   resources: {},
@@ -9,8 +12,6 @@ void i18next.use(initReactI18next).init({
   // React escapes, and a user's text in a message must not be read as a placeholder.
   interpolation: { escapeValue: false, skipOnVariables: true },
 });
-
-export { i18next };
 
 interface Texts {
   [key: string]: string | Texts;
@@ -34,7 +35,11 @@ export type Translate<Of> = (key: Key<Of>, values?: Record<string, string | numb
 export function defineText<English extends Texts>(folder: string, en: English, zh: NoInfer<Chinese<English>>) {
   i18next.addResourceBundle("en", folder, en);
   i18next.addResourceBundle("zh", folder, zh);
-  return function useText(): Translate<English> {
-    return useTranslation(folder).t as unknown as Translate<English>;
-  };
+  // Not react-i18next's hook, whose set-up for each component slows a graph of hundreds of nodes.
+  const translators = { en: i18next.getFixedT("en", folder), zh: i18next.getFixedT("zh", folder) };
+  const translator = (language: Language) => translators[language] as unknown as Translate<English>;
+  const useText = () => translator(useLanguage());
+  /** In the present language, outside a component. */
+  const now: Translate<English> = (key, values) => translator(useLanguage.getState())(key, values);
+  return Object.assign(useText, { now });
 }

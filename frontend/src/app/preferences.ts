@@ -1,6 +1,6 @@
 import { create } from "zustand";
+import { useLanguage, type Language } from "./i18n";
 
-export type Language = "en" | "zh";
 export type ThemeChoice = "light" | "dark" | "system";
 
 // Cookies, so that the sign-in page and the admin console, which the server renders, follow them too.
@@ -8,10 +8,11 @@ function stored<Value extends string>(name: string, allowed: Value[]): Value | u
   return allowed.find((value) => document.cookie.split("; ").includes(`cubeyard_${name}=${value}`));
 }
 
+useLanguage.setState(stored<Language>("language", ["en", "zh"]) ?? (navigator.language.startsWith("zh") ? "zh" : "en"));
+
 const darkSystem = matchMedia("(prefers-color-scheme: dark)");
 
 export const usePreferences = create(() => ({
-  language: stored<Language>("language", ["en", "zh"]) ?? (navigator.language.startsWith("zh") ? "zh" : "en"),
   theme: stored<ThemeChoice>("theme", ["light", "dark"]) ?? "system",
   systemIsDark: darkSystem.matches,
 }));
@@ -21,13 +22,10 @@ export function prefer(choice: { language: Language } | { theme: ThemeChoice }):
   for (const [name, value] of Object.entries(choice)) {
     document.cookie = `cubeyard_${name}=${value}; path=/; max-age=31536000; samesite=lax`;
   }
-  usePreferences.setState(choice);
+  if ("language" in choice) useLanguage.setState(choice.language);
+  else usePreferences.setState(choice);
 }
 
 export function useDark(): boolean {
   return usePreferences(({ theme, systemIsDark }) => (theme === "system" ? systemIsDark : theme === "dark"));
-}
-
-export function useLanguage(): Language {
-  return usePreferences((preferences) => preferences.language);
 }

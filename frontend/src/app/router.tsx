@@ -1,6 +1,7 @@
 import { createBrowserRouter } from "react-router";
 import { Loading } from "@/ui/states";
 import { LastProject, ProjectScope } from "./ProjectScope";
+import { sessionLoaded } from "./queryClient";
 import { NotFound, RouteFailure } from "./RouteFailure";
 import type { Routes } from "./routing";
 import { Shell } from "./Shell";
@@ -10,6 +11,8 @@ const subjects = Object.values(import.meta.glob<Routes>("../*/routes.ts", { eage
 export const router = createBrowserRouter([
   {
     Component: Shell,
+    loader: () => sessionLoaded,
+    shouldRevalidate: () => false,
     ErrorBoundary: RouteFailure,
     HydrateFallback: Loading,
     children: [

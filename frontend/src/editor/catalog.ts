@@ -1,6 +1,6 @@
 import { useQueries, type UseQueryResult } from "@tanstack/react-query";
 import { createContext, useContext, useMemo } from "react";
-import { type Language, useLanguage } from "@/app/preferences";
+import { type Language, useLanguage } from "@/app/i18n";
 import { useProject } from "@/app/session";
 import { type JobTemplate, jobTemplateVersionsQuery, localizeSpec } from "@/templates/queries";
 import type { Spec, SpecOf, TemplateRef } from "./model/types";

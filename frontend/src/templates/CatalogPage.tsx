@@ -3,7 +3,7 @@ import { Button, Segmented, Select, Tooltip } from "antd";
 import { lazy, Suspense, useState } from "react";
 import { Link, useNavigate } from "react-router";
 import { paths } from "@/app/paths";
-import { useLanguage } from "@/app/preferences";
+import { useLanguage } from "@/app/i18n";
 import { useCan, useProject } from "@/app/session";
 import { useAddress } from "@/ui/address";
 import { Page, Toolbar } from "@/ui/Page";

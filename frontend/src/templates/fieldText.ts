@@ -1,6 +1,5 @@
-import { defineText, i18next, type Translate } from "@/app/i18n";
+import { defineText } from "@/app/i18n";
 
-const FOLDER = "templateFields";
 const english = {
   required: "A value is required.",
   unusable: "The value holds a NUL or a broken character. Remove it.",
@@ -24,7 +23,7 @@ const english = {
 };
 
 /** The words of `ArgumentField`, apart from the pages' so that the editor does not load those. */
-export const useFieldText = defineText(FOLDER, english, {
+export const useFieldText = defineText("templateFields", english, {
   required: "此项必填。",
   unusable: "值中含有 NUL 或残缺的字符，请删除。",
   notNumber: "请输入数字，例如 42、0.5 或 1e-3。",
@@ -45,6 +44,3 @@ export const useFieldText = defineText(FOLDER, english, {
   item: "{{label}}，第 {{number}} 项",
   removeItem: "删除第 {{number}} 项",
 });
-
-/** In the present language, outside a component. */
-export const fieldText = i18next.getFixedT(null, FOLDER) as unknown as Translate<typeof english>;

@@ -1,5 +1,5 @@
 import { useMemo } from "react";
-import { useLanguage, type Language } from "@/app/preferences";
+import { useLanguage, type Language } from "@/app/i18n";
 import type { Argument, TemplateSpec } from "./spec";
 
 // Beside the arguments and not in them, since an argument may be copied into a pipeline and sent to the server.

@@ -1,7 +1,8 @@
 // The rules of myapp/templates/values.py, so that a field need not wait for the server.
-import { fieldText as t } from "./fieldText";
+import { useFieldText } from "./fieldText";
 import type { Argument } from "./spec";
 
+const t = useFieldText.now;
 const NUMBER = /^([-+]?)(?=\.?\d)(\d*)(?:\.(\d*))?(?:[eE]([-+]?\d{1,4}))?$/;
 const UNUSABLE = /[\0\p{Surrogate}]/u;
 

@@ -1,12 +1,18 @@
 import dayjs from "dayjs";
 import { useEffect, useState } from "react";
-import { useLanguage } from "@/app/preferences";
+import { useLanguage, type Language } from "@/app/i18n";
 import { formatDuration } from "./format";
 import { useCommonText } from "./text";
 
 const MINUTE = 60_000;
 const HOUR = 60 * MINUTE;
 const DAY = 24 * HOUR;
+const UNITS = [
+  ["day", DAY],
+  ["hour", HOUR],
+  ["minute", MINUTE],
+] as const;
+const relative: Partial<Record<Language, Intl.RelativeTimeFormat>> = {};
 
 /** The present time, renewed at this interval, or never with null. */
 export function useNow(interval: number | null): number {
@@ -27,14 +33,15 @@ export function formatInstant(at: string | number): string {
 /** "5 minutes ago" within a week, else the date. The exact time shows on hovering. */
 export function Time({ at }: { at: string }) {
   const t = useCommonText();
-  const words = new Intl.RelativeTimeFormat(useLanguage());
+  const language = useLanguage();
   const ahead = Date.parse(at) - useNow(MINUTE / 2);
   const distance = Math.abs(ahead);
-  let text = dayjs(at).format("YYYY-MM-DD");
-  if (distance < MINUTE) text = t("justNow");
-  else if (distance < HOUR) text = words.format(Math.trunc(ahead / MINUTE), "minute");
-  else if (distance < DAY) text = words.format(Math.trunc(ahead / HOUR), "hour");
-  else if (distance < 7 * DAY) text = words.format(Math.trunc(ahead / DAY), "day");
+  const [unit, length] = UNITS.find(([, length]) => distance >= length) ?? [];
+  let text = t("justNow");
+  if (distance >= 7 * DAY) text = dayjs(at).format("YYYY-MM-DD");
+  else if (unit && length) {
+    text = (relative[language] ??= new Intl.RelativeTimeFormat(language)).format(Math.trunc(ahead / length), unit);
+  }
   return (
     <time dateTime={at} title={formatInstant(at)} style={{ whiteSpace: "nowrap" }}>
       {text}

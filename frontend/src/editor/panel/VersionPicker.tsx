@@ -2,7 +2,7 @@ import { DownOutlined } from "@ant-design/icons";
 import { useQuery } from "@tanstack/react-query";
 import { App, Button, Dropdown } from "antd";
 import { useState } from "react";
-import { useLanguage } from "@/app/preferences";
+import { useLanguage } from "@/app/i18n";
 import { useProject } from "@/app/session";
 import { type JobTemplate, jobTemplateVersionsQuery } from "@/templates/queries";
 import { problemWith } from "@/templates/values";

@@ -1,6 +1,6 @@
 import { LockOutlined } from "@ant-design/icons";
 import { paths } from "@/app/paths";
-import { useLanguage } from "@/app/preferences";
+import { useLanguage } from "@/app/i18n";
 import { NotFound } from "@/app/RouteFailure";
 import { useCan, useMe, useProject } from "@/app/session";
 import { useAddress } from "@/ui/address";
