@@ -82,7 +82,7 @@ class Visitor:
         context.close()
 
     def open(self, what: str, path: str, ready: str) -> tuple[Figure, Page]:
-        """From typing the address, with an empty cache, until `ready` holds and has been painted."""
+        """From typing the address into an open tab, with an empty cache, until `ready` holds and has been painted."""
         seconds = []
         for _ in range(REPEATS):
             for context in self._browser.contexts:
@@ -90,6 +90,7 @@ class Visitor:
             page = self._browser.new_page(
                 base_url=self._url, storage_state=self._signed_in, viewport={"width": 1440, "height": 900}
             )
+            page.goto("/healthz")  # so that the tab's own process exists
             time.sleep(2.5)  # Chromium is busy with its new window for a second or two
             start = time.monotonic()
             page.goto(_PROJECT + path, wait_until="commit")

@@ -5,6 +5,9 @@ import { gzipSync } from "node:zlib";
 import react from "@vitejs/plugin-react";
 import { defineConfig, type Plugin } from "vite";
 
+const CONTROLS = /node_modules\/(antd|@ant-design|@rc-component)\//;
+const LARGE_AND_RARE = /(antd\/es|@rc-component)\/(index\.js|(table|tree|pagination|upload|(date-|time-)?picker)\/)/;
+
 /** The server sends these instead of compressing at each request. */
 const gzippedCopies: Plugin = {
   name: "gzipped-copies",
@@ -31,7 +34,7 @@ export default defineConfig({
         // Left alone, each icon and control becomes a file, and a page waits for sixty requests.
         codeSplitting: {
           groups: [
-            { name: "controls", test: /node_modules\/(antd|@ant-design|@rc-component)\// },
+            { name: "controls", test: (id) => CONTROLS.test(id) && !LARGE_AND_RARE.test(id) },
             { name: "ui", test: /src\/(api|ui)\/(?!Chart|CodeMirror|codeLook|Markdown)/ },
           ],
         },
