@@ -3,7 +3,7 @@ import { createFlowBuilder } from "./canvas/flow";
 import { alike, alikeButForLayout, differences } from "./model/difference";
 import { fragmentOf, insertFragment } from "./model/fragments";
 import { arrange, boxesOf, freePlace, inputPorts, overlap } from "./model/geometry";
-import { addLink, cycleClosedBy, linkId, linksInto, obviousField, removeLinks } from "./model/links";
+import { addLink, cycleClosedBy, linkId, linksInto, obviousInput, removeLinks } from "./model/links";
 import { countUses, renameParameter } from "./model/parameters";
 import { completeGraph, readEnvelope, writeEnvelope } from "./model/reading";
 import { freeName, moveTasks, newTaskId, removeTasks, withoutLoop } from "./model/tasks";
@@ -67,10 +67,17 @@ describe("edges", () => {
 
   test("a drop on a body means the input of the same name, or the only free one", () => {
     const [a, , c] = chain().tasks;
-    expect(obviousField("model", "file", a, spec)).toBe("inputs.model");
-    expect(obviousField("table", "file", a, spec)).toBeUndefined();
-    expect(obviousField("model", "file", c, spec)).toBe("inputs.data");
-    expect(obviousField("score", "value", a, { ...spec, arguments: spec.arguments.slice(1) })).toBe("arguments.note");
+    expect(obviousInput("model", a, spec)).toBe("inputs.model");
+    expect(obviousInput("table", a, spec)).toBeUndefined();
+    expect(obviousInput("model", c, spec)).toBe("inputs.data");
+  });
+
+  test("a value wired to a condition or a loop makes it, and keeps one that is there", () => {
+    const wired = (target, field) => addLink(chain(), { source: "a", target, wire: { output: "score", field } }).tasks;
+    const score = output("a", "score");
+    expect(wired("b", "condition.left")[1].condition).toEqual({ left: score, operator: "equals", right: text("") });
+    expect(wired("b", "loop.items")[1].loop).toEqual({ items: score, parallelism: null });
+    expect(wired("d", "condition.left")[3].condition).toEqual({ ...chain().tasks[3].condition, left: score });
   });
 });
 
@@ -102,14 +109,17 @@ describe("tasks", () => {
     const graph = chain();
     graph.tasks[1].arguments = { rate: text("9"), note: text("kept"), token: text("KEY") };
     const to = { ...spec, arguments: spec.arguments.slice(0, 2), outputs: [{ name: "model", kind: "value" }] };
-    const pinned = repin(graph, "b", 2, { from: spec, to }, (_, given) => given !== "9");
+    const pinned = repin(graph, "b", 2, to, (_, given) => given !== "9");
     expect(pinned.graph.tasks[1]).toMatchObject({ template: { version: 2 }, after: ["a"] });
     expect(pinned.graph.tasks[1].arguments).toEqual({ note: text("kept") });
     expect(pinned.dropped.map(({ task, field }) => `${task.id} ${field}`)).toEqual([
       "b arguments.rate",
       "b arguments.token",
-      "c inputs.model",
     ]);
+    const lost = (id, outputs) =>
+      repin(chain(), id, 2, { ...spec, outputs }, () => true).dropped.map(({ field }) => field);
+    expect(lost("b", [])).toEqual(["inputs.model"]);
+    expect(lost("c", [{ name: "score", kind: "file" }])).toEqual(["condition.left"]);
   });
 
   test("a renamed parameter takes its uses along, but never another's name", () => {

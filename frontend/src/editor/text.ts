@@ -61,9 +61,9 @@ export const useText = defineText(
     removeEdge: "Delete this edge",
     cycle: "This edge would close a cycle: {{path}}",
     takesNoFile: "{{name}} takes no file. To make it wait, drag from the square beside the task's name.",
-    takesNoValue: "{{name}} has no argument that takes a value. Give it a condition or a loop first.",
     givesNothing: "{{name}} has no output that fits here.",
     useAs: "Use {{output}} as",
+    asFile: "{{name}}, as a file",
     takeFrom: "Take {{field}} from",
     run: { only: "Debug this task", from: "Run from here" },
     problems: {
@@ -158,9 +158,9 @@ export const useText = defineText(
     removeEdge: "删除这条连线",
     cycle: "这条连线会形成环：{{path}}",
     takesNoFile: "{{name}} 不接收文件。若只想让它等待，请从任务名称旁的方块拖出连线。",
-    takesNoValue: "{{name}} 没有可接收值的参数。请先为它添加条件或循环。",
     givesNothing: "{{name}} 没有适合此处的输出。",
     useAs: "将“{{output}}”用作",
+    asFile: "{{name}}（作为文件）",
     takeFrom: "“{{field}}”取自",
     run: { only: "调试此任务", from: "从这里运行" },
     problems: {

@@ -3,7 +3,7 @@ import { App } from "antd";
 import { useMemo } from "react";
 import { useCatalog } from "../catalog";
 import { outputPorts } from "../model/geometry";
-import { addLink, cycleClosedBy, fieldsFitting, type Link, obviousField } from "../model/links";
+import { addLink, cycleClosedBy, fieldsFitting, type Link, obviousInput } from "../model/links";
 import { tasksById } from "../model/tasks";
 import type { Point } from "../model/types";
 import type { Field } from "../model/values";
@@ -40,7 +40,12 @@ export function useConnecting(ask: (menu: MenuAtPoint) => void) {
 
   return useMemo(() => {
     const refuse = (content: string) => void message.warning({ key: "edge", content, duration: 6 });
-    const add = (link: Link) => store.getState().edit((graph) => addLink(graph, link));
+    function add(link: Link) {
+      const { edit, select } = store.getState();
+      edit((graph) => addLink(graph, link));
+      // A condition is half made until it has something to compare with.
+      if (link.wire?.field === "condition.left") select([link.target], "condition.right");
+    }
 
     function connect({ output, field, ...ends }: Gesture, at: Point) {
       const graph = graphOf(store.getState());
@@ -58,11 +63,16 @@ export function useConnecting(ask: (menu: MenuAtPoint) => void) {
         const { kind, label } = outputPorts(fromSpec, [output]).find(({ name }) => name === output) ?? {};
         const fitting = kind && toSpec ? fieldsFitting(kind, to, toSpec) : [];
         if (!kind || !toSpec || !fitting.length) {
-          return refuse(t(kind === "value" ? "takesNoValue" : "takesNoFile", { name: to.name }));
+          return refuse(t("takesNoFile", { name: to.name }));
         }
-        const meant = field && fitting.includes(field) ? field : obviousField(output, kind, to, toSpec);
+        const obvious = kind === "file" ? obviousInput(output, to, toSpec) : undefined;
+        const meant = field && fitting.includes(field) ? field : obvious;
         if (meant) return add({ ...ends, wire: { output, field: meant } });
-        const options = fitting.map((field) => ({ label: fieldName(field, toSpec), wire: { output, field } }));
+        const options = fitting.map((field) => {
+          const name = fieldName(field, toSpec);
+          const asFile = kind === "value" && field.startsWith("inputs.");
+          return { label: asFile ? t("asFile", { name }) : name, wire: { output, field } };
+        });
         return offer(t("useAs", { output: label }), options);
       }
       if (field === undefined) return add(ends);

@@ -79,19 +79,17 @@ export function fieldsFitting(kind: "file" | "value", task: Task, spec: Spec): F
   if (kind === "file") return inputs;
   return [
     ...spec.arguments.filter(({ type }) => type !== "secret").map(({ name }) => `arguments.${name}`),
-    ...(task.condition ? ["condition.left", "condition.right"] : []),
-    ...(task.loop ? ["loop.items"] : []),
     ...inputs,
+    "condition.left",
+    ...(task.condition ? ["condition.right"] : []),
+    "loop.items",
   ];
 }
 
-/** The field that a drop on the task's body means, if only one can be meant. */
-export function obviousField(output: string, kind: "file" | "value", task: Task, spec: Spec): Field | undefined {
-  const fitting = fieldsFitting(kind, task, spec);
-  if (kind === "value") return fitting.length === 1 ? fitting[0] : undefined;
+/** The input that a file dropped on the task's body means, if only one can be meant. */
+export function obviousInput(output: string, task: Task, spec: Spec): Field | undefined {
   const free = spec.inputs.filter(({ name }) => !own(task.inputs, name));
-  const namesake = free.find(({ name }) => name === output);
-  const input = namesake ?? (free.length === 1 ? free[0] : undefined);
-  if (input) return `inputs.${input.name}`;
-  return fitting.length === 1 ? fitting[0] : undefined;
+  const candidates = free.length ? free : spec.inputs;
+  const input = free.find(({ name }) => name === output) ?? (candidates.length === 1 ? candidates[0] : undefined);
+  return input && `inputs.${input.name}`;
 }

@@ -13,7 +13,7 @@ export function repin(
   graph: Graph,
   id: string,
   version: number,
-  specs: { from: Spec | undefined; to: Spec },
+  to: Spec,
   accepts: (argument: Argument, text: string) => boolean,
 ): Repinned {
   const dropped: Repinned["dropped"] = [];
@@ -26,20 +26,20 @@ export function repin(
 
   let task: Task = { ...pinned, template: { ...pinned.template, version } };
   for (const name of Object.keys(pinned.inputs)) {
-    if (!specs.to.inputs.some((input) => input.name === name)) task = drop(task, `inputs.${name}`);
+    if (!to.inputs.some((input) => input.name === name)) task = drop(task, `inputs.${name}`);
   }
   for (const [name, value] of Object.entries(pinned.arguments)) {
-    const argument = specs.to.arguments.find((one) => one.name === name);
+    const argument = to.arguments.find((one) => one.name === name);
     if (!argument || (value.kind === "text" && !accepts(argument, value.text))) task = drop(task, `arguments.${name}`);
   }
 
-  const stillGives = (name: string) => {
-    const [before, now] = [specs.from, specs.to].map((spec) => spec?.outputs.find((output) => output.name === name));
-    return now !== undefined && (before === undefined || before.kind === now.kind);
+  const stillFeeds = (name: string, field: Field) => {
+    const output = to.outputs.find((one) => one.name === name);
+    return output !== undefined && (output.kind === "value" || field.startsWith("inputs."));
   };
   const unwire = (reader: Task) =>
     valuesOf(reader)
-      .filter(([, value]) => value.kind === "output" && value.task === id && !stillGives(value.output))
+      .filter(([field, value]) => value.kind === "output" && value.task === id && !stillFeeds(value.output, field))
       .reduce((changed, [field]) => drop(changed, field), reader);
   return {
     graph: mapTasks(

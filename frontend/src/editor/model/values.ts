@@ -4,6 +4,7 @@ import type { Task, Value } from "./types";
 export type Field = string;
 
 export const EMPTY_TEXT: Value = { kind: "text", text: "" };
+export const NEW_CONDITION = { left: EMPTY_TEXT, operator: "equals", right: EMPTY_TEXT } as const;
 
 export function splitField(field: Field): [section: string, name: string] {
   const dot = field.indexOf(".");
@@ -28,7 +29,7 @@ export function valueAt(task: Task, field: Field): Value | undefined {
   return valuesOf(task).find(([where]) => where === field)?.[1];
 }
 
-/** Sets or clears one value. A condition and a loop always have theirs, so clearing leaves an empty text. */
+/** Sets or clears one value. Setting makes a condition or loop that is missing, and clearing leaves it an empty text. */
 export function withValue(task: Task, field: Field, value: Value | undefined): Task {
   const [section, name] = splitField(field);
   if (section === "inputs" || section === "arguments") {
@@ -36,8 +37,8 @@ export function withValue(task: Task, field: Field, value: Value | undefined): T
     return { ...task, [section]: value ? { ...task[section], [name]: value } : others };
   }
   const filled = value ?? EMPTY_TEXT;
-  if (section === "condition" && task.condition) return { ...task, condition: { ...task.condition, [name]: filled } };
-  if (section === "loop" && task.loop) return { ...task, loop: { ...task.loop, items: filled } };
+  if (section === "condition") return { ...task, condition: { ...NEW_CONDITION, ...task.condition, [name]: filled } };
+  if (section === "loop") return { ...task, loop: { parallelism: null, ...task.loop, items: filled } };
   return task;
 }
 

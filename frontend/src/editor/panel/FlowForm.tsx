@@ -1,7 +1,7 @@
 import { Select } from "antd";
 import { downstreamOf } from "../model/links";
 import { withoutLoop } from "../model/tasks";
-import { EMPTY_TEXT } from "../model/values";
+import { NEW_CONDITION } from "../model/values";
 import { graphOf, useEditor } from "../store";
 import { useText } from "../text";
 import { CountField, Field, Group, SwitchField } from "./Field";
@@ -54,9 +54,7 @@ export function FlowForm({ task }: FormProps) {
           label={names("fields.condition")}
           help={t("conditionHelp")}
           on={!!condition}
-          onChange={(on) =>
-            change({ condition: on ? { left: EMPTY_TEXT, operator: "equals", right: EMPTY_TEXT } : null })
-          }
+          onChange={(on) => change({ condition: on ? NEW_CONDITION : null })}
         />
         {condition && (
           <>

@@ -35,13 +35,10 @@ export function VersionPicker({ task }: { task: Task }) {
 
   function pin(template: JobTemplate) {
     if (template.version === version) return;
-    const specs = { from: specOf(task.template), to: shownSpec(template, language) };
-    const { graph, dropped } = repin(graphOf(store.getState()), task.id, template.version, specs, accepts);
+    const spec = shownSpec(template, language);
+    const { graph, dropped } = repin(graphOf(store.getState()), task.id, template.version, spec, accepts);
     store.getState().edit(() => graph);
-    const lost = dropped.map(
-      (each) =>
-        `${each.task.name} › ${fieldName(each.field, each.task.id === task.id ? specs.from : specOf(each.task.template))}`,
-    );
+    const lost = dropped.map((each) => `${each.task.name} › ${fieldName(each.field, specOf(each.task.template))}`);
     if (lost.length)
       void message.warning(t("version.dropped", { version: template.version, fields: lost.join(", ") }), 10);
     else void message.success(t("version.kept", { version: template.version }));
