@@ -92,11 +92,11 @@ def _as_json(names: Iterable[str]) -> str:
 def _checksum_step(step: Step) -> Step:
     image = step.spec.image
     names = list(dict.fromkeys([*step.paths, *([] if isinstance(image, str) else [image.input_value])]))
-    paths = (InputValuePart(input_value=name) for name in step.paths)
+    paths = (InputValuePart(inputValue=name) for name in step.paths)
     spec = TemplateSpec(
         name="checksum",
         image=image,
-        command=["sh", "-ec", _CHECKSUM_SCRIPT, OutputPathPart(output_path="checksum"), *paths],
+        command=["sh", "-ec", _CHECKSUM_SCRIPT, OutputPathPart(outputPath="checksum"), *paths],
         arguments=[Argument(name=name) for name in names],
         outputs=[TemplateOutput(name="checksum", kind="value")],
     )
