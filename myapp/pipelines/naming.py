@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Mapping
 
 from myapp.compute.tasks import PRIVATE_WORKSPACE, SHARED_WORKSPACE
 
@@ -39,6 +40,11 @@ def value_name(name: str) -> str:
 
 def run_name_prefix(pipeline_name: str) -> str:
     return f"{_slug(pipeline_name) or 'pipeline'}-"
+
+
+def number_in_label(labels: Mapping[str, object], name: str) -> int | None:
+    text = str(labels.get(name, ""))
+    return int(text) if text.isdecimal() and len(text) < 10 else None
 
 
 def _made_up(name: str) -> str:

@@ -6,7 +6,7 @@ from sqlalchemy.orm import Session
 from myapp.pipelines.content import content_of
 from myapp.pipelines.keeping import Saved, latest_version
 from myapp.pipelines.models import Pipeline, PipelineVersion
-from myapp.pipelines.naming import PIPELINE_LABEL, VERSION_LABEL
+from myapp.pipelines.naming import PIPELINE_LABEL, VERSION_LABEL, number_in_label
 from myapp.pipelines.outlining import version_outline
 from myapp.pipelines.views import (
     PipelineRunSummary,
@@ -39,12 +39,11 @@ def pipeline_view(session: Session, pipeline: Pipeline) -> PipelineView:
 
 
 def run_summary(run: Run) -> PipelineRunSummary:
-    number = str(run.labels.get(VERSION_LABEL, ""))
     return PipelineRunSummary.model_validate(
         {
             **{name: getattr(run, name) for name in ("name", "phase", "created_at", "finished_at")},
             "id": run.uid,
-            "version": int(number) if number.isdecimal() and len(number) < 10 else None,
+            "version": number_in_label(run.labels, VERSION_LABEL),
             "creator": run.creator.username if run.creator else None,
         }
     )

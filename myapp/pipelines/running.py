@@ -10,18 +10,14 @@ from sqlalchemy.orm import Session
 
 from cubeyard.workflow.document import Document
 from cubeyard.workflow.problems import Problem
-from cubeyard.workflow.validation.report import quote
 from myapp.accounts.actors import Actor
 from myapp.errors import InvalidInputError
-from myapp.pipelines.checking.context import why_undeliverable
-from myapp.pipelines.checking.wiring import text_fields
-from myapp.pipelines.compiling.steps import Step
-from myapp.pipelines.content import Content, content_of
+from myapp.pipelines.content import content_of
 from myapp.pipelines.earlier_runs import SOURCE_FIELD, EarlierRuns
 from myapp.pipelines.exporting import named_workflow
-from myapp.pipelines.graph import ParameterValue
 from myapp.pipelines.models import Pipeline, PipelineVersion
 from myapp.pipelines.naming import PART_LABEL, PIPELINE_LABEL, SOURCE_RUN_LABEL, VERSION_LABEL
+from myapp.pipelines.parameters import form_refusal, parameter_problems, still_valid
 from myapp.pipelines.partial import Mode, Part
 from myapp.pipelines.presenting import runs_of
 from myapp.runs.models import Run
@@ -29,8 +25,6 @@ from myapp.runs.preparing import Prepared, Submission
 from myapp.runs.queries import require_run
 from myapp.runs.submitting import check_submission
 from myapp.storage import Storage
-from myapp.templates.spec import Argument
-from myapp.templates.values import problem_with
 
 RUNS_SEARCHED = 100
 RUNS_OFFERED = 20
@@ -73,9 +67,9 @@ def prepare_run(
         labels[PART_LABEL] = asked.mode
         if source:
             labels[SOURCE_RUN_LABEL] = source.uid
-            values = dict(_still_valid(content, source.parameters)) | values
-    if problems := [*_parameter_problems(content, values), *_label_problems(request.labels)]:
-        raise InvalidInputError(" ".join(f"{each.path[-1]}: {each.message}" for each in problems[:5]), problems)
+            values = dict(still_valid(content, source.parameters)) | values
+    if problems := [*parameter_problems(content, values), *_label_problems(request.labels)]:
+        raise form_refusal(problems)
     if content.graph is not None:
         workflow = named_workflow(pipeline.name, workflow)
     submission = Submission([Document(_labelled(workflow, labels))], list(map(Document, content.library)), values)
@@ -98,38 +92,6 @@ def _source_run(session: Session, actor: Actor, pipeline: Pipeline, part: Part, 
             return run
         message = f"{run.name} is not a run of {pipeline.name!r}."
     raise InvalidInputError(message, [Problem(message, "Choose one of this pipeline's runs.", path=SOURCE_FIELD)])
-
-
-def _still_valid(content: Content, values: Mapping[str, str]) -> Iterator[tuple[str, str]]:
-    for parameter in content.parameters:
-        if parameter.name in values and not _problem_with(parameter, values[parameter.name]):
-            yield parameter.name, values[parameter.name]
-
-
-def _problem_with(parameter: Argument, text: str) -> str | None:
-    if not text and parameter.default is None and not parameter.required:
-        return None
-    return why_undeliverable(text) or problem_with(parameter, text)
-
-
-def _parameter_problems(content: Content, values: Mapping[str, str]) -> list[Problem]:
-    declared = {parameter.name: parameter for parameter in content.parameters}
-    faults = {name: f"The pipeline has no parameter {quote(name)}." for name in values if name not in declared}
-    for name, parameter in declared.items():
-        if name in values or parameter.default is None:
-            faults[name] = _problem_with(parameter, values.get(name, "")) or ""
-    specs = content.specs
-    for task in content.graph.tasks if content.graph else ():
-        for at, argument, value in () if task.skip else text_fields(Step(task, specs[task.template])):
-            if not isinstance(value, ParameterValue) or faults.get(value.name):
-                continue
-            text = values.get(value.name, declared[value.name].default)
-            absent = not text and declared[value.name].default is None
-            if absent and at.startswith("arguments.") and not argument.required:
-                continue
-            if problem := problem_with(argument, text or ""):
-                faults[value.name] = f"{problem} It goes to {task.name}."
-    return [Problem(message, path=("body", "parameters", name)) for name, message in faults.items() if message]
 
 
 def _label_problems(labels: Mapping[str, str]) -> Iterator[Problem]:

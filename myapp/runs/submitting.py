@@ -30,7 +30,6 @@ from myapp.runs.experiments import find_or_create_experiment
 from myapp.runs.labels import index_labels
 from myapp.runs.models import KEY_LENGTH, Run, RunDocument
 from myapp.runs.preparing import Prepared, Submission, prepare
-from myapp.runs.queries import require_run
 from myapp.runs.timeline import Entry, record
 from myapp.wake import DRIVERS
 
@@ -126,10 +125,9 @@ def submit_run(
 
 
 def check_resubmission(
-    session: Session, cipher: Cipher, actor: Actor, reference: str, parameters: Mapping[str, str]
+    session: Session, cipher: Cipher, actor: Actor, earlier: Run, parameters: Mapping[str, str]
 ) -> Repetition:
     """Prepares a new run of the same document, with the same templates and supplied objects."""
-    earlier = require_run(session, actor, reference, "developer")
     stored = stored_document(session, earlier)
     metadata = {key: value for key, value in stored.workflow["metadata"].items() if key not in _GIVEN_BY_THE_SERVER}
     name = metadata.pop("name")

@@ -167,6 +167,14 @@ def test_the_run_form_is_checked_field_by_field_and_a_key_makes_one_run(studio):
     assert first["run"]["labels"] == labels
     assert [each["id"] for each in ok(studio.api.get(pipeline))["recent_runs"]] == [first["run"]["id"]]
 
+    def resubmit(**parameters):
+        return studio.api.post(f"/runs/{first['run']['id']}/resubmit", json={"parameters": parameters})
+
+    assert set(problems_of(resubmit(needed="", rate="6", count="0"))) == {"needed", "rate", "count"}
+    assert ok(resubmit(rate="5"))["run"]["parameters"] == {"needed": "x", "rate": "5", "count": "2"}
+    studio.api.delete(pipeline).raise_for_status()
+    assert ok(resubmit(rate="4"))["created"]
+
 
 def test_the_sample_is_made_once_and_starts_as_shipped(api):
     studio = Studio(api)

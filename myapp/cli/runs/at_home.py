@@ -23,7 +23,7 @@ from myapp.runs.preparing import Submission
 from myapp.runs.presenting import event_view, node_summary, node_view, run_summary, run_view, submitted_view
 from myapp.runs.queries import events_of, require_run
 from myapp.runs.selecting import require_node, select_nodes
-from myapp.runs.submitting import check_resubmission, check_submission, resubmit_run, submit_run
+from myapp.runs.submitting import check_submission, resubmit_run, submit_run
 from myapp.runs.views import (
     Direction,
     EventView,
@@ -70,9 +70,11 @@ class HomeGateway:
             return submitted_view(session, made)
 
     def resubmit(self, run: str, parameters: Mapping[str, str], idempotency_key: str | None) -> SubmittedRun:
+        from myapp.pipelines.repeating import check_repetition  # slow to import, and only this command needs it
+
         cipher = self._installation.cipher
         with self._read() as session:
-            repetition = check_resubmission(session, cipher, self._actor, run, parameters)
+            repetition = check_repetition(session, cipher, self._actor, run, parameters)
         with self._write() as session:
             made = resubmit_run(session, cipher, self._actor, repetition, idempotency_key=idempotency_key)
             return submitted_view(session, made)

@@ -1,7 +1,7 @@
 """The routes of pipelines. In each path, `pipeline` is an id and `version` a number."""
 
-from myapp.pipelines.api import pipelines, running, versions
+from myapp.pipelines.api import pipelines, repeating, running, versions
 from myapp.rest import Router
 
 router = Router("Pipelines")
-router.endpoints += [each for part in (pipelines, versions, running) for each in part.router.endpoints]
+router.endpoints += [each for part in (pipelines, versions, running, repeating) for each in part.router.endpoints]

@@ -18,7 +18,7 @@ from myapp.projects.models import DEFAULT_PROJECT
 from myapp.rest import Call, Input, Router, View
 from myapp.runs.preparing import Prepared, Submission
 from myapp.runs.presenting import submitted_view
-from myapp.runs.submitting import check_resubmission, check_submission, resubmit_run, submit_run
+from myapp.runs.submitting import check_submission, submit_run
 from myapp.runs.views import SubmittedRun
 
 router = Router("Runs")
@@ -112,19 +112,6 @@ def lint(call: Call, body: RunInput) -> Verdict:
 def lint_file(call: Call, query: FileQuery, body: bytes) -> Verdict:
     """Make the checks of submitting on a YAML or JSON file, and store nothing. For developers."""
     return _lint(call, query, lambda: query.submission(body))
-
-
-@router.post("/runs/{run}/resubmit", status=201, headers=("Idempotency-Key",))
-def resubmit(call: Call, run: str, body: ParametersInput) -> SubmittedRun:
-    """Start a new run of the same Workflow, with these parameters changed. For developers.
-
-    Requests with the same `Idempotency-Key` header make one run in a project.
-    """
-    cipher, key = call.installation.cipher, call.headers.get("idempotency-key")
-    with call.installation.database.read() as session:
-        repetition = check_resubmission(session, cipher, call.actor, run, body.values())
-    made = resubmit_run(call.session, cipher, call.actor, repetition, idempotency_key=key)
-    return submitted_view(call.session, made)
 
 
 def _documents(content: _Content, file: str) -> list[Document]:
