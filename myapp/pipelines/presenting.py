@@ -4,7 +4,7 @@ from sqlalchemy import Select, select
 from sqlalchemy.orm import Session
 
 from myapp.pipelines.content import content_of
-from myapp.pipelines.keeping import Saved, latest_version
+from myapp.pipelines.keeping import latest_version
 from myapp.pipelines.models import Pipeline, PipelineVersion
 from myapp.pipelines.naming import PIPELINE_LABEL, VERSION_LABEL, number_in_label
 from myapp.pipelines.outlining import version_outline
@@ -13,7 +13,6 @@ from myapp.pipelines.views import (
     PipelineVersionSummary,
     PipelineVersionView,
     PipelineView,
-    SavedPipelineVersion,
 )
 from myapp.projects.objects import stored_templates
 from myapp.runs.models import Run, RunLabel
@@ -65,7 +64,3 @@ def version_view(session: Session, pipeline: Pipeline, version: PipelineVersion)
         problems=content.problems,
         outline=version_outline(content, templates),
     )
-
-
-def saved_view(session: Session, pipeline: Pipeline, saved: Saved) -> SavedPipelineVersion:
-    return SavedPipelineVersion(version=version_view(session, pipeline, saved.version), created=saved.created)

@@ -1,10 +1,6 @@
-"""What a user may do in a workspace. Changes take their own short transactions, and the slow part lies outside them."""
+"""What a user may do in a workspace. No lock of the database is held while the disk works."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
-
-from sqlalchemy.orm import Session
 
 from myapp.accounts.actors import Actor
 from myapp.audit.recording import record_change
@@ -27,56 +23,57 @@ class Browser:
     project: str | None
     """None for the actor's private workspace. There is no way to name anybody else's."""
 
-    def workspace(self, role: ProjectRole = "viewer") -> Workspace:
-        top = self.installation.home.workspaces
-        if self.project is None:
-            return Workspace(top / private_folder(self.actor.id), PRIVATE_WORKSPACE)
-        with self.installation.database.read() as session:
-            project = require_project(session, self.actor, self.project, role)
-            return Workspace(top / shared_folder(project.id), SHARED_WORKSPACE)
+    def workspace(self) -> Workspace:
+        return self._workspace(self._authorize("viewer"))
 
     def upload(self, path: str, upload: Upload, *, overwrite: bool) -> FileEntry:
-        workspace, names = self.workspace("developer"), parse_new_path(path)
+        project_id, names = self._authorize("developer"), parse_new_path(path)
+        workspace = self._workspace(project_id)
         workspace.check_free(names, overwrite=overwrite)
-        with (
-            explaining_full_disk(spell(*names)),
-            self._staging.received(upload) as draft,
-            self._recorded("file.upload", names, size=draft.stat().st_size),
-        ):
-            return workspace.store(draft, names, overwrite=overwrite)
+        with explaining_full_disk(spell(*names)), self._staging.received(upload) as draft:
+            self._authorize("developer")  # an upload may have outlasted the actor's role
+            entry = workspace.store(draft, names, overwrite=overwrite)
+        self._record(project_id, "file.upload", names, size=entry.size)
+        return entry
 
     def make_folder(self, path: str) -> FileEntry:
-        workspace, names = self.workspace("developer"), parse_new_path(path)
-        with self._recorded("folder.create", names):
-            return workspace.make_folder(names)
+        project_id, names = self._authorize("developer"), parse_new_path(path)
+        entry = self._workspace(project_id).make_folder(names)
+        self._record(project_id, "folder.create", names)
+        return entry
 
     def move(self, path: str, to: str, *, overwrite: bool) -> FileEntry:
-        workspace, source, target = self.workspace("developer"), parse_entry_path(path), parse_new_path(to)
-        with self._recorded("file.move", source, to=spell(*target)):
-            return workspace.move(source, target, overwrite=overwrite)
+        project_id, source, target = self._authorize("developer"), parse_entry_path(path), parse_new_path(to)
+        entry = self._workspace(project_id).move(source, target, overwrite=overwrite)
+        self._record(project_id, "file.move", source, to=spell(*target))
+        return entry
 
     def delete(self, path: str) -> None:
-        workspace, names = self.workspace("developer"), parse_entry_path(path)
+        project_id, names = self._authorize("developer"), parse_entry_path(path)
         with self._staging.place() as place:
-            # Before the entry is written: on a full disk, only the deletion makes room for it.
-            workspace.take_out(names, place)
-        with self.installation.database.write() as session:
-            self._record(session, "file.delete", names, {})
+            self._workspace(project_id).take_out(names, place)
+        self._record(project_id, "file.delete", names)
 
     @property
     def _staging(self) -> Staging:
         return Staging(self.installation.home.staging)
 
-    @contextmanager
-    def _recorded(self, action: str, names: Names, **details: object) -> Iterator[None]:
-        with self.installation.database.write() as session:
-            self._record(session, action, names, details)
-            session.flush()
-            yield
+    def _authorize(self, role: ProjectRole) -> int | None:
+        """The project's id."""
+        if self.project is None:
+            return None
+        with self.installation.database.read() as session:
+            return require_project(session, self.actor, self.project, role).id
 
-    def _record(self, session: Session, action: str, names: Names, details: dict[str, object]) -> None:
-        if self.project is None:  # admins read the audit log, and the names of private files are not theirs to see
-            record_change(session, self.actor, action, PRIVATE_WORKSPACE)
-        else:  # checked again, since an upload may have outlasted the actor's role
-            project = require_project(session, self.actor, self.project, "developer")
-            record_change(session, self.actor, action, f"{SHARED_WORKSPACE}/{spell(*names)}", project.id, **details)
+    def _workspace(self, project_id: int | None) -> Workspace:
+        top = self.installation.home.workspaces
+        if project_id is None:
+            return Workspace(top / private_folder(self.actor.id), PRIVATE_WORKSPACE)
+        return Workspace(top / shared_folder(project_id), SHARED_WORKSPACE)
+
+    def _record(self, project_id: int | None, action: str, names: Names, **details: object) -> None:
+        with self.installation.database.write() as session:
+            if project_id is None:  # admins read the audit log, and the names of private files are not theirs to see
+                record_change(session, self.actor, action, PRIVATE_WORKSPACE)
+            else:
+                record_change(session, self.actor, action, f"{SHARED_WORKSPACE}/{spell(*names)}", project_id, **details)

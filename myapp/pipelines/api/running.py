@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from myapp.clusters.access import require_cluster
 from myapp.clusters.models import LOCAL_CLUSTER
 from myapp.pipelines.api.fields import Words
 from myapp.pipelines.content import content_of
@@ -12,11 +13,11 @@ from myapp.pipelines.outlining import workflow_outline
 from myapp.pipelines.partial import Part
 from myapp.pipelines.presenting import run_summary
 from myapp.pipelines.running import PartRequest, RunRequest, prepare_run, suitable_runs
-from myapp.pipelines.sample import sample_version
+from myapp.pipelines.sample import keep_sample, sample_content
 from myapp.pipelines.views import Outline, SourceRuns
+from myapp.projects.access import require_project
 from myapp.rest import Call, Input, Router
 from myapp.runs.documents import stored_document
-from myapp.runs.preparing import Prepared
 from myapp.runs.presenting import submitted_view
 from myapp.runs.queries import require_run
 from myapp.runs.submitting import submit_run
@@ -60,7 +61,18 @@ def run_pipeline_version(call: Call, project: str, pipeline: int, version: int, 
         found = require_pipeline(session, call.actor, project, pipeline, "developer")
         chosen = require_version(session, found, version)
         prepared = prepare_run(session, call.installation.storage, call.actor, project, found, chosen, request)
-    return _submit(call, project, prepared, body.cluster, body.experiment)
+    cipher, key = call.installation.cipher, call.headers.get("idempotency-key")
+    made = submit_run(
+        call.session,
+        cipher,
+        call.actor,
+        prepared,
+        project,
+        body.cluster,
+        idempotency_key=key,
+        experiment=body.experiment,
+    )
+    return submitted_view(call.session, made)
 
 
 @router.get(_VERSION + "/source-runs")
@@ -75,9 +87,14 @@ def list_source_runs(call: Call, project: str, pipeline: int, version: int, quer
 @router.post("/projects/{project}/sample", status=201, headers=("Idempotency-Key",))
 def run_sample_pipeline(call: Call, project: str) -> SubmittedRun:
     """Start the sample pipeline, and make it first if the project lacks it. For developers."""
-    found, version = sample_version(call.session, call.actor, project)
-    prepared = prepare_run(call.session, call.installation.storage, call.actor, project, found, version, RunRequest())
-    return _submit(call, project, prepared, LOCAL_CLUSTER, None)
+    database = call.installation.database
+    with database.read() as session:
+        found = require_project(session, call.actor, project, "developer")
+        require_cluster(session, found)
+        content = sample_content(session, found.id)
+    with database.write() as session:
+        version = keep_sample(session, call.actor, project, content)
+    return run_pipeline_version(call, project, version.pipeline_id, version.number, PipelineRunInput())
 
 
 @router.get("/runs/{run}/outline")
@@ -85,11 +102,3 @@ def get_run_outline(call: Call, run: str) -> Outline:
     """The tasks of a run's Workflow, also those that have not started."""
     stored = stored_document(call.session, require_run(call.session, call.actor, run))
     return workflow_outline(stored.workflow, stored.library)
-
-
-def _submit(call: Call, project: str, prepared: Prepared, cluster: str, experiment: str | None) -> SubmittedRun:
-    cipher, key = call.installation.cipher, call.headers.get("idempotency-key")
-    made = submit_run(
-        call.session, cipher, call.actor, prepared, project, cluster, idempotency_key=key, experiment=experiment
-    )
-    return submitted_view(call.session, made)

@@ -10,7 +10,7 @@ from myapp.pipelines.graph import PipelineGraph
 from myapp.pipelines.keeping import add_version, require_pipeline, require_version, versions_of
 from myapp.pipelines.models import PipelineVersion
 from myapp.pipelines.naming import run_name_prefix
-from myapp.pipelines.presenting import saved_view, version_summary, version_view
+from myapp.pipelines.presenting import version_summary, version_view
 from myapp.pipelines.uploading import read_upload
 from myapp.pipelines.views import PipelineDiff, PipelineVersionSummary, PipelineVersionView, SavedPipelineVersion
 from myapp.rest import Call, Input, Page, PageQuery, Router, paginate
@@ -59,9 +59,7 @@ def save_pipeline_version(call: Call, project: str, pipeline: int, body: Pipelin
     with call.installation.database.read() as session:  # compiling is slow, and must not hold the write lock
         project_id = require_pipeline(session, call.actor, project, pipeline, "developer").project_id
         content = content_from_graph(session, project_id, body.graph)
-    found = require_pipeline(call.session, call.actor, project, pipeline, "developer")
-    saved = add_version(call.session, call.actor, found, content, body.base_version, body.note)
-    return saved_view(call.session, found, saved)
+    return _save(call, project, pipeline, content, body.base_version, body.note)
 
 
 @router.post(_VERSIONS + "/upload", status=201)
@@ -72,9 +70,7 @@ def upload_pipeline_version(
     with call.installation.database.read() as session:
         project_id = require_pipeline(session, call.actor, project, pipeline, "developer").project_id
         content = read_upload(session, project_id, body, query.file).content
-    found = require_pipeline(call.session, call.actor, project, pipeline, "developer")
-    saved = add_version(call.session, call.actor, found, content, query.base_version, query.note)
-    return saved_view(call.session, found, saved)
+    return _save(call, project, pipeline, content, query.base_version, query.note)
 
 
 @router.get(_VERSIONS + "/{version}")
@@ -101,10 +97,10 @@ def restore_pipeline_version(
     call: Call, project: str, pipeline: int, version: int, body: PipelineRestoreInput
 ) -> SavedPipelineVersion:
     """Save this version again as the next one. For developers."""
-    found = require_pipeline(call.session, call.actor, project, pipeline, "developer")
-    content = content_of(require_version(call.session, found, version))
-    saved = add_version(call.session, call.actor, found, content, body.base_version, body.note, restored_from=version)
-    return saved_view(call.session, found, saved)
+    with call.installation.database.read() as session:
+        found = require_pipeline(session, call.actor, project, pipeline, "developer")
+        content = content_of(require_version(session, found, version))
+    return _save(call, project, pipeline, content, body.base_version, body.note, restored_from=version)
 
 
 @router.get(_VERSIONS + "/{version}/export")
@@ -114,3 +110,21 @@ def export_pipeline_version(call: Call, project: str, pipeline: int, version: in
     text = export_yaml(found.name, content_of(require_version(call.session, found, version)))
     file_name = f"{run_name_prefix(found.name)}v{version}.yaml"
     return YamlResponse(text, headers={"Content-Disposition": f'attachment; filename="{file_name}"'})
+
+
+def _save(
+    call: Call,
+    project: str,
+    pipeline: int,
+    content: Content,
+    base: int | None,
+    note: str,
+    restored_from: int | None = None,
+) -> SavedPipelineVersion:
+    with call.installation.database.write() as session:
+        found = require_pipeline(session, call.actor, project, pipeline, "developer")
+        version, created = add_version(session, call.actor, found, content, base, note, restored_from)
+    with call.installation.database.read() as session:  # a large graph's answer is slow to make too
+        found = require_pipeline(session, call.actor, project, pipeline)
+        view = version_view(session, found, require_version(session, found, version.number))
+    return SavedPipelineVersion(version=view, created=created)
