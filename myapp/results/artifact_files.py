@@ -4,42 +4,38 @@ import gzip
 import io
 import posixpath
 import tarfile
-import zipfile
 from collections.abc import Generator
-from contextlib import ExitStack
+from contextlib import ExitStack, closing, suppress
 from itertools import islice
-from typing import IO, Any, BinaryIO, NamedTuple, cast
+from typing import BinaryIO, NamedTuple, cast
 
+from myapp.archives import (
+    DAMAGED,
+    ForwardStream,
+    Readable,
+    ScanLimitError,
+    entry_name,
+    is_gzip,
+    is_tar,
+    is_zip,
+    open_zip,
+    open_zip_entry,
+    tar_entries,
+)
 from myapp.engine.diagnosis import excerpt
 from myapp.errors import NotFoundError
 from myapp.runs.artifacts import Download
-from myapp.runs.unpacking import DAMAGED
 from myapp.storage import InvalidKeyError, Storage, StoredObject
-from myapp.workspaces.previews import MAX_ENTRIES, MAX_SCANNED_BYTES, FilePreview, PreviewEntry, preview
+from myapp.workspaces.previews import MAX_ENTRIES, FilePreview, PreviewEntry, preview
 
 _BLOCK_BYTES = 256 * 1024
-_HEADER_BYTES = 4 * 1024 * 1024
 
 
 class _File(NamedTuple):
     name: str
     size: int | None
-    content: IO[bytes]
-
-
-class _Rationed(io.RawIOBase):
-    """Keeps `tarfile` from loading a header of any size."""
-
-    def __init__(self, stream: IO[bytes] | gzip.GzipFile) -> None:
-        self._stream, self.allowed = stream, _HEADER_BYTES
-
-    def readinto(self, buffer: Any) -> int:
-        if self.allowed <= 0:
-            raise EOFError
-        data = self._stream.read(len(buffer))
-        buffer[: len(data)] = data
-        self.allowed -= len(data)
-        return len(data)
+    content: Readable
+    """A member is a ForwardStream: it would claim that it can seek, which unpacks all of it or fails."""
 
 
 def preview_artifact(storage: Storage, place: str | bytes, name: str, member: str | None) -> FilePreview:
@@ -60,7 +56,7 @@ def download_member(storage: Storage, place: str | bytes, name: str, member: str
         return Download(posixpath.basename(found.name), found.size, _blocks(found.content, stack.pop_all()))
 
 
-def _blocks(content: IO[bytes], opened: ExitStack) -> Generator[bytes, None, None]:
+def _blocks(content: Readable, opened: ExitStack) -> Generator[bytes, None, None]:
     with opened:
         while block := content.read(_BLOCK_BYTES):
             yield block
@@ -71,7 +67,7 @@ def _listing(storage: Storage, folder: str, name: str) -> FilePreview:
     if not objects:
         raise NotFoundError(f"The artifact {name} is no longer in the storage.")
     entries = [
-        PreviewEntry(name=_readable(each.key.removeprefix(f"{folder}/")), size=each.size, is_folder=False)
+        PreviewEntry(name=entry_name(each.key.removeprefix(f"{folder}/")), size=each.size, is_folder=False)
         for each in objects[:MAX_ENTRIES]
     ]
     truncated = len(objects) > MAX_ENTRIES
@@ -105,48 +101,32 @@ def _opened(stack: ExitStack, storage: Storage, stored: StoredObject) -> _File:
 
 
 def _in_archive(stack: ExitStack, storage: Storage, key: str, member: str) -> _File | None:
+    """Only as far as a listing goes."""
     with storage.open(key) as start:
-        magic = start.read(2)
-    stream = stack.enter_context(storage.open(key))
-    if magic == b"PK":
-        return _in_zip(stack, stream, member)
-    source = _Rationed(gzip.GzipFile(fileobj=stream) if magic == b"\x1f\x8b" else stream)
-    if magic == b"\x1f\x8b" and not _holds_tar(storage, key):
-        is_its_content = member == posixpath.basename(key).removesuffix(".gz")
-        return _File(member, None, _forward_only(gzip.GzipFile(fileobj=stream))) if is_its_content else None
-    archive = stack.enter_context(tarfile.open(fileobj=source, mode="r|"))  # noqa: SIM115 (the stack closes it)
-    for entry in islice(archive, MAX_ENTRIES):  # as far as a listing goes
-        source.allowed = entry.size + _HEADER_BYTES
-        if entry.isfile() and _readable(entry.name) == member and (content := archive.extractfile(entry)):
-            return _File(member, entry.size, _forward_only(content))
-        if archive.offset > MAX_SCANNED_BYTES:
-            break
+        head = start.read(4)
+    stored = stack.enter_context(storage.open(key))
+    if is_zip(head):
+        archive = stack.enter_context(open_zip(stored))
+        entry = next((each for each in archive.infolist()[:MAX_ENTRIES] if entry_name(each.filename) == member), None)
+        if entry is None or entry.filename.endswith("/"):
+            return None
+        return _File(member, entry.file_size, ForwardStream(stack.enter_context(open_zip_entry(archive, entry))))
+    if not is_gzip(head):
+        return _in_tar(stack, stored, member)
+    stream = gzip.GzipFile(fileobj=stored)
+    head = stream.read(tarfile.BLOCKSIZE)
+    if is_tar(head):
+        return _in_tar(stack, ForwardStream(stream, head), member)
+    is_its_content = member == posixpath.basename(key).removesuffix(".gz")
+    return _File(member, None, ForwardStream(stream, head)) if is_its_content else None
+
+
+def _in_tar(stack: ExitStack, stream: Readable, member: str) -> _File | None:
+    with suppress(ScanLimitError):
+        for entry, content in islice(stack.enter_context(closing(tar_entries(stream))), MAX_ENTRIES):
+            if content and entry_name(entry.name) == member:
+                return _File(member, entry.size, ForwardStream(content))
     return None
-
-
-def _holds_tar(storage: Storage, key: str) -> bool:
-    with storage.open(key) as stream:
-        return gzip.GzipFile(fileobj=stream).read(262).endswith(b"ustar")
-
-
-def _in_zip(stack: ExitStack, stream: BinaryIO, member: str) -> _File | None:
-    archive = stack.enter_context(zipfile.ZipFile(stream))
-    for entry in archive.infolist()[:MAX_ENTRIES]:
-        # zipfile unpacks the other methods without a bound.
-        if entry.filename == member and entry.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-            return _File(member, entry.file_size, _forward_only(stack.enter_context(archive.open(entry))))
-    return None
-
-
-def _forward_only(content: IO[bytes] | gzip.GzipFile) -> IO[bytes]:
-    """A member claims that it can seek, which would unpack all of it, or in a streamed tar fail."""
-    stream = _Rationed(content)
-    stream.allowed = 2**63
-    return cast(IO[bytes], stream)
-
-
-def _readable(name: str) -> str:
-    return name.encode(errors="replace").decode()
 
 
 def _damaged(name: str) -> NotFoundError:
