@@ -43,6 +43,7 @@ def zipped(*names):
     ("text", "encoding"),
     [
         *[("姓名,城市\n张三,北京\n李四,上海\n", each) for each in ("utf-8", "utf-8-sig", "utf-16", "utf-32", "gbk")],
+        ("item,price\ntea,5 €\n", "cp1252"),
         ("name;city\nJosé;São Paulo\nMüller;Köln\n", "cp1252"),
         ("這是一個用於訓練模型的資料集，包含使用者的購買記錄。\n", "big5"),
         ("これはモデルを学習するためのデータです。\n", "cp932"),
