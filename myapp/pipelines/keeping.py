@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 from cubeyard.workflow.problems import Problem
 from myapp.accounts.actors import Actor
 from myapp.audit.recording import record_change
-from myapp.errors import ConflictError, InvalidInputError, NotFoundError
+from myapp.errors import ConflictError, NotFoundError, blaming
 from myapp.names import check_name
 from myapp.pipelines.content import Content, content_of
 from myapp.pipelines.models import Pipeline, PipelineVersion
@@ -18,7 +18,6 @@ from myapp.projects.access import require_project
 from myapp.projects.models import ProjectRole
 
 _LARGEST_NUMBER = 2**31 - 1
-_NAME_FIELD = ("body", "name")
 
 
 class Saved(NamedTuple):
@@ -144,12 +143,10 @@ def _overtaken(newest: PipelineVersion, base: int) -> ConflictError:
 
 
 def _check_name(name: str) -> None:
-    try:
+    with blaming("name"):
         check_name("pipeline", name)
-    except InvalidInputError as error:
-        raise InvalidInputError(str(error), [Problem(str(error), path=_NAME_FIELD)]) from None
 
 
 def _name_taken(name: str) -> ConflictError:
     message = f"The project already has a pipeline named {name!r}."
-    return ConflictError(message, [Problem(message, "Choose another name.", path=_NAME_FIELD)])
+    return ConflictError(message, [Problem(message, "Choose another name.", path=("body", "name"))])

@@ -11,9 +11,10 @@ from myapp.projects.applying import checked_objects
 from myapp.projects.models import DESCRIPTION_LENGTH, Member, Project, ProjectObject, ProjectRole
 from myapp.projects.objects import ObjectKind
 from myapp.rest import Call, Input, Page, PageQuery, Router, View, paginate
+from myapp.rest.fields import Text
 
 router = Router("Projects")
-_Description = Annotated[str, Field(max_length=DESCRIPTION_LENGTH, pattern=r"^[^\x00]*$")]
+_Description = Annotated[Text, Field(max_length=DESCRIPTION_LENGTH)]
 
 
 class ProjectInput(Input):

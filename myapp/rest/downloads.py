@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from starlette.concurrency import iterate_in_threadpool
 from starlette.datastructures import Headers
-from starlette.responses import StreamingResponse
+from starlette.responses import Response, StreamingResponse
 from starlette.types import Receive, Scope, Send
 
 from myapp.errors import RangeError
@@ -17,16 +17,26 @@ _BLOCK_BYTES = 256 * 1024
 _ONE_RANGE = re.compile(r"bytes=([0-9]{0,19})-([0-9]{0,19})", re.IGNORECASE)
 
 
+def attachment_headers(file_name: str) -> dict[str, str]:
+    plain, exact = re.sub(r"[^A-Za-z0-9._-]", "_", file_name), quote(file_name, safe="")
+    return {
+        "Content-Security-Policy": "sandbox; default-src 'none'",
+        "Content-Disposition": f"attachment; filename=\"{plain}\"; filename*=UTF-8''{exact}",
+    }
+
+
+class YamlFile(Response):
+    media_type = "application/yaml"
+
+    def __init__(self, file_name: str, text: str) -> None:
+        super().__init__(text, headers=attachment_headers(file_name))
+
+
 class SavedFile(StreamingResponse):
     media_type = "application/octet-stream"
 
     def __init__(self, file_name: str, blocks: Iterator[bytes]) -> None:
-        plain, exact = re.sub(r"[^A-Za-z0-9._-]", "_", file_name), quote(file_name, safe="")
-        headers = {
-            "Content-Security-Policy": "sandbox; default-src 'none'",
-            "Content-Disposition": f"attachment; filename=\"{plain}\"; filename*=UTF-8''{exact}",
-        }
-        super().__init__(blocks, headers=headers)
+        super().__init__(blocks, headers=attachment_headers(file_name))
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["method"] == "HEAD":

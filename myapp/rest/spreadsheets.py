@@ -6,23 +6,21 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
-from urllib.parse import quote
 
-from starlette.responses import StreamingResponse
+from myapp.rest.downloads import SavedFile
 
 Cell = str | int | float | datetime | None
 _NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
 _CHUNK_CHARACTERS = 64 * 1024
 
 
-class Spreadsheet(StreamingResponse):
+class Spreadsheet(SavedFile):
     """`rows` is read after the handler's session has ended, so a generator opens a session of its own."""
 
     media_type = "text/csv"
 
     def __init__(self, file_name: str, header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
-        disposition = f"attachment; filename*=UTF-8''{quote(file_name, safe='')}"
-        super().__init__(_chunks(header, rows), headers={"Content-Disposition": disposition})
+        super().__init__(file_name, _chunks(header, rows))
 
 
 def cell_text(cell: Cell) -> str:

@@ -7,6 +7,7 @@ from sqlalchemy import func, select, update
 from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session
 
+from cubeyard.workflow.problems import Problem
 from myapp.accounts.actors import Actor
 from myapp.audit.recording import record_change
 from myapp.engine.diagnosis import excerpt
@@ -130,4 +131,5 @@ def _insert(session: Session, actor: Actor, project_id: int, name: str, descript
 
 
 def _taken(name: str) -> ConflictError:
-    return ConflictError(f"The project already has an experiment named {name}. Choose another name.")
+    message = f"The project already has an experiment named {name}. Choose another name."
+    return ConflictError(message, [Problem(message, path=("body", "name"))])

@@ -1,10 +1,9 @@
 from datetime import datetime
 from typing import Literal
 
-from starlette.responses import Response
-
 from myapp.projects.access import require_project
 from myapp.rest import Call, Input, Page, PageQuery, Router, View, paginate
+from myapp.rest.downloads import YamlFile
 from myapp.templates import catalog, importing, saving
 from myapp.templates.checking import spec_problems
 from myapp.templates.models import JobTemplateVersion
@@ -85,10 +84,6 @@ class ComponentImportView(View):
     spec: TemplateSpec
     component_digest: str
     warnings: list[JobTemplateProblem]
-
-
-class ComponentYaml(Response):
-    media_type = "application/yaml"
 
 
 @router.get("/projects/{project}/job-templates")
@@ -185,12 +180,11 @@ def read_job_template_version(call: Call, project: str, scope: Scope, name: str,
 
 
 @router.get("/projects/{project}/job-templates/{scope}/{name}/versions/{version}/component")
-def download_component(call: Call, project: str, scope: Scope, name: str, version: int) -> ComponentYaml:
+def download_component(call: Call, project: str, scope: Scope, name: str, version: int) -> YamlFile:
     """The component.yaml that a version was imported from."""
     found = require_project(call.session, call.actor, project)
     entry = catalog.require_entry(call.session, found.id, scope, name, version)
-    text = catalog.component_text(call.session, found.id, entry)
-    return ComponentYaml(text, headers={"Content-Disposition": 'attachment; filename="component.yaml"'})
+    return YamlFile("component.yaml", catalog.component_text(call.session, found.id, entry))
 
 
 def _view_of(row: JobTemplateVersion) -> JobTemplateView:

@@ -2,7 +2,9 @@
 
 from typing import Annotated
 
-from pydantic import Field, StringConstraints
+from pydantic import Field
 
-Words = Annotated[str, StringConstraints(max_length=4096, pattern=r"^[^\x00]*$")]
+from myapp.rest.fields import Text
+
+BriefText = Annotated[Text, Field(max_length=4096)]
 VersionNumber = Annotated[int, Field(ge=1, lt=2**31 - 1)]

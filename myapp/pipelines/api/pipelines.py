@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from myapp.pipelines.api.fields import Words
+from myapp.pipelines.api.fields import BriefText
 from myapp.pipelines.checking import check_graph, has_errors
 from myapp.pipelines.content import content_from_graph, context_for
 from myapp.pipelines.graph import PipelineGraph
@@ -18,27 +18,27 @@ router = Router("Pipelines")
 
 
 class PipelineQuery(PageQuery):
-    search: Words = ""
+    search: BriefText = ""
     """A part of the name or the description."""
 
 
 class PipelineInput(Input):
     name: str
-    description: Words = ""
+    description: BriefText = ""
 
 
 class NewPipelineInput(PipelineInput):
     graph: PipelineGraph | None = None
     """Of version 1, which is otherwise empty."""
-    note: Words = ""
+    note: BriefText = ""
 
 
 class PipelineUploadQuery(Input):
     name: str = ""
     """By default the name that the file gives itself."""
-    description: Words = ""
-    note: Words = ""
-    file: Words = ""
+    description: BriefText = ""
+    note: BriefText = ""
+    file: BriefText = ""
     """What problems call the file."""
 
 

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from myapp.clusters.access import require_cluster
 from myapp.clusters.models import LOCAL_CLUSTER
-from myapp.pipelines.api.fields import Words
+from myapp.pipelines.api.fields import BriefText
 from myapp.pipelines.content import content_of
 from myapp.pipelines.keeping import require_pipeline, require_version
 from myapp.pipelines.outlining import workflow_outline
@@ -17,6 +17,7 @@ from myapp.pipelines.sample import keep_sample, sample_content
 from myapp.pipelines.views import Outline, SourceRuns
 from myapp.projects.access import require_project
 from myapp.rest import Call, Input, Router
+from myapp.runs.api.submitting import ExperimentName
 from myapp.runs.documents import stored_document
 from myapp.runs.presenting import submitted_view
 from myapp.runs.queries import require_run
@@ -28,23 +29,23 @@ _VERSION = "/projects/{project}/pipelines/{pipeline}/versions/{version}"
 
 
 class PipelinePart(Input):
-    task: Words
+    task: BriefText
     """The task's id."""
     mode: Literal["only", "from"]
     """That task alone, or with all that follow it."""
 
 
 class PartialRunInput(PipelinePart):
-    source_run: Words | None = None
+    source_run: BriefText | None = None
     """The run that gives the outputs of the tasks left out, and the values of parameters that are not given."""
 
 
 class PipelineRunInput(Input):
     parameters: dict[str, str] = Field(default={})
     """One that is left out takes its default. A problem with one has the path `["body", "parameters", NAME]`."""
-    experiment: Words | None = None
+    experiment: ExperimentName | None = None
     """It is made if it does not exist."""
-    cluster: Words = LOCAL_CLUSTER
+    cluster: BriefText = LOCAL_CLUSTER
     labels: dict[str, str] = Field(default={}, max_length=32)
     partial: PartialRunInput | None = None
 

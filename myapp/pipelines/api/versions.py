@@ -1,8 +1,6 @@
 """Routes that save, read, compare, restore and export versions."""
 
-from starlette.responses import Response
-
-from myapp.pipelines.api.fields import VersionNumber, Words
+from myapp.pipelines.api.fields import BriefText, VersionNumber
 from myapp.pipelines.content import Content, content_from_graph, content_of
 from myapp.pipelines.diffing import changes_between, moved_tasks
 from myapp.pipelines.exporting import export_yaml
@@ -14,6 +12,7 @@ from myapp.pipelines.presenting import version_summary, version_view
 from myapp.pipelines.uploading import read_upload
 from myapp.pipelines.views import PipelineDiff, PipelineVersionSummary, PipelineVersionView, SavedPipelineVersion
 from myapp.rest import Call, Input, Page, PageQuery, Router, paginate
+from myapp.rest.downloads import YamlFile
 
 router = Router("Pipelines")
 _VERSIONS = "/projects/{project}/pipelines/{pipeline}/versions"
@@ -23,27 +22,23 @@ class PipelineSaveInput(Input):
     graph: PipelineGraph
     base_version: VersionNumber
     """The version that was edited. If it is no longer the newest, the answer is 409."""
-    note: Words = ""
+    note: BriefText = ""
 
 
 class PipelineRestoreInput(Input):
     base_version: VersionNumber | None = None
     """If given and no longer the newest, the answer is 409."""
-    note: Words = ""
+    note: BriefText = ""
 
 
 class VersionUploadQuery(PipelineRestoreInput):
-    file: Words = ""
+    file: BriefText = ""
     """What problems call the file."""
 
 
 class PipelineDiffQuery(Input):
     base: VersionNumber | None = None
     """By default the version before."""
-
-
-class YamlResponse(Response):
-    media_type = "application/yaml"
 
 
 @router.get(_VERSIONS)
@@ -104,12 +99,11 @@ def restore_pipeline_version(
 
 
 @router.get(_VERSIONS + "/{version}/export")
-def export_pipeline_version(call: Call, project: str, pipeline: int, version: int) -> YamlResponse:
+def export_pipeline_version(call: Call, project: str, pipeline: int, version: int) -> YamlFile:
     """The version as Argo YAML. Refused if its graph has errors."""
     found = require_pipeline(call.session, call.actor, project, pipeline)
     text = export_yaml(found.name, content_of(require_version(call.session, found, version)))
-    file_name = f"{run_name_prefix(found.name)}v{version}.yaml"
-    return YamlResponse(text, headers={"Content-Disposition": f'attachment; filename="{file_name}"'})
+    return YamlFile(f"{run_name_prefix(found.name)}v{version}.yaml", text)
 
 
 def _save(

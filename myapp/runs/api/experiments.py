@@ -10,24 +10,26 @@ from sqlalchemy.orm import Session
 from myapp.projects.access import require_project
 from myapp.projects.models import DESCRIPTION_LENGTH
 from myapp.rest import Call, Input, Page, PageQuery, Router, View, paginate
+from myapp.rest.fields import Text
 from myapp.runs import experiments
+from myapp.runs.api.submitting import ExperimentName
 from myapp.runs.models import Experiment
 from myapp.runs.presenting import run_summary, run_view
 from myapp.runs.views import RunSummary, RunView
 
 router = Router("Runs")
-_Description = Annotated[str, Field(max_length=DESCRIPTION_LENGTH, pattern=r"^[^\x00]*$")]
+_Description = Annotated[Text, Field(max_length=DESCRIPTION_LENGTH)]
 
 
 class ExperimentInput(Input):
-    name: str
+    name: ExperimentName
     description: _Description = ""
 
 
 class ExperimentChange(Input):
     """What is left out stays as it is."""
 
-    name: str | None = None
+    name: ExperimentName | None = None
     description: _Description | None = None
     archived: bool | None = None
 
@@ -38,7 +40,7 @@ class ExperimentQuery(PageQuery):
 
 
 class RunMove(Input):
-    experiment: str | None
+    experiment: ExperimentName | None
     """It is made if need be. Null takes the run out of its experiment."""
 
 

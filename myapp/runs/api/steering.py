@@ -1,8 +1,9 @@
 """Routes that say what a run should do. They answer once that is stored, not once it has happened."""
 
 from myapp.rest import Call, Router
+from myapp.rest.fields import Text
 from myapp.runs import steering
-from myapp.runs.api.submitting import Name, ParametersInput
+from myapp.runs.api.submitting import ParametersInput
 from myapp.runs.presenting import run_view
 from myapp.runs.views import RunView
 
@@ -10,7 +11,7 @@ router = Router("Runs")
 
 
 class ResumeInput(ParametersInput):
-    task: Name | None = None
+    task: Text | None = None
     """The id or name of a suspend step."""
 
 

@@ -16,13 +16,13 @@ from myapp.names import check_name
 from myapp.projects.access import require_project
 from myapp.projects.models import DEFAULT_PROJECT
 from myapp.rest import Call, Input, Router, View
+from myapp.rest.fields import Text
 from myapp.runs.preparing import Prepared, Submission
 from myapp.runs.presenting import submitted_view
 from myapp.runs.submitting import check_submission, submit_run
 from myapp.runs.views import SubmittedRun
 
 router = Router("Runs")
-Name = Annotated[str, StringConstraints(pattern=r"^[^\x00]*$")]
 _Content = dict[str, Any] | str
 
 
@@ -35,6 +35,9 @@ def _experiment_name(name: str) -> str:
     return name
 
 
+ExperimentName = Annotated[str, AfterValidator(_experiment_name)]
+
+
 class ParametersInput(Input):
     parameters: dict[str, str | StrictInt] = Field(default={})
     """Values are text. A whole number stands for its digits."""
@@ -44,9 +47,9 @@ class ParametersInput(Input):
 
 
 class RunPlace(Input):
-    project: Name = DEFAULT_PROJECT
-    cluster: Name = LOCAL_CLUSTER
-    experiment: Annotated[str, AfterValidator(_experiment_name)] | None = None
+    project: Text = DEFAULT_PROJECT
+    cluster: Text = LOCAL_CLUSTER
+    experiment: ExperimentName | None = None
     """It is made if the project has none of this name."""
     file: str = Field(default="", max_length=4096)
     """What problems call the workflow's file."""
