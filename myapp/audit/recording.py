@@ -21,7 +21,10 @@ class Acting(Protocol):
 def record_change(
     session: Session, actor: Acting, action: str, target: str, project_id: int | None = None, **details: object
 ) -> None:
-    """`action` is `subject.verb`, such as `pipeline.save`, and `target` the thing's name. Never pass a secret."""
+    """`action` is `subject.verb`, such as `pipeline.save`, and `target` the thing's name. Never pass a secret.
+
+    A detail that changed is `{"from": ..., "to": ...}`.
+    """
     session.add(
         AuditEntry(
             user_id=actor.id,

@@ -76,15 +76,15 @@ def add_pipeline(
 
 def describe_pipeline(session: Session, actor: Actor, pipeline: Pipeline, name: str, description: str) -> None:
     _check_name(name)
-    earlier = pipeline.name
-    if (name, description) == (earlier, pipeline.description):
+    if (name, description) == (pipeline.name, pipeline.description):
         return
+    changes = {} if name == pipeline.name else {"name": {"from": pipeline.name, "to": name}}
     try:
         with session.begin_nested():
             pipeline.name, pipeline.description = name, description
     except IntegrityError:
         raise _name_taken(name) from None
-    record_change(session, actor, "pipeline.update", name, pipeline.project_id, pipeline=pipeline.id, was=earlier)
+    record_change(session, actor, "pipeline.update", name, pipeline.project_id, pipeline=pipeline.id, **changes)
 
 
 def remove_pipeline(session: Session, actor: Actor, pipeline: Pipeline) -> None:

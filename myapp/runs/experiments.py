@@ -69,7 +69,8 @@ def change_experiment(
                 experiment.name = new_name
         except IntegrityError:
             raise _taken(new_name) from None
-        record_change(session, actor, "experiment.rename", new_name, experiment.project_id, previous=name)
+        change = {"from": name, "to": new_name}
+        record_change(session, actor, "experiment.rename", new_name, experiment.project_id, name=change)
     if description is not None and description != experiment.description:
         experiment.description = description
         record_change(session, actor, "experiment.describe", experiment.name, experiment.project_id)
