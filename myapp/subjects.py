@@ -20,7 +20,7 @@ SUBJECTS = (
 )
 
 
-def subject_modules(name: Literal["models", "api", "tasks", "admin"]) -> list[ModuleType]:
+def subject_modules(name: Literal["models", "api", "tasks"]) -> list[ModuleType]:
     """Import this module of every subject that has one."""
-    wanted = [f"myapp.{subject}.{name}" for subject in SUBJECTS if find_spec(f"myapp.{subject}")]
+    wanted = [f"myapp.{subject}.{name}" for subject in SUBJECTS]
     return [import_module(module) for module in wanted if find_spec(module)]

@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from myapp.subjects import subject_modules
 from myapp.web.console import tables
+from myapp.web.console.application import TABLES
 from tests.people.site import PASSWORD, alerts
 
 ADMIN_ROLE, USER_ROLE = 1, 2
@@ -119,7 +119,7 @@ def test_every_link_of_every_table_leads_to_a_page_in_chinese_too(site, admin, m
         site.add_user(f"user{number}", password=False)
     admin.submit("/groups/add", name="group", users=2)
     admin.cookies.set("cubeyard_language", "zh")
-    paths = [table.path for module in subject_modules("admin") for table in module.TABLES]
+    paths = [table.path for table in TABLES]
     waiting, seen = [f"{path}/list/" for path in paths], set()
     while waiting:
         seen.add(address := waiting.pop())

@@ -5,7 +5,7 @@ from flask_appbuilder import BaseView, expose
 from werkzeug import Response
 
 from myapp.accounts.passwords import change_own_password
-from myapp.console_tables import FormField, Values, Words
+from myapp.admin.declaring import FormField, Values, Words
 from myapp.database import utc_now
 from myapp.errors import InvalidInputError, blaming
 from myapp.web.console.context import actor, database, say

@@ -17,16 +17,17 @@ from wtforms import ValidationError
 
 from myapp.accounts.providers import SignInSettings
 from myapp.accounts.sessions import LIFETIME
-from myapp.console_tables import Link, Words
+from myapp.admin import accounts, clusters, projects, templates
+from myapp.admin.declaring import Link, Words
 from myapp.errors import ForbiddenError
 from myapp.home import Installation
-from myapp.subjects import subject_modules
 from myapp.web import studio
 from myapp.web.console import context
 from myapp.web.console.aliases import AliasView
 from myapp.web.console.security import Security, security_config
 from myapp.web.console.tables import view_of
 
+TABLES = [table for module in (accounts, projects, clusters, templates) for table in module.TABLES]
 _PUBLIC_ENDPOINTS = {
     "SignInView.login",
     "SignInView.leave_for_provider",
@@ -75,9 +76,8 @@ class Console:
         )
         self.wsgi = ProxyFix(self.flask, x_for=settings.proxy_hops, x_proto=min(settings.proxy_hops, 1))
         self.flask.session_interface = _Cookies()
-        tables = [table for module in subject_modules("admin") for table in module.TABLES]
         self.flask.jinja_env.globals.update(
-            say=context.say, language=context.language, theme=context.theme, font=studio.font, tables=tables
+            say=context.say, language=context.language, theme=context.theme, font=studio.font, tables=TABLES
         )
         self.flask.jinja_env.tests.update(
             link=lambda cell: isinstance(cell, Link),
@@ -92,7 +92,7 @@ class Console:
                 self.flask, sessions, indexview=StudioView, security_manager_class=Security, update_perms=False
             )
             self._builder.add_view_no_menu(AliasView)
-            for table in tables:
+            for table in TABLES:
                 self._builder.add_view_no_menu(view_of(table))
         self.flask.before_request(self._deny_by_default)
         self.flask.before_request(_refuse_large_form)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from flask import current_app, g, request
 
 from myapp.accounts.actors import Actor
-from myapp.console_tables import Words
+from myapp.admin.declaring import Words
 
 if TYPE_CHECKING:
     from myapp.accounts.providers import SignInSettings

@@ -8,7 +8,7 @@ from sqlalchemy.exc import IntegrityError
 from werkzeug import Response
 
 from cubeyard.workflow.problems import InvalidDocumentError
-from myapp.console_tables import FormField, Values, Words
+from myapp.admin.declaring import FormField, Values, Words
 from myapp.errors import InvalidInputError, RefusedError, blaming
 from myapp.web.console.context import database, say
 

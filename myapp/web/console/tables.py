@@ -8,7 +8,7 @@ from sqlalchemy import func, or_, select
 from sqlalchemy.orm import Session
 from werkzeug import Response
 
-from myapp.console_tables import ConsoleTable, Values
+from myapp.admin.declaring import ConsoleTable, Values
 from myapp.web.console.context import actor, database
 from myapp.web.console.forms import FormPage
 

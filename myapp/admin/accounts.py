@@ -6,7 +6,7 @@ from sqlalchemy.orm import Session, selectinload
 from myapp.accounts import roles, users
 from myapp.accounts.actors import Actor
 from myapp.accounts.models import ADMIN_ROLE, USER_ROLE, Group, Role, User, UserRole
-from myapp.console_tables import (
+from myapp.admin.declaring import (
     DELETE,
     DESCRIPTION,
     EDIT,

@@ -5,11 +5,9 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from myapp.accounts.actors import Actor
-from myapp.accounts.admin import USERNAME
 from myapp.accounts.models import User
-from myapp.clusters.access import granted_clusters, set_grant
-from myapp.clusters.models import LOCAL_CLUSTER, Cluster
-from myapp.console_tables import (
+from myapp.admin.accounts import USERNAME
+from myapp.admin.declaring import (
     CREATED,
     DESCRIPTION,
     EDIT,
@@ -23,6 +21,8 @@ from myapp.console_tables import (
     Values,
     Words,
 )
+from myapp.clusters.access import granted_clusters, set_grant
+from myapp.clusters.models import LOCAL_CLUSTER, Cluster
 from myapp.projects import membership
 from myapp.projects.models import Member, Project, ProjectRole
 

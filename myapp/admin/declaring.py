@@ -1,4 +1,4 @@
-"""What a subject's `admin.py` is written with: it lists `TABLES`, and the admin console draws their pages."""
+"""What a table is declared with. `myapp.web.console` draws its pages."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass

@@ -1,8 +1,8 @@
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from myapp.admin.declaring import CREATED, NAME, Column, ConsoleTable, Words
 from myapp.clusters.models import Cluster, ClusterGrant
-from myapp.console_tables import CREATED, NAME, Column, ConsoleTable, Words
 from myapp.projects.models import Project
 
 

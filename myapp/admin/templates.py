@@ -5,7 +5,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from myapp.accounts.actors import Actor
-from myapp.console_tables import CREATED, NAME, AddForm, Column, ConsoleTable, FormField, Link, RowForm, Values, Words
+from myapp.admin.declaring import CREATED, NAME, AddForm, Column, ConsoleTable, FormField, Link, RowForm, Values, Words
 from myapp.errors import blaming
 from myapp.projects.models import Project
 from myapp.templates import importing, saving
