@@ -15,7 +15,7 @@ from myapp.pipelines.graph import GraphProblem, PipelineGraph
 from myapp.pipelines.models import PipelineVersion
 from myapp.projects.models import ProjectObject
 from myapp.secrets.keeping import secret_names
-from myapp.templates.catalog import find_entry
+from myapp.templates.catalog import find_entries
 from myapp.templates.spec import Argument, TemplateRef, TemplateSpec
 
 MAX_GRAPH_BYTES = 4 * 2**20
@@ -69,12 +69,9 @@ def context_for(session: Session, project_id: int, graph: PipelineGraph) -> Cont
     if len(graph.model_dump_json().encode()) > MAX_GRAPH_BYTES:
         limit = f"{MAX_GRAPH_BYTES >> 20} MiB"
         raise TooLargeError(f"The graph is larger than the limit of {limit}. Move long texts to workspace files.")
-    refs = dict.fromkeys(task.template for task in graph.tasks if "\0" not in task.template.name)
-    entries = {
-        ref: entry for ref in refs if (entry := find_entry(session, project_id, ref.scope, ref.name, ref.version))
-    }
+    entries = find_entries(session, project_id, (task.template for task in graph.tasks))
     claims = select(ProjectObject.name).filter_by(scope=project_id, kind="PersistentVolumeClaim")
-    return Context(graph, entries, set(secret_names(session, project_id)), set(session.scalars(claims)))
+    return Context(graph, entries, secret_names(session, project_id), set(session.scalars(claims)))
 
 
 def content_from_graph(session: Session, project_id: int, graph: PipelineGraph) -> Content:

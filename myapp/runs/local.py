@@ -1,12 +1,7 @@
-"""How an installation's settings configure the storage and the local backend."""
+"""How an installation's settings configure the local backend."""
 
 from myapp.compute.local import LocalOptions
 from myapp.home import Installation
-from myapp.storage import Storage
-
-
-def storage_of(installation: Installation) -> Storage:
-    return installation.storage
 
 
 def local_options(installation: Installation) -> LocalOptions:

@@ -8,7 +8,6 @@ from typing import BinaryIO
 from myapp.engine.diagnosis import excerpt
 from myapp.errors import NotFoundError
 from myapp.home import Installation
-from myapp.runs.local import storage_of
 from myapp.runs.models import Run, RunNode
 from myapp.runs.views import LogText
 from myapp.storage import MissingObjectError
@@ -19,7 +18,7 @@ BLOCK_BYTES = 256 * 1024
 
 class RunLogs:
     def __init__(self, installation: Installation, run: Run) -> None:
-        self.storage, self.scratch = storage_of(installation), installation.home.scratch
+        self.storage, self.scratch = installation.storage, installation.home.scratch
         self.project_id, self.run_uid = run.project_id, run.uid
 
     def of(self, node: RunNode, container: str | None = None) -> "Log":

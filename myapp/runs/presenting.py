@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from sqlalchemy import select
-from sqlalchemy.orm import Session, object_session
+from sqlalchemy.orm import Session
 
 from cubeyard.dsl.literals import is_marked, unescape
 from myapp.engine.artifacts import stored_key
@@ -47,9 +47,9 @@ def node_summary(node: RunNode) -> NodeSummary:
     return NodeSummary(**_node_fields(node))
 
 
-def node_view(node: RunNode) -> NodeView:
+def node_view(run: Run, node: RunNode) -> NodeView:
     values = {side: _values(node.details.get(side, {})) for side in ("inputs", "outputs")}
-    if (session := object_session(node)) and is_marked(session.get_one(Run, node.run_id).annotations):
+    if is_marked(run.annotations):
         for parameter in values["inputs"]["parameters"]:
             parameter["value"] = parameter["value"] and unescape(parameter["value"])
     return NodeView.model_validate({**_node_fields(node), **values, "template_ref": node.details.get("template_ref")})

@@ -4,7 +4,7 @@ import json
 import secrets
 import uuid
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from sqlalchemy import select
@@ -73,15 +73,12 @@ def submit_run(
     idempotency_key: str | None = None,
     resubmitted_from_id: int | None = None,
     experiment: str | None = None,
-    labels: Mapping[str, str] | None = None,
 ) -> Submitted:
-    """`experiment` is made if the project has none of that name. `labels` are added to the Workflow's own."""
+    """`experiment` is made if the project has none of that name."""
     project = require_project(session, actor, project_name, "developer")
     cluster = require_cluster(session, project, cluster_name)
     if idempotency_key is not None and not (0 < len(idempotency_key) <= KEY_LENGTH and idempotency_key.isprintable()):
         raise InvalidInputError(f"An idempotency key must have 1 to {KEY_LENGTH} printable characters.")
-    if labels:
-        prepared = _with_labels(prepared, labels)
     now, uid, metadata = utc_now(), str(uuid.uuid4()), prepared.workflow["metadata"]
     name = metadata.get("name") or _generated_name(metadata.get("generateName") or "workflow-")
     shutdown = prepared.shutdown if prepared.shutdown in ("Stop", "Terminate") else None
@@ -155,12 +152,6 @@ def resubmit_run(
         resubmitted_from_id=run_id,
         experiment=experiment,
     )
-
-
-def _with_labels(prepared: Prepared, labels: Mapping[str, str]) -> Prepared:
-    metadata = prepared.workflow["metadata"]
-    metadata = {**metadata, "labels": {**(metadata.get("labels") or {}), **labels}}
-    return replace(prepared, workflow={**prepared.workflow, "metadata": metadata})
 
 
 def _generated_name(prefix: str) -> str:

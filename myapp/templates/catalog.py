@@ -108,15 +108,12 @@ def component_text(session: Session, project_id: int, entry: Entry) -> str:
     return text
 
 
-def find_specs(session: Session, project_id: int, refs: Iterable[TemplateRef]) -> dict[TemplateRef, TemplateSpec]:
+def find_entries(session: Session, project_id: int, refs: Iterable[TemplateRef]) -> dict[TemplateRef, Entry]:
     """Archived templates are found too. A reference to nothing is left out."""
-    found: dict[TemplateRef, TemplateSpec] = {}
-    for ref in set(refs):
-        if "\0" in ref.name:  # PostgreSQL cannot compare it
-            continue
-        if entry := find_entry(session, project_id, ref.scope, ref.name, ref.version):
-            found[ref] = entry.spec
-    return found
+    possible = (ref for ref in dict.fromkeys(refs) if "\0" not in ref.name)  # PostgreSQL cannot compare a NUL
+    return {
+        ref: found for ref in possible if (found := find_entry(session, project_id, ref.scope, ref.name, ref.version))
+    }
 
 
 def _versions_in(project_id: int) -> Select[JobTemplateVersion]:

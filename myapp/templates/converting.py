@@ -10,6 +10,7 @@ from myapp.names import NAME_LENGTH
 from myapp.templates.checking import FIELD_NAME
 from myapp.templates.limits import MAX_LABEL_CHARACTERS
 from myapp.templates.spec import (
+    RENDERED_OUTPUTS,
     Argument,
     ArgumentType,
     Branches,
@@ -34,7 +35,6 @@ _SCALARS: dict[str, ArgumentType] = {
     **dict.fromkeys(("string", "str", "uri", "url", "gcspath", "gcrpath", "gcpprojectid", "gcpregion"), "text"),
 }
 _STRUCTURES = re.compile(r"json(?:array|object)?|(?:typing\.)?(?:list|dict)(?:\[.*)?")
-_RENDERED_OUTPUTS = ("mlpipeline-ui-metadata", "mlpipeline-metrics")
 _READS_ANY_BOOLEAN = "def _deserialize_bool("  # in each program that the SDK makes from a Python function
 
 
@@ -151,7 +151,7 @@ def _label(name: str) -> str:
 
 def _rendered_name(name: str) -> str | None:
     dashed = re.sub(r"[\s_-]+", "-", name.strip().lower())
-    return dashed if dashed in _RENDERED_OUTPUTS else None
+    return dashed if dashed in RENDERED_OUTPUTS else None
 
 
 def _field_names(names: list[str], what: str) -> dict[str, str]:

@@ -46,9 +46,9 @@ def test_versions_never_change_and_outlive_archiving(api, project, templates, se
     project_id = api.get(project).json()["id"]
     pinned, unknown = (TemplateRef(scope="project", name="训练", version=number) for number in (1, 3))
     with served.database.read() as session:
-        found = catalog.find_specs(session, project_id, [pinned, unknown])
-        assert {ref: each.title for ref, each in found.items()} == {pinned: "first"}
-        assert catalog.find_specs(session, project_id + 1000, [pinned]) == {}
+        found = catalog.find_entries(session, project_id, [pinned, unknown])
+        assert {ref: each.spec.title for ref, each in found.items()} == {pinned: "first"}
+        assert catalog.find_entries(session, project_id + 1000, [pinned]) == {}
         actions = session.scalars(select(AuditEntry.action).filter_by(project_id=project_id, target="训练")).all()
     assert sorted(actions) == ["template.archive", "template.create", "template.save"]
     api.put(one, json={"archived": False}).raise_for_status()
@@ -161,7 +161,7 @@ def test_a_pinned_built_in_is_found_after_a_newer_one_ships(installation, tmp_pa
     monkeypatch.setattr(catalog, "builtin_templates", lambda: read_templates(tmp_path))
     pinned = TemplateRef(scope="builtin", name="a", version=1)
     with installation.database.read() as session:
-        assert catalog.find_specs(session, 1, [pinned])[pinned].title == "1.10"
+        assert catalog.find_entries(session, 1, [pinned])[pinned].spec.title == "1.10"
         assert [entry.spec.title for entry in catalog.newest_entries(session, 1)] == ["new"]
         with pytest.raises(NotFoundError, match="Its newest is 2"):
             catalog.require_entry(session, 1, "builtin", "a", 3)

@@ -17,7 +17,6 @@ from myapp.runs.documents import workflow_with_status
 from myapp.runs.driving.standing_in import standing_in
 from myapp.runs.following import LOG_POLL_SECONDS, RunFollower
 from myapp.runs.listing import RunSearch, find_runs
-from myapp.runs.local import storage_of
 from myapp.runs.models import RunEvent, RunNode
 from myapp.runs.preparing import Submission
 from myapp.runs.presenting import event_view, node_summary, node_view, run_summary, run_view, submitted_view
@@ -113,7 +112,8 @@ class HomeGateway:
 
     def node(self, run: str, node: NodeSummary) -> NodeView:
         with self._read() as session:
-            return node_view(require_node(session, require_run(session, self._actor, run), node.id, node.attempt))
+            found = require_run(session, self._actor, run)
+            return node_view(found, require_node(session, found, node.id, node.attempt))
 
     def events(self, run: str, node_id: str | None) -> Iterator[EventView]:
         with self._read() as session:
@@ -155,7 +155,7 @@ class HomeGateway:
             found = require_run(session, self._actor, run)
             owner = require_node(session, found, node.id, node.attempt) if node else None
         values = owner.details.get(direction) if owner else found.outputs
-        download = open_artifact(storage_of(self._installation), found.project_id, values, name)
+        download = open_artifact(self._installation.storage, found.project_id, values, name)
         yield download.file_name, download.blocks
 
     def apply(self, project: str, data: bytes) -> tuple[list[str], list[str]]:

@@ -12,10 +12,10 @@ from myapp.pipelines.compiling.commands import Command, input_path, output_path
 from myapp.pipelines.compiling.steps import Step
 from myapp.pipelines.graph import PipelineGraph
 from myapp.pipelines.naming import OUTPUTS_FOLDER, value_name
+from myapp.templates.spec import RENDERED_OUTPUTS
 
 _ARGO_DISPLAY_NAME = re.compile(r"[a-zA-Z0-9][-a-zA-Z0-9.]{0,61}[a-zA-Z0-9]")
 _Outputs = Container[tuple[str, str]]
-_RENDERED = ("mlpipeline-ui-metadata", "mlpipeline-metrics")
 
 
 def without_empty(fields: dict[str, Any]) -> dict[str, Any]:
@@ -83,7 +83,7 @@ def _outputs(step: Step, filed: _Outputs, *, names_origin: bool) -> dict[str, An
     artifacts: list[dict[str, Any]] = []
     for output in step.spec.outputs:
         name, path = value_name(output.name), output_path(step, output.name)
-        if output.name in _RENDERED:
+        if output.name in RENDERED_OUTPUTS:
             artifacts.append({"name": name, "path": path, "optional": True})
         elif output.kind == "file" or (step.task.id, output.name) in filed:
             artifacts.append({"name": name, "path": path})

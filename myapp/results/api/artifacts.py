@@ -4,7 +4,6 @@ from myapp.rest import Call, Router
 from myapp.results import artifact_files
 from myapp.runs.api.content import ArtifactQuery, Attachment
 from myapp.runs.artifacts import locate_artifact
-from myapp.runs.local import storage_of
 from myapp.runs.queries import require_run
 from myapp.runs.selecting import require_node
 from myapp.workspaces.previews import FilePreview
@@ -26,14 +25,14 @@ class ArtifactMemberQuery(ArtifactQuery):
 def preview_artifact(call: Call, run: str, node: str, name: str, query: ArtifactPreviewQuery) -> FilePreview:
     """The start of an artifact that is one file, unpacked; or the list of its files; or the start of one of those."""
     place = _place(call, run, node, name, query)
-    return artifact_files.preview_artifact(storage_of(call.installation), place, name, query.member)
+    return artifact_files.preview_artifact(call.installation.storage, place, name, query.member)
 
 
 @router.get("/runs/{run}/nodes/{node}/artifacts/{name}/file")
 def download_artifact_member(call: Call, run: str, node: str, name: str, query: ArtifactMemberQuery) -> Attachment:
     """One file out of an artifact that is an archive or a folder."""
     place = _place(call, run, node, name, query)
-    return Attachment(artifact_files.download_member(storage_of(call.installation), place, name, query.member))
+    return Attachment(artifact_files.download_member(call.installation.storage, place, name, query.member))
 
 
 def _place(call: Call, run: str, node: str, name: str, query: ArtifactQuery) -> str | bytes:

@@ -8,7 +8,6 @@ from myapp.results import comparing, exporting
 from myapp.results.comparing import RunComparison
 from myapp.runs.api.reading import RunFilters
 from myapp.runs.listing import find_runs
-from myapp.runs.local import storage_of
 from myapp.runs.models import Run
 from myapp.runs.queries import require_run
 
@@ -23,20 +22,20 @@ class ComparisonQuery(Input):
 @router.get("/comparison")
 def compare_runs(call: Call, query: ComparisonQuery) -> RunComparison:
     """The parameters, metrics and durations of runs, side by side."""
-    return comparing.compare_runs(call.session, storage_of(call.installation), _chosen(call, query))
+    return comparing.compare_runs(call.session, call.installation.storage, _chosen(call, query))
 
 
 @router.get("/comparison.csv")
 def export_comparison(call: Call, query: ComparisonQuery) -> Spreadsheet:
     """These runs as CSV, with a column for each parameter and metric."""
-    return exporting.spreadsheet_of(call.session, storage_of(call.installation), _chosen(call, query), "comparison.csv")
+    return exporting.spreadsheet_of(call.session, call.installation.storage, _chosen(call, query), "comparison.csv")
 
 
 @router.get("/runs.csv")
 def export_runs(call: Call, query: RunFilters) -> Spreadsheet:
     """The runs that match, newest first, as CSV with a column for each parameter and metric."""
     runs = find_runs(call.session, call.actor, query.search(), exporting.MAX_RUNS + 1)
-    return exporting.spreadsheet_of(call.session, storage_of(call.installation), runs, "runs.csv")
+    return exporting.spreadsheet_of(call.session, call.installation.storage, runs, "runs.csv")
 
 
 def _chosen(call: Call, query: ComparisonQuery) -> list[Run]:

@@ -10,7 +10,6 @@ from myapp.results.visualizations.sources import Sources
 from myapp.results.visualizations.views import TaskVisualizations, VisualizationType
 from myapp.runs.api.reading import AttemptQuery
 from myapp.runs.artifacts import has_output, reports
-from myapp.runs.local import storage_of
 from myapp.runs.metrics.presenting import metrics_of_node, metrics_of_run
 from myapp.runs.models import Run, RunNode
 from myapp.runs.queries import nodes_of, require_run
@@ -34,7 +33,7 @@ class VisualizationQuery(PageQuery, ReportQuery):
 @router.get("/runs/{run}/metrics")
 def read_metrics(call: Call, run: str, query: ReportQuery) -> RunMetrics:
     """What the tasks wrote to `mlpipeline-metrics`, with the cause of whatever could not be read."""
-    found, storage = require_run(call.session, call.actor, run), storage_of(call.installation)
+    found, storage = require_run(call.session, call.actor, run), call.installation.storage
     if query.node is None:
         return metrics_of_run(call.session, storage, found)
     return metrics_of_node(storage, found, require_node(call.session, found, query.node, query.attempt))
@@ -75,4 +74,4 @@ def _reports(node: RunNode) -> bool:
 
 def _sources(call: Call, run: Run) -> Sources:
     call.session.close()  # a slow source must not hold a connection to the database
-    return Sources(storage_of(call.installation), run.project_id, call.installation.settings.fetch_hosts)
+    return Sources(call.installation.storage, run.project_id, call.installation.settings.fetch_hosts)

@@ -17,7 +17,6 @@ from myapp.rest.downloads import SavedFile
 from myapp.runs.api.reading import AttemptQuery
 from myapp.runs.artifacts import Download, open_artifact
 from myapp.runs.following import LOG_POLL_SECONDS
-from myapp.runs.local import storage_of
 from myapp.runs.logs import Log, RunLogs
 from myapp.runs.models import RunNode
 from myapp.runs.queries import require_run
@@ -95,14 +94,14 @@ def download_node_artifact(call: Call, run: str, node: str, name: str, query: Ar
     """An artifact of a node, as it is stored. A folder that was saved without an archive comes as a tar."""
     found = require_run(call.session, call.actor, run)
     values = require_node(call.session, found, node, query.attempt).details.get(query.direction)
-    return Attachment(open_artifact(storage_of(call.installation), found.project_id, values, name))
+    return Attachment(open_artifact(call.installation.storage, found.project_id, values, name))
 
 
 @router.get("/runs/{run}/artifacts/{name}")
 def download_run_artifact(call: Call, run: str, name: str) -> Attachment:
     """An artifact by its `globalName`."""
     found = require_run(call.session, call.actor, run)
-    return Attachment(open_artifact(storage_of(call.installation), found.project_id, found.outputs, name))
+    return Attachment(open_artifact(call.installation.storage, found.project_id, found.outputs, name))
 
 
 def _find_log(call: Call, run: str, node: str, query: LogStart) -> tuple[RunNode, Log]:

@@ -13,7 +13,6 @@ from myapp.rest.paging import page_of, position_of
 from myapp.runs.documents import workflow_with_status
 from myapp.runs.following import LOG_POLL_SECONDS, RunFollower
 from myapp.runs.listing import RunSearch, find_runs
-from myapp.runs.local import storage_of
 from myapp.runs.metrics.presenting import IN_A_LIST, first_metrics
 from myapp.runs.models import RunEvent, RunNode
 from myapp.runs.presenting import event_view, listed_run, node_summary, node_view, run_view
@@ -91,7 +90,7 @@ class WorkflowDocument(RootModel[dict[str, Any]]):
 def list_runs(call: Call, query: RunQuery) -> Page[ListedRun]:
     """The runs in the caller's projects, newest first."""
     runs = find_runs(call.session, call.actor, query.search(), query.limit + 1, position_of(query))
-    metrics = first_metrics(call.session, storage_of(call.installation), [run.id for run in runs], IN_A_LIST)
+    metrics = first_metrics(call.session, call.installation.storage, [run.id for run in runs], IN_A_LIST)
     return page_of(runs, query, "id", lambda run: listed_run(run, metrics[run.id]))
 
 
@@ -118,7 +117,8 @@ def list_nodes(call: Call, run: str, query: NodeQuery) -> Page[NodeSummary]:
 @router.get("/runs/{run}/nodes/{node}")
 def read_node(call: Call, run: str, node: str, query: AttemptQuery) -> NodeView:
     """One node with its inputs and outputs, by its id or by a name that only it has."""
-    return node_view(require_node(call.session, require_run(call.session, call.actor, run), node, query.attempt))
+    found = require_run(call.session, call.actor, run)
+    return node_view(found, require_node(call.session, found, node, query.attempt))
 
 
 @router.get("/runs/{run}/events")

@@ -26,7 +26,7 @@ from myapp.runs.driving.locks import Locks
 from myapp.runs.driving.ownership import Unfinished, claim, give_up, runs_in_the_way, unfinished_runs
 from myapp.runs.driving.reserve import keep_reserve, spend_reserve
 from myapp.runs.labels import index_labels
-from myapp.runs.local import local_options, storage_of
+from myapp.runs.local import local_options
 from myapp.runs.manifests import record_manifests
 from myapp.runs.metrics.storing import MetricsCollector, note_metrics
 from myapp.runs.models import Run
@@ -76,7 +76,7 @@ class _Driver:
         self._installation, self._database, self._only = installation, installation.database, only
         self._poke = asyncio.Event()
         self._loop = asyncio.get_running_loop()
-        self._storage = storage_of(installation)
+        self._storage = installation.storage
         self._backend = LocalBackend(local_options(installation), self._storage, self._take_report)
         self._dispatcher = Dispatcher(self._backend, installation.settings)
         self._locks = Locks()
