@@ -79,14 +79,16 @@ def test_a_loop_keeps_to_its_parallelism_and_an_approval_holds_what_follows(stud
 
 def test_the_cache_never_outlives_a_change_of_data(studio):
     path = "/workspaces/shared/cached.txt"
+    script = {"name": "script", "default": 'cat "$CUBEYARD_SHARED_WORKSPACE/cached.txt" > "$VALUE"'}
     graph = {
-        "parameters": [{"name": "content", "default": "one"}, {"name": "note", "default": "a"}],
+        "parameters": [{"name": "content", "default": "one"}, {"name": "note", "default": "a"}, script],
         "tasks": [
             sh("write", f'printf %s "$NOTE" | tee "$OUT" > {path}', {"note": parameter("content")}),
             sh("file", COPY, inputs={"data": {"kind": "file", "path": path}}, after=["write"], cache=True),
             sh("chained", COPY, {"note": parameter("note")}, inputs={"data": output("file", "out")}, cache=True),
             sh("fresh", COPY, inputs={"data": output("write", "out")}, cache=True),
             sh("hidden", f'cat {path} > "$VALUE"', after=["write"], cache=True),
+            sh("passed", parameter("script"), after=["write"], cache=True),
         ],
     }
     pipeline = studio.create(graph)
@@ -94,9 +96,8 @@ def test_the_cache_never_outlives_a_change_of_data(studio):
     def hits(content, note):
         run = studio.run(pipeline, parameters={"content": content, "note": note})
         nodes = studio.nodes(run)
-        assert {studio.values(run, nodes[each])["value"] for each in ("file", "chained", "fresh", "hidden")} == {
-            content
-        }
+        readers = ("file", "chained", "fresh", "hidden", "passed")
+        assert {studio.values(run, nodes[each])["value"] for each in readers} == {content}
         return {name for name, node in nodes.items() if node["cached"]}
 
     assert [hits("one", "a"), hits("one", "a"), hits("one", "b"), hits("two", "a")] == [

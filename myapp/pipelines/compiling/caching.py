@@ -78,7 +78,7 @@ def memoize(step: Step, template: Mapping[str, Any]) -> dict[str, Any]:
         if not isinstance(value, TextValue) and name not in (*step.paths, _CHECKSUM)
     ]
     if unchecked:  # a text that turns out to name a workspace's file confines the entry to its own execution
-        key += f" + ({_as_json(unchecked)} contains '/workspaces/' ? workflow.uid : '')"
+        key += f" + ({_as_json(unchecked)} matches '{_WORKSPACE.pattern}' ? workflow.uid : '')"
     return {
         "key": f"{{{{=sprig.sha256sum({key})}}}}",
         "cache": {"configMap": {"name": f"cubeyard-cache-{digest[:32]}"}},
