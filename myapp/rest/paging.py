@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Annotated, Any, Generic, TypeVar
 
 from pydantic import Field, StrictInt, TypeAdapter
-from sqlalchemy import Select
+from sqlalchemy import BigInteger, Select, literal
 from sqlalchemy.orm import InstrumentedAttribute, Session
 
 from myapp.errors import InvalidInputError
@@ -39,7 +39,8 @@ def paginate(
 ) -> Page[Item]:
     """One page of `rows`, in the order of `key`, which is unique among them."""
     if (position := position_of(query)) is not None:
-        rows = rows.where(key < position if newest_first else key > position)
+        last = literal(position, BigInteger)  # PostgreSQL would cast it to the key's own type, which may be narrower
+        rows = rows.where(key < last if newest_first else key > last)
     found = session.scalars(rows.order_by(key.desc() if newest_first else key).limit(query.limit + 1)).all()
     return page_of(found, query, key.key, view)
 
