@@ -145,6 +145,8 @@ class Database:
             event.listen(self.engine, "begin", _begin_sqlite)
         else:
             self.engine = create_engine(url, pool_pre_ping=True, isolation_level="READ COMMITTED", hide_parameters=True)
+        if self.engine.dialect.name in _MYSQL:  # MySQL 9 reserves this column's name, which SQLAlchemy does not know
+            self.engine.dialect.identifier_preparer.reserved_words.add("library")
         self._reader = self.engine.execution_options(sqlite_begin="BEGIN")
         # Taking the lock first makes a writer wait its turn; upgrading from a read would fail at once.
         self.writer = self.engine.execution_options(sqlite_begin="BEGIN IMMEDIATE")
