@@ -73,7 +73,7 @@ def _present_values(session: Session, row: User | Group) -> Values:
     }
 
 
-_ROLES_FIELD = FormField("roles", ROLES, "choices", options=lambda session: _options(session, Role))
+_ROLES_FIELD = FormField("roles", ROLES, "choices", options=lambda session: _options(session, Role), ticked=USER_ROLE)
 _USER_FIELDS = [
     FormField("username", USERNAME, required=True),
     FormField("first_name", Words("First name", "名")),

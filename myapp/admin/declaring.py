@@ -47,6 +47,8 @@ class FormField:
     default: object = None
     options: Callable[[Session], Sequence[tuple[str, str | Words]]] = lambda session: ()
     """The value and the label of each choice."""
+    ticked: str | None = None
+    """Of `choices`, the label of the one that a new row starts with."""
 
 
 @dataclass(frozen=True)
@@ -69,6 +71,8 @@ class RowForm(Generic[Row]):
     offered: Callable[[Row], bool] = lambda row: True
     warning: Words | None = None
     """What will be lost. It makes the button red."""
+    effect: Words | None = None
+    """What will happen, where nothing is lost."""
 
 
 @dataclass(frozen=True)

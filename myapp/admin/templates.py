@@ -12,7 +12,12 @@ from myapp.templates import importing, saving
 from myapp.templates.catalog import newest_version, spec_of
 from myapp.templates.models import JobTemplate
 
-_PROJECT, _SHARED = Words("Project", "项目"), Words("Shared with all projects", "共享给所有项目")
+_PROJECT, _SHARED = Words("Project", "项目"), Words("All projects", "所有项目")
+_ARCHIVED = Words(
+    "It leaves the editor's palette. Pipelines that use it keep working.",
+    "它将不再出现在编辑器中，已使用它的流水线不受影响。",
+)
+_RESTORED = Words("It returns to the editor's palette.", "它将重新出现在编辑器中。")
 
 
 def _owner(session: Session, template: JobTemplate) -> Link | Words:
@@ -48,12 +53,13 @@ def _share(session: Session, actor: Actor, template: JobTemplate, values: Values
     saving.save_template(session, actor, None, spec_of(newest_version(session, template)))
 
 
-def _archiving(name: str, label: Words, *, archived: bool) -> RowForm[JobTemplate]:
+def _archiving(name: str, label: Words, effect: Words, *, archived: bool) -> RowForm[JobTemplate]:
     return RowForm(
         name,
         label,
         lambda session, actor, row, _: saving.set_archived(session, actor, row.project_id, row.name, archived),
         offered=lambda row: row.archived != archived,
+        effect=effect,
     )
 
 
@@ -73,10 +79,10 @@ TABLES = [
             Column(NAME, lambda _, template: template.name),
             Column(Words("Title", "标题"), lambda session, template: spec_of(newest_version(session, template)).title),
             Column(_PROJECT, _owner),
-            Column(Words("Newest version", "最新版本"), _in_studio),
+            Column(Words("Version", "版本"), _in_studio),
             Column(Words("Command", "命令"), _command, in_list=False),
             Column(Words("Archived", "已归档"), lambda _, template: template.archived),
-            Column(CREATED, lambda _, template: template.created_at),
+            Column(CREATED, lambda _, template: template.created_at, in_list=False),
         ],
         add=AddForm(
             Words("Import component.yaml", "导入 component.yaml"),
@@ -90,12 +96,16 @@ TABLES = [
         actions=[
             RowForm(
                 "share",
-                Words("Share a copy with all projects", "将副本共享给所有项目"),
+                Words("Share", "共享"),
                 _share,
                 offered=lambda template: template.project_id is not None and not template.archived,
+                effect=Words(
+                    "Every project gets a copy of the newest version. The project keeps its own.",
+                    "最新版本的副本将共享给所有项目，原项目的模板保持不变。",
+                ),
             ),
-            _archiving("archive", Words("Archive", "归档"), archived=True),
-            _archiving("restore", Words("Restore", "恢复"), archived=False),
+            _archiving("archive", Words("Archive", "归档"), _ARCHIVED, archived=True),
+            _archiving("restore", Words("Restore", "恢复"), _RESTORED, archived=False),
         ],
     )
 ]

@@ -23,11 +23,12 @@ class FormPage:
     subject: str = ""
     warning: Words | None = None
     initial: Values = field(default_factory=dict)
+    effect: Words | None = None
 
     def serve(self, apply: Callable[[Values], object]) -> Response:
         with database().read() as session:
             options = {each.name: each.options(session) for each in self.fields}
-        values = {each.name: self.initial.get(each.name, each.default) for each in self.fields}
+        values = {each.name: self.initial.get(each.name, _default(each, options[each.name])) for each in self.fields}
         errors: dict[str, list[str]] = {}
         if request.method == "POST":
             values = {each.name: _typed(each) for each in self.fields}
@@ -48,14 +49,20 @@ class FormPage:
 
     def _by_field(self, refusal: RefusedError | InvalidDocumentError) -> dict[str, list[str]]:
         names = {each.name for each in self.fields}
+        document = next((each.name for each in self.fields if each.kind == "code"), _WHOLE_FORM)
+        otherwise = document if isinstance(refusal, InvalidDocumentError) else _WHOLE_FORM
         errors: dict[str, list[str]] = {}
         for problem in refusal.problems:
-            name = str(problem.path[1]) if len(problem.path) > 1 and problem.path[0] == "body" else _WHOLE_FORM
+            name = str(problem.path[1]) if len(problem.path) > 1 and problem.path[0] == "body" else otherwise
             line = say(f"Line {problem.line}: ", f"第 {problem.line} 行：") if problem.line else ""
             errors.setdefault(name if name in names else _WHOLE_FORM, []).append(
                 f"{line}{problem.message} {problem.fix}".strip()
             )
         return errors or {_WHOLE_FORM: [str(refusal)]}
+
+
+def _default(of: FormField, options: Sequence[tuple[str, str | Words]]) -> object:
+    return [value for value, label in options if label == of.ticked] if of.ticked else of.default
 
 
 def _typed(of: FormField) -> object:

@@ -67,7 +67,9 @@ class TableView(BaseView):
             with database().write() as session:
                 form.apply(session, actor(), self._find(session, pk), values)
 
-        return FormPage(form.label, form.fields, self._list_address, name, form.warning, initial).serve(apply)
+        return FormPage(form.label, form.fields, self._list_address, name, form.warning, initial, form.effect).serve(
+            apply
+        )
 
     @property
     def _list_address(self) -> str:

@@ -13,3 +13,10 @@ for (const time of document.querySelectorAll("time")) {
   const local = new Date(at.getTime() - at.getTimezoneOffset() * 60_000);
   time.textContent = local.toISOString().slice(0, 16).replace("T", " ");
 }
+
+for (const chooser of document.querySelectorAll("[data-fills]")) {
+  chooser.addEventListener("change", async () => {
+    const [file] = chooser.files;
+    if (file) document.getElementById(chooser.dataset.fills).value = await file.text();
+  });
+}
