@@ -9,6 +9,10 @@ export const useText = defineText(
     firstName: "First name",
     lastName: "Last name",
     saved: "Saved",
+    session: {
+      ended: "Your session has ended",
+      help: "Sign in again in a new tab, then come back. This page keeps what you typed.",
+    },
     activity: "My activity",
     password: {
       title: "Password",
@@ -54,6 +58,7 @@ export const useText = defineText(
     firstName: "名",
     lastName: "姓",
     saved: "已保存",
+    session: { ended: "登录已失效", help: "请在新标签页中重新登录，然后回到这里。此页面会保留你已输入的内容。" },
     activity: "我的操作记录",
     password: {
       title: "密码",

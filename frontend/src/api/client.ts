@@ -23,9 +23,20 @@ export class ApiError extends Error {
   }
 }
 
+const csrfTag = (page: Document) => page.querySelector<HTMLMetaElement>('meta[name="csrf-token"]');
+
+/** Takes the token of a session that began in another tab. False while there is none. */
+export async function renewCsrfToken(): Promise<boolean> {
+  const response = await fetch("/account", { redirect: "manual" }).catch(() => undefined);
+  if (!response?.ok) return false;
+  const token = csrfTag(new DOMParser().parseFromString(await response.text(), "text/html"))?.content;
+  csrfTag(document)?.setAttribute("content", token ?? "");
+  return true;
+}
+
 /** For requests that are made by hand, such as an upload that reports its progress. */
 export function csrfHeader(): Record<string, string> {
-  return { "X-CSRFToken": document.querySelector<HTMLMetaElement>('meta[name="csrf-token"]')?.content ?? "" };
+  return { "X-CSRFToken": csrfTag(document)?.content ?? "" };
 }
 
 export const api = createClient<paths>({

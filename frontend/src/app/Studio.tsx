@@ -1,5 +1,6 @@
 import { QueryClientProvider } from "@tanstack/react-query";
 import { RouterProvider } from "react-router/dom";
+import { SessionWatch } from "@/account/SessionWatch";
 import { Appearance } from "./Appearance";
 import { queryClient } from "./queryClient";
 import { router } from "./router";
@@ -9,6 +10,7 @@ export function Studio() {
     <QueryClientProvider client={queryClient}>
       <Appearance>
         <RouterProvider router={router} />
+        <SessionWatch />
       </Appearance>
     </QueryClientProvider>
   );
