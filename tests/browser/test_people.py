@@ -6,7 +6,7 @@ import httpx
 from playwright.sync_api import expect
 
 from tests.browser.studio import Studio
-from tests.harness import Cli, Server
+from tests.harness import ADMIN_PASSWORD, Cli, Server
 from tests.people.oauth_provider import Provider
 
 PASSWORD = "a first password"
@@ -24,7 +24,7 @@ def test_an_admin_adds_a_user_who_joins_a_project_and_looks_after_their_account(
     page.goto("/users/add")
     page.get_by_label("User name").fill(name)
     page.get_by_label("Email").fill("nowhere")
-    page.get_by_label("User", exact=True).check()
+    expect(page.get_by_label("User", exact=True)).to_be_checked()
     page.get_by_role("button", name="Save").click()
     expect(page.get_by_label("Email")).to_have_accessible_description(re.compile("looks like"))
     expect(page.get_by_label("User name")).to_have_value(name)
@@ -114,6 +114,46 @@ def test_an_admin_adds_a_user_who_joins_a_project_and_looks_after_their_account(
     page.get_by_role("button", name="Revoke", exact=True).click()
     expect(page.get_by_text("No tokens yet")).to_be_visible()
     assert me().status_code == 401
+
+
+def test_a_dialog_outlasts_the_session_and_the_keyboard_keeps_its_place(studio):
+    studio.expect_refusal(401)
+    page = studio.open("/secrets")
+    (add := page.get_by_role("button", name="Add a secret").first).press("Enter")
+    (dialog := page.get_by_role("dialog")).get_by_label("Name").press("Escape")
+    expect(add).to_be_focused()
+
+    add.press("Enter")
+    dialog.get_by_label("Name").fill("KEPT")
+    dialog.get_by_label("Value").fill("typed before the end")
+    studio.context.clear_cookies()
+    dialog.get_by_role("button", name="Save").click()
+    with page.expect_popup() as opened:
+        page.get_by_role("link", name="Sign in").click()
+    opened.value.get_by_label("User name").fill("admin")
+    opened.value.get_by_label("Password").fill(ADMIN_PASSWORD)
+    opened.value.keyboard.press("Enter")
+    opened.value.wait_for_url(re.compile("/projects"), wait_until="commit")
+    opened.value.close()
+    page.evaluate("dispatchEvent(new Event('focus'))")  # Playwright's pages never lose it
+    expect(page.get_by_text("Your session has ended")).to_have_count(0)
+    dialog.get_by_role("button", name="Save").click()
+
+    (delete := page.get_by_role("row", name="KEPT").get_by_role("button", name="Delete")).press("Enter")
+    expect(page.get_by_role("tooltip").get_by_role("button", name="Cancel")).to_be_focused()
+    page.keyboard.press("Escape")
+    expect(delete).to_be_focused()
+
+
+def test_the_console_takes_a_component_s_file_and_shows_its_faults_at_the_field(studio):
+    page = studio.page
+    page.goto("/admin/job-templates/add")
+    text = "name: <b>\nimplementation:\n  container: {imag: alpine, command: [ls]}\n"
+    page.get_by_label("Choose a file").set_input_files({"name": "c.yaml", "mimeType": "", "buffer": text.encode()})
+    expect(field := page.get_by_label("component.yaml")).to_have_value(text)
+    page.get_by_role("button", name="Save").click()
+    expect(field).to_have_accessible_description(re.compile("Line 3: 'imag'"))
+    expect(field).to_have_value(text)
 
 
 def test_the_browser_goes_to_the_oauth_provider_and_back(chromium, tmp_path):

@@ -64,7 +64,7 @@ def test_runs_are_filtered_moved_stopped_and_compared(studio):
     page.get_by_role("checkbox", name="Select all").check()
     page.get_by_role("button", name="Move").click()
     page.get_by_role("dialog").get_by_label("Experiment").fill("调参")
-    page.get_by_role("dialog").get_by_role("button", name="Move").click()
+    page.keyboard.press("Enter")
     expect(rows).to_contain_text(["调参", "调参"])
 
     page.get_by_role("button", name="Clear filters").click()
@@ -105,6 +105,7 @@ def test_an_experiment_is_made_and_a_file_submitted_to_it(studio):
     dialog.get_by_label("Name").fill("100% 新")
     page.keyboard.press("Enter")
     page.get_by_role("link", name="100% 新").click()
+    expect(page.get_by_text("This experiment has no runs yet")).to_be_visible()
 
     def upload(document):
         file = {"name": "w.json", "mimeType": "application/json", "buffer": json.dumps(document).encode()}

@@ -5,6 +5,7 @@ import { useNavigate } from "react-router";
 import { paths } from "@/app/paths";
 import { useMe } from "@/app/session";
 import { fieldError, problemsOf } from "@/ui/errors";
+import { FormField } from "@/ui/FormField";
 import { Initial } from "@/ui/Initial";
 import { Page, Section } from "@/ui/Page";
 import { Refusal } from "@/ui/ProblemList";
@@ -72,16 +73,14 @@ function ProfileForm({ profile }: { profile: Profile }) {
   }
 
   function field(name: "first_name" | "last_name", label: string) {
-    const error = fieldError(update.error, name);
     return (
-      <Form.Item label={label} htmlFor={name} validateStatus={error && "error"} help={error}>
+      <FormField label={label} error={fieldError(update.error, name)}>
         <Input
-          id={name}
           maxLength={64}
           value={typed[name] ?? profile[name]}
           onChange={(event) => setTyped({ ...typed, [name]: event.target.value })}
         />
-      </Form.Item>
+      </FormField>
     );
   }
 

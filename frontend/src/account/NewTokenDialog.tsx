@@ -1,8 +1,10 @@
 import { CheckOutlined, CopyOutlined } from "@ant-design/icons";
-import { Alert, Button, Form, Input, Modal, Select } from "antd";
+import { Alert, Button, Form, Input, Select } from "antd";
 import { useState } from "react";
 import { copyText } from "@/ui/clipboard";
+import { Dialog } from "@/ui/Dialog";
 import { fieldError, useReportError } from "@/ui/errors";
+import { FormField } from "@/ui/FormField";
 import { Refusal } from "@/ui/ProblemList";
 import { useCommonText } from "@/ui/text";
 import styles from "./account.module.css";
@@ -33,7 +35,7 @@ export function NewTokenDialog({ onClose }: { onClose: () => void }) {
       </Button>
     );
     return (
-      <Modal open width={660} title={t("tokens.ready")} mask={{ closable: false }} footer={done} onCancel={onClose}>
+      <Dialog width={660} title={t("tokens.ready")} mask={{ closable: false }} footer={done} onCancel={onClose}>
         <div className={styles.reveal}>
           <Alert showIcon type="warning" title={t("tokens.once")} />
           <Copyable text={token} />
@@ -43,12 +45,11 @@ export function NewTokenDialog({ onClose }: { onClose: () => void }) {
             label={t("tokens.copyCommands")}
           />
         </div>
-      </Modal>
+      </Dialog>
     );
   }
   return (
-    <Modal
-      open
+    <Dialog
       title={t("tokens.new")}
       okText={common("create")}
       okButtonProps={{ htmlType: "submit", form: "new-token" }}
@@ -57,19 +58,17 @@ export function NewTokenDialog({ onClose }: { onClose: () => void }) {
     >
       <p className="quiet">{t("tokens.help")}</p>
       <Form id="new-token" layout="vertical" onFinish={submit}>
-        <Form.Item label={common("name")} htmlFor="token-name" validateStatus={nameError && "error"} help={nameError}>
+        <FormField label={common("name")} error={nameError}>
           <Input
-            id="token-name"
             autoFocus
             autoComplete="off"
             placeholder={t("tokens.purpose")}
             value={name}
             onChange={(event) => setName(event.target.value)}
           />
-        </Form.Item>
-        <Form.Item label={t("tokens.expires")} htmlFor="token-expiry">
+        </FormField>
+        <FormField label={t("tokens.expires")}>
           <Select
-            id="token-expiry"
             value={days}
             onChange={setDays}
             options={[7, 30, 90, 365, NEVER].map((count) => ({
@@ -77,10 +76,10 @@ export function NewTokenDialog({ onClose }: { onClose: () => void }) {
               label: count === NEVER ? t("tokens.never") : t("tokens.days", { count }),
             }))}
           />
-        </Form.Item>
+        </FormField>
         {!nameError && <Refusal error={create.error} />}
       </Form>
-    </Modal>
+    </Dialog>
   );
 }
 

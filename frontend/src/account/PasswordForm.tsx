@@ -3,6 +3,7 @@ import { useState } from "react";
 import { ApiError } from "@/api/client";
 import { useMe } from "@/app/session";
 import { fieldError, problemsOf } from "@/ui/errors";
+import { FormField } from "@/ui/FormField";
 import { Refusal } from "@/ui/ProblemList";
 import { useChangePassword } from "./queries";
 import { useText } from "./text";
@@ -50,21 +51,15 @@ export function PasswordForm() {
   function field(name: keyof typeof BLANK) {
     const error = (tried ? own[name] : undefined) ?? refused[name];
     return (
-      <Form.Item
-        label={t(`password.${name}`)}
-        htmlFor={`password-${name}`}
-        validateStatus={error && "error"}
-        help={error}
-      >
+      <FormField label={t(`password.${name}`)} error={error}>
         <Input.Password
-          id={`password-${name}`}
           autoComplete={name === "current" ? "current-password" : "new-password"}
-          aria-invalid={!!error}
+
           placeholder={name === "new" ? rule : undefined}
           value={typed[name]}
           onChange={(event) => setTyped({ ...typed, [name]: event.target.value })}
         />
-      </Form.Item>
+      </FormField>
     );
   }
 

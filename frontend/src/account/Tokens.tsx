@@ -1,6 +1,7 @@
 import { ApiOutlined, PlusOutlined } from "@ant-design/icons";
-import { Button, Popconfirm, Table, Tag } from "antd";
+import { Button, Table, Tag } from "antd";
 import { useState } from "react";
+import { Confirm } from "@/ui/Confirm";
 import { useReportError } from "@/ui/errors";
 import { Section } from "@/ui/Page";
 import { Empty, Loaded } from "@/ui/states";
@@ -31,17 +32,16 @@ export function Tokens() {
 
   function revocation({ id, name }: Token) {
     return (
-      <Popconfirm
+      <Confirm
         title={t("tokens.confirm", { name })}
         description={t("tokens.confirmHelp")}
         okText={t("tokens.revoke")}
-        okButtonProps={{ danger: true }}
         onConfirm={() => revoke.mutate(id, { onError })}
       >
         <Button danger type="text" size="small" aria-label={t("tokens.revokeOne", { name })}>
           {t("tokens.revoke")}
         </Button>
-      </Popconfirm>
+      </Confirm>
     );
   }
 

@@ -1,7 +1,8 @@
 import { FolderOpenOutlined, RightOutlined } from "@ant-design/icons";
-import { Button, Modal, Segmented } from "antd";
+import { Button, Segmented } from "antd";
 import { useState } from "react";
 import { useCan, useProject } from "@/app/session";
+import { Dialog } from "@/ui/Dialog";
 import { useReportError } from "@/ui/errors";
 import { formatBytes } from "@/ui/format";
 import { Pager } from "@/ui/Pager";
@@ -77,7 +78,7 @@ export function BrowseDialog({ start, onChoose, onClose }: BrowseDialogProps) {
   return (
     // The dialog is a child of a form's field, whose page may have shortcuts such as Delete.
     <div onKeyDown={(event) => !["Escape", "Tab"].includes(event.key) && event.stopPropagation()}>
-      <Modal open width={680} title={t("chooseTitle")} footer={footer} onCancel={onClose}>
+      <Dialog width={680} title={t("chooseTitle")} footer={footer} onCancel={onClose}>
         <div className={styles.browse} {...drop.handlers}>
           <div className={styles.chooser}>
             <div>
@@ -120,7 +121,7 @@ export function BrowseDialog({ start, onChoose, onClose }: BrowseDialogProps) {
           {area === "private" && <span className="quiet">{t("privateIsPersonal")}</span>}
           <UploadTray inline />
         </div>
-      </Modal>
+      </Dialog>
     </div>
   );
 }

@@ -45,7 +45,9 @@ export function FileTable(props: FileTableProps) {
           {entry.name}
         </span>
         {entry.link_target !== null && <small className="truncate">→ {entry.link_target}</small>}
-        {(entry.kind === "link" || entry.kind === "special") && <small>{t(`unreadable.${entry.kind}`)}</small>}
+        {(entry.kind === "link" || entry.kind === "special") && (
+          <small className="truncate">{t(`unreadable.${entry.kind}`)}</small>
+        )}
       </>
     );
     return isReadable(entry) ? (

@@ -36,7 +36,7 @@ export function UploadButton({ onFiles, disabled, type = "primary" }: UploadButt
         >
           {common("upload")}
         </Button>
-        <Dropdown menu={{ items }} trigger={["click"]} placement="bottomRight" disabled={disabled}>
+        <Dropdown autoFocus menu={{ items }} trigger={["click"]} placement="bottomRight" disabled={disabled}>
           <Button type={type} icon={<DownOutlined aria-hidden />} aria-label={t("uploadFolder")} />
         </Dropdown>
       </Space.Compact>

@@ -1,7 +1,9 @@
 import type { UseMutationResult } from "@tanstack/react-query";
-import { Form, Input, Modal, type InputRef } from "antd";
+import { Form, Input, type InputRef } from "antd";
 import { useRef, useState } from "react";
+import { Dialog } from "@/ui/Dialog";
 import { useErrorMessage } from "@/ui/errors";
+import { FormField } from "@/ui/FormField";
 import { Refusal } from "@/ui/ProblemList";
 import { useCommonText } from "@/ui/text";
 import { EntryIcon } from "./EntryIcon";
@@ -39,8 +41,7 @@ function PathDialog({ title, label, help, prefix, action, initial = "", change, 
   }
 
   return (
-    <Modal
-      open
+    <Dialog
       title={title}
       okText={action}
       okButtonProps={{ disabled: !isReady, loading: change.isPending }}
@@ -49,14 +50,8 @@ function PathDialog({ title, label, help, prefix, action, initial = "", change, 
       afterOpenChange={selectStem}
     >
       <Form layout="vertical" className={styles.form} onFinish={() => isReady && onSubmit(text)}>
-        <Form.Item
-          label={label}
-          htmlFor="file-path"
-          validateStatus={change.error ? "error" : undefined}
-          help={change.error ? describe(change.error) : help}
-        >
+        <FormField label={label} error={change.error && describe(change.error)} help={help}>
           <Input
-            id="file-path"
             ref={field}
             autoFocus
             autoComplete="off"
@@ -69,9 +64,9 @@ function PathDialog({ title, label, help, prefix, action, initial = "", change, 
               if (change.error) change.reset();
             }}
           />
-        </Form.Item>
+        </FormField>
       </Form>
-    </Modal>
+    </Dialog>
   );
 }
 
@@ -117,8 +112,7 @@ export function DeleteDialog({ place, entries, onClose }: { place: Place; entrie
   const removal = useDelete(place);
   const paths = entries.map(({ path }) => path);
   return (
-    <Modal
-      open
+    <Dialog
       width={460}
       title={t("deleteTitle", { count: entries.length })}
       okText={common("delete")}
@@ -141,6 +135,6 @@ export function DeleteDialog({ place, entries, onClose }: { place: Place; entrie
         {t("deleteForGood")}
       </p>
       <Refusal error={removal.error} />
-    </Modal>
+    </Dialog>
   );
 }

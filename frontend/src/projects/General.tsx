@@ -5,6 +5,7 @@ import { useNavigate } from "react-router";
 import { paths } from "@/app/paths";
 import { projectsQuery, useCan, useMe, useProject } from "@/app/session";
 import { useErrorMessage, useReportError } from "@/ui/errors";
+import { FormField } from "@/ui/FormField";
 import { Initial } from "@/ui/Initial";
 import { Section } from "@/ui/Page";
 import { useCommonText } from "@/ui/text";
@@ -47,15 +48,12 @@ export function About() {
             </div>
           </div>
         </Form.Item>
-        <Form.Item
+        <FormField
           label={common("description")}
-          htmlFor="description"
-          validateStatus={describe.error ? "error" : undefined}
-          help={describe.error && explain(describe.error)}
-          extra={!isOwner && t("needsOwner")}
+          error={describe.error && explain(describe.error)}
+          help={!isOwner && t("needsOwner")}
         >
           <Input.TextArea
-            id="description"
             autoSize={{ minRows: 3, maxRows: 12 }}
             maxLength={DESCRIPTION_LENGTH}
             readOnly={!isOwner}
@@ -63,7 +61,7 @@ export function About() {
             value={description}
             onChange={(event) => setTyped(event.target.value)}
           />
-        </Form.Item>
+        </FormField>
         <Button
           type="primary"
           htmlType="submit"

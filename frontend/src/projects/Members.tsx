@@ -1,7 +1,8 @@
 import { DeleteOutlined, UserAddOutlined } from "@ant-design/icons";
-import { App, AutoComplete, Button, Form, Popconfirm, Select, Table, Tag, Tooltip, type SelectProps } from "antd";
+import { App, AutoComplete, Button, Form, Select, Table, Tag, Tooltip, type SelectProps } from "antd";
 import { useState } from "react";
 import { useCan, useMe, useProject } from "@/app/session";
+import { Confirm } from "@/ui/Confirm";
 import { useErrorMessage, useReportError } from "@/ui/errors";
 import { Initial } from "@/ui/Initial";
 import { Loaded } from "@/ui/states";
@@ -159,10 +160,9 @@ function MemberTable({ members }: { members: Member[] }) {
     const name = member.username;
     if (!isOwner || name === me.username) return null;
     return (
-      <Popconfirm
+      <Confirm
         title={t("members.confirm", { name })}
         okText={t("members.remove")}
-        okButtonProps={{ danger: true }}
         onConfirm={() => remove.mutate(name, { onError })}
       >
         <Button
@@ -171,7 +171,7 @@ function MemberTable({ members }: { members: Member[] }) {
           aria-label={t("members.removeOne", { name })}
           disabled={isLastOwner(member, members)}
         />
-      </Popconfirm>
+      </Confirm>
     );
   }
 

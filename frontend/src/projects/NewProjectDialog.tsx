@@ -1,9 +1,11 @@
-import { Alert, Checkbox, Form, Input, Modal } from "antd";
+import { Alert, Checkbox, Form, Input } from "antd";
 import { useState } from "react";
 import { useNavigate } from "react-router";
 import { paths } from "@/app/paths";
 import { useMe, useProjects } from "@/app/session";
+import { Dialog } from "@/ui/Dialog";
 import { fieldError } from "@/ui/errors";
+import { FormField } from "@/ui/FormField";
 import { Refusal } from "@/ui/ProblemList";
 import { useCommonText } from "@/ui/text";
 import { DESCRIPTION_LENGTH, useAllClusters, useCreateProject } from "./queries";
@@ -47,8 +49,7 @@ export function NewProjectDialog({ onClose }: { onClose: () => void }) {
   }
 
   return (
-    <Modal
-      open
+    <Dialog
       title={t("new")}
       okText={common("create")}
       okButtonProps={{ htmlType: "submit", form: "new-project", disabled: clusters.isLoading }}
@@ -56,34 +57,26 @@ export function NewProjectDialog({ onClose }: { onClose: () => void }) {
       onCancel={onClose}
     >
       <Form id="new-project" layout="vertical" onFinish={submit}>
-        <Form.Item
-          label={common("name")}
-          htmlFor="project-name"
-          validateStatus={nameError && "error"}
-          help={nameError}
-          extra={!nameError && t("nameHelp")}
-        >
+        <FormField label={common("name")} error={nameError} help={t("nameHelp")}>
           <Input
-            id="project-name"
             autoFocus
             autoComplete="off"
-            aria-invalid={!!nameError}
+
             value={name}
             onChange={(event) => {
               setName(event.target.value);
               create.reset();
             }}
           />
-        </Form.Item>
-        <Form.Item label={common("description")} htmlFor="project-description">
+        </FormField>
+        <FormField label={common("description")}>
           <Input.TextArea
-            id="project-description"
             autoSize={{ minRows: 2, maxRows: 8 }}
             maxLength={DESCRIPTION_LENGTH}
             value={description}
             onChange={(event) => setDescription(event.target.value)}
           />
-        </Form.Item>
+        </FormField>
         {me.is_admin ? (
           <Form.Item label={t("clusters.title")}>
             <Checkbox.Group
@@ -99,6 +92,6 @@ export function NewProjectDialog({ onClose }: { onClose: () => void }) {
         )}
         {!nameError && <Refusal error={create.error} />}
       </Form>
-    </Modal>
+    </Dialog>
   );
 }

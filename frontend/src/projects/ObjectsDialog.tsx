@@ -1,16 +1,16 @@
 import { UploadOutlined } from "@ant-design/icons";
-import { App, Button, Modal, Upload } from "antd";
+import { App, Button, Upload } from "antd";
 import { useState } from "react";
 import { useProject } from "@/app/session";
 import { CodeEditor } from "@/ui/CodeEditor";
-import { formatBytes } from "@/ui/format";
+import { Dialog } from "@/ui/Dialog";
 import { ProblemList, Refusal } from "@/ui/ProblemList";
 import { useCommonText } from "@/ui/text";
+import { useTextFileReader } from "@/ui/textFile";
 import styles from "./projects.module.css";
 import { useSaveObjects } from "./queries";
 import { useText } from "./text";
 
-const REQUEST_BYTES = 32 * 1024 * 1024;
 const EXAMPLE = 'apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: training\ndata:\n  epochs: "10"';
 
 export function ObjectsDialog({ onClose }: { onClose: () => void }) {
@@ -18,18 +18,15 @@ export function ObjectsDialog({ onClose }: { onClose: () => void }) {
   const common = useCommonText();
   const { message, modal } = App.useApp();
   const save = useSaveObjects(useProject().name);
+  const readText = useTextFileReader();
   const [text, setText] = useState("");
   const [unreadable, setUnreadable] = useState<string>();
 
   async function read(file: File) {
     save.reset();
-    if (file.size > REQUEST_BYTES) return setUnreadable(t("objects.tooLarge", { limit: formatBytes(REQUEST_BYTES) }));
-    try {
-      setText(new TextDecoder("utf-8", { fatal: true }).decode(await file.arrayBuffer()));
-      setUnreadable(undefined);
-    } catch {
-      setUnreadable(t("objects.notText"));
-    }
+    const result = await readText(file);
+    setUnreadable("problem" in result ? result.problem : undefined);
+    if ("text" in result) setText(result.text);
   }
 
   function submit() {
@@ -46,8 +43,7 @@ export function ObjectsDialog({ onClose }: { onClose: () => void }) {
   }
 
   return (
-    <Modal
-      open
+    <Dialog
       width={760}
       title={t("objects.add")}
       mask={{ closable: false }}
@@ -81,6 +77,6 @@ export function ObjectsDialog({ onClose }: { onClose: () => void }) {
         {unreadable && <ProblemList problems={[{ message: unreadable }]} />}
         <Refusal error={save.error} />
       </div>
-    </Modal>
+    </Dialog>
   );
 }

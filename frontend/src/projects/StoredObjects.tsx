@@ -1,8 +1,9 @@
 import { DeleteOutlined, FileTextOutlined, PlusOutlined } from "@ant-design/icons";
-import { Alert, Button, Drawer, Popconfirm, Table, Tag, Tooltip } from "antd";
+import { Alert, Button, Drawer, Table, Tag, Tooltip } from "antd";
 import { useState } from "react";
 import { useCan, useMe, useProject } from "@/app/session";
 import { CodeEditor } from "@/ui/CodeEditor";
+import { Confirm } from "@/ui/Confirm";
 import { useReportError } from "@/ui/errors";
 import { Empty, Loaded } from "@/ui/states";
 import { useCommonText } from "@/ui/text";
@@ -49,12 +50,11 @@ export function StoredObjects() {
     const { kind, name } = object;
     const obstacle = !mayChange ? common("needsDeveloper") : isShared(object) && !is_admin && t("objects.needsAdmin");
     return (
-      <Popconfirm
+      <Confirm
         title={t("objects.confirm", { kind, name })}
         description={t("objects.confirmHelp")}
         disabled={!!obstacle}
         okText={common("delete")}
-        okButtonProps={{ danger: true }}
         onConfirm={() => remove.mutate(object, { onError })}
       >
         <Tooltip title={obstacle}>
@@ -65,7 +65,7 @@ export function StoredObjects() {
             disabled={!!obstacle}
           />
         </Tooltip>
-      </Popconfirm>
+      </Confirm>
     );
   }
 

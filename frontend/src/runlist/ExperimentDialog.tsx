@@ -1,8 +1,10 @@
-import { Form, Input, Modal } from "antd";
+import { Form, Input } from "antd";
 import { useState } from "react";
 import { api, unwrap } from "@/api/client";
 import { useProject } from "@/app/session";
+import { Dialog } from "@/ui/Dialog";
 import { fieldError, useErrorMessage } from "@/ui/errors";
+import { FormField } from "@/ui/FormField";
 import { useCommonText } from "@/ui/text";
 import { useChange, type Experiment } from "./queries";
 import { useText } from "./text";
@@ -26,8 +28,7 @@ export function ExperimentDialog({ experiment, onClose }: { experiment?: Experim
   const submit = () => save.mutate({ name: name.trim(), description }, { onSuccess: onClose });
 
   return (
-    <Modal
-      open
+    <Dialog
       title={t(experiment ? "experiments.edit" : "experiments.create")}
       okText={common(experiment ? "save" : "create")}
       okButtonProps={{ disabled: !name.trim(), htmlType: "submit", form: "experiment" }}
@@ -35,34 +36,19 @@ export function ExperimentDialog({ experiment, onClose }: { experiment?: Experim
       onCancel={onClose}
     >
       <Form id="experiment" layout="vertical" onFinish={submit}>
-        <Form.Item
-          label={common("name")}
-          htmlFor="experiment-name"
-          validateStatus={nameError ? "error" : undefined}
-          help={nameError}
-        >
+        <FormField label={common("name")} error={nameError}>
           <Input
             autoFocus
-            id="experiment-name"
+
             autoComplete="off"
             value={name}
             onChange={(event) => setName(event.target.value)}
           />
-        </Form.Item>
-        <Form.Item
-          label={common("description")}
-          htmlFor="experiment-description"
-          validateStatus={descriptionError ? "error" : undefined}
-          help={descriptionError}
-        >
-          <Input.TextArea
-            id="experiment-description"
-            rows={3}
-            value={description}
-            onChange={(event) => setDescription(event.target.value)}
-          />
-        </Form.Item>
+        </FormField>
+        <FormField label={common("description")} error={descriptionError}>
+          <Input.TextArea rows={3} value={description} onChange={(event) => setDescription(event.target.value)} />
+        </FormField>
       </Form>
-    </Modal>
+    </Dialog>
   );
 }

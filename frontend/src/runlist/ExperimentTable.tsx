@@ -129,7 +129,7 @@ function Actions({ experiment: { name, archived }, onEdit }: { experiment: Exper
     { key: "delete", label: common("delete"), danger: true, onClick: confirmDeletion },
   ];
   return (
-    <Dropdown menu={{ items }} trigger={["click"]} placement="bottomRight" disabled={!mayChange}>
+    <Dropdown autoFocus menu={{ items }} trigger={["click"]} placement="bottomRight" disabled={!mayChange}>
       <Button type="text" icon={<MoreOutlined />} aria-label={t("experiments.actions", { name })} />
     </Dropdown>
   );

@@ -13,6 +13,8 @@ import { useText } from "./text";
 const FIELDS = ["name", "phase", "experiment", "creator", "label", "created_after", "created_before"];
 const LABEL = /^[^=]+=/;
 
+const day = (instant: string | undefined) => (instant && dayjs(instant).isValid() ? dayjs(instant) : null);
+
 export const NO_FILTERS: AddressChanges = Object.fromEntries(FIELDS.map((field) => [field, null]));
 
 export function hasFilters(search: URLSearchParams): boolean {
@@ -21,15 +23,16 @@ export function hasFilters(search: URLSearchParams): boolean {
 
 export function filterIn(search: URLSearchParams, project: string): RunFilter {
   const one = (name: string) => search.get(name) ?? undefined;
+  const instant = (name: string) => day(one(name))?.toISOString();
   return {
     project,
     name: one("name"),
     phase: PHASES.filter((phase) => search.getAll("phase").includes(phase)),
     experiment: one("experiment"),
     creator: one("creator"),
-    label: search.getAll("label"),
-    created_after: one("created_after"),
-    created_before: one("created_before"),
+    label: search.getAll("label").filter((label) => LABEL.test(label)),
+    created_after: instant("created_after"),
+    created_before: instant("created_before"),
   };
 }
 
@@ -111,7 +114,6 @@ export function RunFilters({ filter, active, onChange }: RunFiltersProps) {
 /** Whole days in the browser's zone. The server's upper bound is the first instant that is left out. */
 function Days({ filter, onChange }: Omit<RunFiltersProps, "active">) {
   const t = useText();
-  const day = (instant: string | undefined) => (instant && dayjs(instant).isValid() ? dayjs(instant) : null);
   const last = (days: number) => (): [Dayjs, Dayjs] => [dayjs().subtract(days - 1, "day"), dayjs()];
   return (
     <DatePicker.RangePicker

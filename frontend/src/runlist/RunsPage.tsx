@@ -1,4 +1,4 @@
-import { PlayCircleOutlined, SearchOutlined, UploadOutlined } from "@ant-design/icons";
+import { ExperimentOutlined, PlayCircleOutlined, SearchOutlined, UploadOutlined } from "@ant-design/icons";
 import { Button, Tooltip } from "antd";
 import { useState } from "react";
 import { useNavigate } from "react-router";
@@ -43,17 +43,30 @@ export function RunsPage() {
       </Button>
     </Tooltip>
   );
-  const empty = hasFilters(search) ? (
-    <Empty icon={<SearchOutlined />} title={t("noMatch")}>
-      <Button onClick={() => change(NO_FILTERS)}>{t("filter.clear")}</Button>
-    </Empty>
-  ) : (
-    <Empty icon={<PlayCircleOutlined />} title={t("none")} description={t("noneHow")}>
-      <Button type="primary" onClick={() => void navigate(paths.pipelines(project))}>
-        {t("toPipelines")}
-      </Button>
-    </Empty>
-  );
+
+  function empty() {
+    const clear = (label: string) => <Button onClick={() => change(NO_FILTERS)}>{label}</Button>;
+    if (experiment?.run_count === 0) {
+      return (
+        <Empty icon={<ExperimentOutlined />} title={t("noneInExperiment")} description={t("noneInExperimentHow")}>
+          {clear(t("allRuns"))}
+        </Empty>
+      );
+    }
+    if (hasFilters(search))
+      return (
+        <Empty icon={<SearchOutlined />} title={t("noMatch")}>
+          {clear(t("filter.clear"))}
+        </Empty>
+      );
+    return (
+      <Empty icon={<PlayCircleOutlined />} title={t("none")} description={t("noneHow")}>
+        <Button type="primary" onClick={() => void navigate(paths.pipelines(project))}>
+          {t("toPipelines")}
+        </Button>
+      </Empty>
+    );
+  }
 
   return (
     <Page
@@ -73,7 +86,7 @@ export function RunsPage() {
           runs={runs}
           cursor={cursor}
           onCursor={(next) => change({ cursor: next }, { push: true })}
-          empty={empty}
+          empty={empty()}
           selection={{
             columnWidth: 44,
             preserveSelectedRowKeys: true,

@@ -1,12 +1,15 @@
 import { CloseOutlined, DiffOutlined, ExperimentOutlined, StopOutlined } from "@ant-design/icons";
-import { App, Button, Form, Modal, Popconfirm, Tooltip } from "antd";
+import { App, Button, Form, Tooltip } from "antd";
 import { useState } from "react";
 import { useNavigate } from "react-router";
 import { api, ApiError, unwrap } from "@/api/client";
 import { paths } from "@/app/paths";
 import { useCan, useProject } from "@/app/session";
 import { MOST_COMPARED } from "@/results/queries";
+import { Confirm } from "@/ui/Confirm";
+import { Dialog } from "@/ui/Dialog";
 import { useErrorMessage, useReportError } from "@/ui/errors";
+import { FormField } from "@/ui/FormField";
 import { useCommonText } from "@/ui/text";
 import { ExperimentInput } from "./ExperimentInput";
 import { useChange, type Run } from "./queries";
@@ -69,11 +72,10 @@ export function SelectionBar({ runs, onClear }: SelectionProps) {
           {t("selection.move")}
         </Button>
       </Tooltip>
-      <Popconfirm
+      <Confirm
         title={t("selection.stopTitle", { count: live.length })}
         description={t("selection.stopEffect")}
         okText={t("selection.stop")}
-        okButtonProps={{ danger: true }}
         disabled={!!forbidden || !live.length}
         onConfirm={() => stop.mutate(live, { onSuccess: stopped, onError: reportError })}
       >
@@ -87,7 +89,7 @@ export function SelectionBar({ runs, onClear }: SelectionProps) {
             {t("selection.stop")}
           </Button>
         </Tooltip>
-      </Popconfirm>
+      </Confirm>
       <Button type="text" icon={<CloseOutlined />} aria-label={t("selection.clear")} onClick={onClear} />
       {moving && <MoveDialog runs={runs} onClear={onClear} onClose={() => setMoving(false)} />}
     </div>
@@ -111,25 +113,22 @@ function MoveDialog({ runs, onClear, onClose }: SelectionProps & { onClose: () =
   }
 
   return (
-    <Modal
-      open
+    <Dialog
       title={t("selection.moveTitle", { count: runs.length })}
-      okText={t("selection.move")}
+      okText={t(name.trim() ? "selection.move" : "selection.takeOut")}
       confirmLoading={move.isPending}
-      onOk={() => move.mutate(name.trim() || null, { onSuccess: moved })}
+      okButtonProps={{ htmlType: "submit", form: "move-runs" }}
       onCancel={onClose}
     >
-      <Form layout="vertical">
-        <Form.Item
+      <Form id="move-runs" layout="vertical" onFinish={() => move.mutate(name.trim() || null, { onSuccess: moved })}>
+        <FormField
           label={t("column.experiment")}
-          htmlFor="move-to"
-          validateStatus={move.error ? "error" : undefined}
-          help={move.error && describe(move.error)}
-          extra={t("selection.moveHelp")}
+          error={move.error && describe(move.error)}
+          help={t("selection.moveHelp")}
         >
-          <ExperimentInput id="move-to" value={name} onChange={setName} />
-        </Form.Item>
+          <ExperimentInput autoFocus value={name} onChange={setName} />
+        </FormField>
       </Form>
-    </Modal>
+    </Dialog>
   );
 }

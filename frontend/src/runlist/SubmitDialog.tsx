@@ -1,28 +1,29 @@
 import { FileAddOutlined } from "@ant-design/icons";
 import { useMutation } from "@tanstack/react-query";
-import { Alert, Button, Form, Modal, Upload } from "antd";
+import { Alert, Button, Form, Upload } from "antd";
 import { useState } from "react";
 import { useNavigate } from "react-router";
 import { api, fileBody, unwrap } from "@/api/client";
 import { paths } from "@/app/paths";
 import { useProject } from "@/app/session";
 import { CodeEditor } from "@/ui/CodeEditor";
+import { Dialog } from "@/ui/Dialog";
 import { fieldError } from "@/ui/errors";
+import { FormField } from "@/ui/FormField";
 import { ProblemList, Refusal } from "@/ui/ProblemList";
 import { useCommonText } from "@/ui/text";
+import { useTextFileReader } from "@/ui/textFile";
 import { ExperimentInput } from "./ExperimentInput";
 import { useChange } from "./queries";
 import styles from "./runlist.module.css";
 import { useText } from "./text";
-
-/** Far above the server's limit, which it explains itself. This one only keeps the browser alive. */
-const LARGEST_OPENED = 32 * 1024 * 1024;
 
 export function SubmitDialog({ experiment: initial = "", onClose }: { experiment?: string; onClose: () => void }) {
   const t = useText();
   const common = useCommonText();
   const navigate = useNavigate();
   const project = useProject().name;
+  const readText = useTextFileReader();
   const [file, setFile] = useState("");
   const [text, setText] = useState("");
   const [experiment, setExperiment] = useState(initial);
@@ -44,13 +45,10 @@ export function SubmitDialog({ experiment: initial = "", onClose }: { experiment
 
   async function open(chosen: File) {
     forgetVerdict();
-    if (chosen.size > LARGEST_OPENED) return setUnreadable(t("submit.tooLarge", { name: chosen.name }));
-    try {
-      setText(new TextDecoder("utf-8", { fatal: true }).decode(await chosen.arrayBuffer()));
-      setFile(chosen.name);
-    } catch {
-      setUnreadable(t("submit.notText", { name: chosen.name }));
-    }
+    const result = await readText(chosen);
+    if ("problem" in result) return setUnreadable(`${result.problem} ${t("submit.archives")}`);
+    setText(result.text);
+    setFile(chosen.name);
   }
 
   function lint() {
@@ -75,8 +73,7 @@ export function SubmitDialog({ experiment: initial = "", onClose }: { experiment
     </>
   );
   return (
-    <Modal
-      open
+    <Dialog
       centered
       width={760}
       title={t("submit.title")}
@@ -114,16 +111,10 @@ export function SubmitDialog({ experiment: initial = "", onClose }: { experiment
           {check.data?.valid && <Alert showIcon type="success" title={t("submit.valid")} />}
           <ProblemList problems={check.data?.problems ?? []} />
         </div>
-        <Form.Item
-          label={t("column.experiment")}
-          htmlFor="submit-experiment"
-          validateStatus={experimentError ? "error" : undefined}
-          help={experimentError}
-          extra={t("submit.experimentHelp")}
-        >
-          <ExperimentInput id="submit-experiment" value={experiment} onChange={setExperiment} />
-        </Form.Item>
+        <FormField label={t("column.experiment")} error={experimentError} help={t("submit.experimentHelp")}>
+          <ExperimentInput value={experiment} onChange={setExperiment} />
+        </FormField>
       </Form>
-    </Modal>
+    </Dialog>
   );
 }

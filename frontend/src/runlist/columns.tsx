@@ -26,7 +26,13 @@ export function useRunColumns(runs: Run[]): TableColumnsType<Run> {
       hidden: !runs.some((run) => run.metrics.length),
       render: (_, run) => <Metrics metrics={run.metrics} />,
     },
-    { key: "tasks", title: t("column.tasks"), width: 104, render: (_, run) => <Progress run={run} /> },
+    {
+      key: "tasks",
+      title: t("column.tasks"),
+      width: 104,
+      responsive: ["xl"],
+      render: (_, run) => <Progress run={run} />,
+    },
     {
       key: "duration",
       title: t("column.duration"),

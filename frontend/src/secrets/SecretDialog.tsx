@@ -1,8 +1,10 @@
 import { EyeInvisibleOutlined, EyeOutlined } from "@ant-design/icons";
-import { Button, Form, Input, Modal } from "antd";
+import { Button, Form, Input } from "antd";
 import { useState } from "react";
 import { useProject } from "@/app/session";
+import { Dialog } from "@/ui/Dialog";
 import { fieldError } from "@/ui/errors";
+import { FormField } from "@/ui/FormField";
 import { Refusal } from "@/ui/ProblemList";
 import { useCommonText } from "@/ui/text";
 import { useSecrets, useSetSecret } from "./queries";
@@ -53,8 +55,7 @@ export function SecretDialog({ existing, onSaved, onClose }: SecretDialogProps) 
   };
 
   return (
-    <Modal
-      open
+    <Dialog
       title={existing ? t("replace") : t("add")}
       okText={common("save")}
       confirmLoading={saving.isPending}
@@ -63,14 +64,8 @@ export function SecretDialog({ existing, onSaved, onClose }: SecretDialogProps) 
       onCancel={onClose}
     >
       <Form layout="vertical" component="div" className={styles.form}>
-        <Form.Item
-          label={common("name")}
-          htmlFor="secret-name"
-          validateStatus={nameError ? "error" : ""}
-          help={nameError ?? t("nameHelp")}
-        >
+        <FormField label={common("name")} error={nameError} help={t("nameHelp")}>
           <Input
-            id="secret-name"
             className={styles.mono}
             autoFocus={!existing}
             autoComplete="off"
@@ -81,7 +76,7 @@ export function SecretDialog({ existing, onSaved, onClose }: SecretDialogProps) 
             onChange={edit(setName)}
             onPressEnter={save}
           />
-        </Form.Item>
+        </FormField>
         <Form.Item
           label={t("value")}
           htmlFor="secret-value"
@@ -111,6 +106,6 @@ export function SecretDialog({ existing, onSaved, onClose }: SecretDialogProps) 
         </Form.Item>
         {!nameError && !valueError && <Refusal error={saving.error} />}
       </Form>
-    </Modal>
+    </Dialog>
   );
 }

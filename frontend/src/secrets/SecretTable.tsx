@@ -1,5 +1,6 @@
-import { Button, Popconfirm, Table, Tag, Tooltip, type TableColumnsType } from "antd";
+import { Button, Table, Tag, Tooltip, type TableColumnsType } from "antd";
 import { useCan, useProject } from "@/app/session";
+import { Confirm } from "@/ui/Confirm";
 import { useReportError } from "@/ui/errors";
 import { useCommonText } from "@/ui/text";
 import { Time } from "@/ui/time";
@@ -55,19 +56,18 @@ export function SecretTable({ secrets, onReplace }: { secrets: Secret[]; onRepla
           <Button type="text" size="small" disabled={!canChange} onClick={() => onReplace(name)}>
             {t("replace")}
           </Button>
-          <Popconfirm
+          <Confirm
             title={t("deleteTitle")}
             description={t("deleteHelp")}
             placement="bottomRight"
             okText={common("delete")}
-            okButtonProps={{ danger: true }}
             disabled={!canChange}
             onConfirm={() => removal.mutateAsync(name).catch(report)}
           >
             <Button type="text" size="small" danger disabled={!canChange}>
               {common("delete")}
             </Button>
-          </Popconfirm>
+          </Confirm>
         </>
       ),
     },

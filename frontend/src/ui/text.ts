@@ -29,6 +29,8 @@ export const useCommonText = defineText(
     next: "Next",
     line: "Line {{line}}",
     needsDeveloper: "Viewers cannot change anything in this project.",
+    fileTooLarge: "{{name}} is larger than {{limit}}.",
+    fileNotText: "{{name}} is not UTF-8 text.",
     justNow: "just now",
     phase: {
       Pending: "Pending",
@@ -66,6 +68,8 @@ export const useCommonText = defineText(
     next: "下一页",
     line: "第 {{line}} 行",
     needsDeveloper: "访客不能修改此项目中的内容。",
+    fileTooLarge: "{{name}} 超过了 {{limit}}。",
+    fileNotText: "{{name}} 不是 UTF-8 文本。",
     justNow: "刚刚",
     phase: {
       Pending: "等待中",

@@ -1,0 +1,12 @@
+import { Modal, type ModalProps } from "antd";
+import { useEffect, useState } from "react";
+
+/** A Modal that is open while it is mounted. Ant Design gives the focus back only when `open` turns false. */
+export function Dialog(props: Omit<ModalProps, "open">) {
+  const [opener] = useState(document.activeElement);
+  useEffect(() => {
+    const restore = () => document.activeElement === document.body && opener instanceof HTMLElement && opener.focus();
+    return () => queueMicrotask(restore); // once the dialog has let go of the focus
+  }, [opener]);
+  return <Modal open {...props} />;
+}
