@@ -32,7 +32,7 @@ export function Shell() {
   const t = useText();
   const project = useShownProject();
   const widePage = useMatches().some((match) => (match.handle as RouteHandle | undefined)?.wide);
-  const narrow = Grid.useBreakpoint().lg === false || widePage;
+  const narrow = Grid.useBreakpoint().xl === false || widePage;
   const loading = useNavigation().state === "loading";
 
   return (

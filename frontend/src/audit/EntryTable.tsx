@@ -110,7 +110,7 @@ export function EntryTable({ entries, withProject, onUser }: EntryTableProps) {
       size="middle"
       tableLayout="fixed"
       rowKey="id"
-      scroll={{ x: 960 }}
+      scroll={{ x: withProject ? 1100 : 860 }}
       pagination={false}
       dataSource={entries}
       columns={columns}

@@ -46,7 +46,7 @@ export function NewestRuns({ title, none, phases }: { title: string; none: strin
                 to={paths.run(project, run.id)}
                 icon={<PhaseIcon phase={run.phase} />}
                 name={run.name}
-                detail={run.cause ?? t("progress", run.progress)}
+                detail={run.cause ?? t("progress", { ended: run.progress.ended, count: run.progress.total })}
               >
                 <Time at={run.created_at} />
                 <Duration from={run.started_at} to={run.finished_at} />

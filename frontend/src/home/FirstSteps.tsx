@@ -12,6 +12,7 @@ import { Button, type ButtonProps } from "antd";
 import { Link, useNavigate } from "react-router";
 import { paths } from "@/app/paths";
 import { useProject } from "@/app/session";
+import { useProjectClusters } from "@/projects/queries";
 import { useReportError } from "@/ui/errors";
 import styles from "./home.module.css";
 import { useRunSample } from "./queries";
@@ -30,6 +31,7 @@ export function SampleButton(props: ButtonProps) {
   const navigate = useNavigate();
   const onError = useReportError();
   const sample = useRunSample(project);
+  const lacksCluster = useProjectClusters(project).data?.length === 0; // the page says so at its top
 
   function start() {
     sample.mutate(undefined, {
@@ -39,7 +41,13 @@ export function SampleButton(props: ButtonProps) {
   }
 
   return (
-    <Button icon={<CaretRightFilled aria-hidden />} loading={sample.isPending} onClick={start} {...props}>
+    <Button
+      icon={<CaretRightFilled aria-hidden />}
+      loading={sample.isPending}
+      disabled={lacksCluster}
+      onClick={start}
+      {...props}
+    >
       {t("sample.run")}
     </Button>
   );

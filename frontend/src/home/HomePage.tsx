@@ -29,7 +29,17 @@ export function HomePage() {
     </>
   );
   return (
-    <Page title={name} description={description} actions={actions}>
+    <Page
+      title={name}
+      description={
+        description && (
+          <span className={styles.description} title={description}>
+            {description}
+          </span>
+        )
+      }
+      actions={actions}
+    >
       <NoClusterNotice />
       <Loaded query={anyRuns}>
         {() =>
