@@ -55,11 +55,14 @@ def _boolean(text: str) -> bool:
 
 
 def _list(text: str) -> list[str]:
+    """Text that is no JSON list, such as a loop's item or another task's value, is the only item."""
     try:
         items = json.loads(text, parse_int=str, parse_float=str)
     except (ValueError, RecursionError):
         items = None
-    if not isinstance(items, list) or not all(isinstance(item, str) for item in items):
+    if not isinstance(items, list):
+        return [text]
+    if not all(isinstance(item, str) for item in items):
         raise ValueError('a JSON list of strings, such as ["a", "b"]')
     return items
 

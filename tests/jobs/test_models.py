@@ -129,7 +129,7 @@ def test_a_regressor_is_scored_by_its_errors(jobs):
         ({"target": "customer_id", "task": "classification"}, "200 different values in 200 rows"),
         ({"task": "regression"}, "in column `churn` on line 2 is not a number: correct it, or set Task"),
         ({"features": ["churn"]}, "`churn` is the target"),
-        ({"features": "age"}, "`features` must be a JSON list of strings"),
+        ({"features": [["age"]]}, "`features` must be a JSON list of strings"),
         ({"parameters": {"maxdepth": 2}}, "has no parameter `maxdepth`; did you mean `max_depth`?"),
         ({"parameters": {"max_depth": "deep"}}, "Training failed: The 'max_depth' parameter"),
         (

@@ -24,6 +24,11 @@ def test_arguments_arrive_byte_for_byte(jobs, outputs):
     assert json.loads(jobs.run("python", script=script, arguments=AWKWARD)) == AWKWARD
 
 
+@pytest.mark.parametrize("item", ["b c", "0.10", '{"a": 1}', "[INFO] 丙"])
+def test_a_loop_item_given_for_the_arguments_is_the_only_one(jobs, outputs, item):
+    assert jobs.run("shell", script=jobs.file('printf "$#:%s" "$1"'), arguments=item) == f"1:{item}"
+
+
 def test_unwritten_outputs_are_empty_and_a_folder_is_an_output(jobs, outputs):
     jobs.run("shell", script=jobs.file('mkdir "$CUBEYARD_OUTPUT"'))
     assert outputs["OUTPUT"].is_dir()

@@ -197,3 +197,18 @@ def test_a_value_can_be_read_as_a_file_also_in_a_partial_run(studio):
     whole = studio.run(pipeline)
     part = studio.run(pipeline, partial={"task": "read", "mode": "only", "source_run": whole.rpartition("/")[2]})
     assert [studio.value(run, "read") for run in (whole, part)] == ["0148", "0148"]
+
+
+def test_an_item_or_a_parameter_is_the_one_argument_of_a_built_in_script(studio):
+    def script(name, expected, given, **fields):
+        return task(
+            name, "shell", {"script": f'test "$#:$1" = "1:{expected}"', "arguments": given}, "builtin", **fields
+        )
+
+    tasks = [
+        script("each", "b c", ITEM, loop={"items": listed(["b c"])}),
+        script("given", "0.10", parameter("rate")),
+    ]
+    graph = {"parameters": [{"name": "rate", "type": "number", "default": "0.10"}], "tasks": tasks}
+    nodes = studio.nodes(studio.run(studio.create(graph))).values()
+    assert [node["phase"] for node in nodes if node["type"] == "Pod"] == ["Succeeded"] * 2

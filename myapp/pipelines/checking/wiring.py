@@ -28,8 +28,10 @@ def text_fields(step: Step) -> Iterator[tuple[str, Argument, Value]]:
     """Each field that takes text, with what the text must be."""
     task = step.task
     for argument in step.spec.arguments:
-        if argument.name in task.arguments:
-            yield f"arguments.{argument.name}", argument, task.arguments[argument.name]
+        if (value := task.arguments.get(argument.name)) is not None:
+            # The built-in programs read any other text as a list of one.
+            lenient = task.template.scope == "builtin" and argument.type == "list" and not isinstance(value, TextValue)
+            yield f"arguments.{argument.name}", Argument(name=argument.name) if lenient else argument, value
     if task.condition:
         side = Argument(name="side", type="number" if task.condition.operator in _ORDERS else "text")
         yield "condition.left", side, task.condition.left
