@@ -28,7 +28,9 @@ def deadlines(node: Node, template: Template) -> list[Halt]:
 
 
 def timed_out(field: str, span: str, who: str = "it") -> Diagnosis:
-    return Diagnosis("TimedOut", f"{who} passed its `{field}` of {span}", f"Raise `{field}`, or shorten the work.")
+    in_editor = " (Timeout, in the editor)" if (field, who) == ("activeDeadlineSeconds", "it") else ""
+    next_step = f"Raise `{field}`{in_editor}, or shorten the work."
+    return Diagnosis("TimedOut", f"{who} passed its `{field}` of {span}", next_step)
 
 
 def earliest(limits: list[Halt]) -> datetime | None:
