@@ -142,6 +142,11 @@ describe("the clipboard", () => {
     expect(graph.parameters).toEqual([{ name: "rate" }]);
   });
 
+  test("a copy in the same graph keeps what feeds it", () => {
+    const { added } = insertFragment(chain(), fragmentOf(chain(), new Set(["b", "d"])), { x: 0, y: 0 });
+    expect(added.flatMap(linksInto).map(({ source }) => source)).toEqual(["a", "c"]);
+  });
+
   test.each([
     "plain words",
     "null",

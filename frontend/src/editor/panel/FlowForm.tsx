@@ -29,6 +29,7 @@ export function FlowForm({ task }: FormProps) {
   const later = downstreamOf(graph, task.id);
   const earlier = graph.tasks.filter(({ id }) => !later.has(id) || task.after.includes(id));
   const { condition, loop } = task;
+  const type = condition && /^(less|greater)/.test(condition.operator) ? "number" : "text";
   return (
     <>
       <Group>
@@ -61,7 +62,8 @@ export function FlowForm({ task }: FormProps) {
             <ValueField
               task={task}
               field="condition.left"
-              argument={{ name: "value", label: names("fields.condition_left") }}
+              label={names("fields.condition_left")}
+              argument={{ name: "value", type }}
             />
             <Field field="condition.operator" label={names("fields.condition_operator")}>
               {({ id }) => (
@@ -77,7 +79,8 @@ export function FlowForm({ task }: FormProps) {
             <ValueField
               task={task}
               field="condition.right"
-              argument={{ name: "threshold", label: names("fields.condition_right") }}
+              label={names("fields.condition_right")}
+              argument={{ name: type === "number" ? "threshold" : "expected", type }}
             />
           </>
         )}
@@ -97,7 +100,8 @@ export function FlowForm({ task }: FormProps) {
             <ValueField
               task={task}
               field="loop.items"
-              argument={{ name: "items", label: names("fields.loop_items"), type: "list", default: "[]" }}
+              label={names("fields.loop_items")}
+              argument={{ name: "items", type: "list", default: "[]" }}
             />
             <CountField
               field="loop.parallelism"

@@ -20,10 +20,12 @@ interface ValueFieldProps {
   field: string;
   /** What the value must be. For an input, a path. */
   argument: Argument;
+  /** In place of the argument's, which a parameter made from the field would take into the run form. */
+  label?: string;
 }
 
 /** A field whose value is typed in, or comes from a parameter, another task, the loop or the workspace. */
-export function ValueField({ task, field, argument }: ValueFieldProps) {
+export function ValueField({ task, field, argument, label = argument.label || argument.name }: ValueFieldProps) {
   const t = usePanelText();
   const edit = useEditor((state) => state.edit);
   const readOnly = useEditor((state) => state.readOnly);
@@ -60,7 +62,6 @@ export function ValueField({ task, field, argument }: ValueFieldProps) {
   const sources: Value["kind"][] = isInput ? ["output", "file", "parameter"] : ["text", "parameter"];
   if (!isInput && argument.type !== "secret") sources.push("output");
   if (argument.type !== "secret" && field !== "loop.items") sources.push("item");
-  const label = argument.label || argument.name;
   const items = sources.map((source) => ({
     key: source,
     label: t(`source.${source}`),
@@ -93,7 +94,8 @@ export function ValueField({ task, field, argument }: ValueFieldProps) {
       case "text":
         return (
           <ArgumentField
-            {...{ id, invalid, argument }}
+            {...{ id, invalid }}
+            argument={{ ...argument, label }}
             disabled={readOnly}
             value={text}
             onChange={(typed) => set(typed === undefined ? undefined : { kind: "text", text: typed }, true)}
