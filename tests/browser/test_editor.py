@@ -170,3 +170,44 @@ def test_a_viewer_looks_but_changes_nothing(studio, new_window):
     for action in ("Save", "Run", "Debug this task"):
         expect(page.get_by_role("button", name=action, exact=True)).to_be_disabled()
     expect(page.locator("[data-palette]")).to_have_count(0)
+
+
+def test_a_value_becomes_a_loop_that_is_copied_cut_restored_and_debugged(studio):
+    script = {"script": {"kind": "text", "text": 'echo "[$1]"; echo \'["a"]\' > "$CUBEYARD_VALUE"'}}
+    pipeline = make_pipeline(studio, shell_task("List", arguments=script), shell_task("Each", 300, arguments=script))
+    page = studio.open(f"{pipeline}/edit")
+    editor = Editor(page)
+    editor.wire("List", "Value", "Each")
+    page.get_by_role("menuitem", name="Loop items").click()
+    editor.select("Each")
+    editor.take_from("arguments.arguments", "Loop item")
+    editor.save()
+
+    editor.select("Each")
+    page.keyboard.press("Control+d")
+    expect(editor.edges("value")).to_have_count(2)
+    editor.deselect()
+    page.keyboard.down("Shift")
+    editor.drag(editor.on_canvas(800, 80), middle(editor.task("Each 2")))
+    page.keyboard.up("Shift")
+    expect(editor.panel).to_contain_text("2 tasks selected")
+    page.keyboard.press("Control+x")
+    expect(editor.tasks).to_have_count(1)
+    editor.save()
+
+    page.get_by_role("button", name="History").click()
+    page.get_by_role("button", name="Version 2").click()
+    page.get_by_role("button", name="Restore", exact=True).click()
+    page.get_by_role("button", name="Yes, restore").click()
+    expect(editor.edges("value")).to_have_count(1)
+    editor.select("List")
+    page.get_by_role("button", name="Run from here").click()
+    expect(page.get_by_role("button", name="Start run")).to_be_focused()
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("log")).to_contain_text("[]")  # the chosen task's, unasked
+    expect(page.get_by_role("status", name="State of the run")).to_contain_text("Succeeded")
+
+    studio.api.delete(f"/projects/{studio.project}{pipeline}").raise_for_status()
+    studio.expect_refusal(404)
+    page.reload()
+    expect(page.get_by_text("Its pipeline was deleted")).to_be_visible()

@@ -81,7 +81,7 @@ export function RunForm({ pipelineId, version, partial, onClose }: RunFormProps)
       {
         onSuccess: ({ run }) => {
           onClose();
-          void navigate(paths.run(project, run.id));
+          void navigate(paths.run(project, run.id, { task: partial?.part.task }));
         },
       },
     );
@@ -139,6 +139,7 @@ export function RunForm({ pipelineId, version, partial, onClose }: RunFormProps)
         <Button
           type="primary"
           htmlType="submit"
+          autoFocus
           icon={<CaretRightOutlined aria-hidden />}
           disabled={blocked}
           loading={start.isPending}

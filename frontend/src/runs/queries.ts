@@ -1,5 +1,5 @@
 import { keepPreviousData, useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
-import { api, unwrap } from "@/api/client";
+import { api, ApiError, unwrap } from "@/api/client";
 import { type LogAddress, readTail } from "./log/reading";
 import { planOf } from "./model/plan";
 import type { RunNode, RunSummary, RunView } from "./model/types";
@@ -9,11 +9,13 @@ const runKey = (run: string) => ["run-page", run];
 const RETRY_POLL = 10_000;
 const LAST_LINES = { bytes: 8192, lines: 5 };
 
+const isGone = (error: unknown) => error instanceof ApiError && error.status === 404;
+
 export function useRun(run: string) {
   return useQuery({
     queryKey: [...runKey(run), "run"],
     queryFn: () => unwrap(api.GET("/api/v1/runs/{run}", { params: { path: { run } } })),
-    refetchInterval: ({ state }) => (state.error || state.data?.phase === "Succeeded" ? false : RETRY_POLL),
+    refetchInterval: ({ state }) => (isGone(state.error) || state.data?.phase === "Succeeded" ? false : RETRY_POLL),
     gcTime: 0,
   });
 }
@@ -89,20 +91,30 @@ export interface PipelineOrigin {
   version: number;
   /** Set if only a part of it was run. */
   part?: string;
+  /** The run that gave that part its inputs. */
+  sourceRun?: string;
 }
 
 export function originOf({ labels }: RunSummary): PipelineOrigin | undefined {
   const [id, version] = [Number(labels["cubeyard/pipeline"]), Number(labels["cubeyard/pipeline-version"])];
-  return id > 0 && version > 0 ? { id, version, part: labels["cubeyard/part"] } : undefined;
+  return id > 0 && version > 0
+    ? { id, version, part: labels["cubeyard/part"], sourceRun: labels["cubeyard/source-run"] }
+    : undefined;
 }
 
-/** The pipeline that the run is of, while that exists. */
+/** The pipeline that the run is of, or null once that is deleted. */
 export function usePipelineOf(run: RunSummary) {
   const pipeline = originOf(run)?.id ?? 0;
   const path = { project: run.project, pipeline };
   return useQuery({
     queryKey: ["run-page", "pipeline", pipeline],
-    queryFn: () => unwrap(api.GET("/api/v1/projects/{project}/pipelines/{pipeline}", { params: { path } })),
+    queryFn: () =>
+      unwrap(api.GET("/api/v1/projects/{project}/pipelines/{pipeline}", { params: { path } })).catch(
+        (error: unknown) => {
+          if (isGone(error)) return null;
+          throw error;
+        },
+      ),
     enabled: pipeline > 0,
     staleTime: 30_000,
   });
@@ -116,7 +128,7 @@ export function useDeclaredParameters(run: RunSummary) {
     queryFn: () =>
       unwrap(api.GET("/api/v1/projects/{project}/pipelines/{pipeline}/versions/{version}", { params: { path } })),
     select: (version) => version.parameters,
-    enabled: usePipelineOf(run).isSuccess,
+    enabled: Boolean(usePipelineOf(run).data),
     staleTime: Infinity,
   });
 }

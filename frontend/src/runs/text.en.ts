@@ -28,6 +28,9 @@ export const english = {
     experiment: "Experiment",
     pipeline: "Pipeline",
     partial: "in part",
+    pipelineDeleted: "Its pipeline was deleted",
+    source: "Run that gave the inputs",
+    inputsOf: "Inputs from {{id}}",
     original: "Original run",
     cloneOf: "Clone of {{id}}",
   },
@@ -64,7 +67,7 @@ export const english = {
     confirm: "Terminate the run",
   },
   approve: {
-    title: "Approve {{name}}",
+    title: "Approve “{{name}}”",
     step: "Step to approve",
     effect: "Approving lets the tasks after it start. Rejecting stops the run.",
     required: "Give a value. It has no default.",

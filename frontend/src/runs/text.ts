@@ -27,6 +27,9 @@ export const useText = defineText("runs", english, {
     experiment: "实验",
     pipeline: "流水线",
     partial: "部分运行",
+    pipelineDeleted: "所属流水线已删除",
+    source: "提供输入的运行",
+    inputsOf: "输入来自 {{id}}",
     original: "原运行",
     cloneOf: "克隆自 {{id}}",
   },
@@ -63,7 +66,7 @@ export const useText = defineText("runs", english, {
     confirm: "终止运行",
   },
   approve: {
-    title: "批准 {{name}}",
+    title: "批准“{{name}}”",
     step: "待批准的步骤",
     effect: "批准后，其后的任务将开始运行；拒绝则会停止本次运行。",
     required: "请填写，此项没有默认值。",

@@ -5,6 +5,7 @@ import {
   DisconnectOutlined,
   ExperimentOutlined,
   FieldTimeOutlined,
+  ImportOutlined,
   UserOutlined,
 } from "@ant-design/icons";
 import { Progress } from "antd";
@@ -14,6 +15,7 @@ import { paths } from "@/app/paths";
 import { phaseLook } from "@/ui/Phase";
 import { Duration, Time } from "@/ui/time";
 import { useRunPage } from "../context";
+import type { Step } from "../model/tree";
 import { originOf, usePipelineOf } from "../queries";
 import { useText } from "../text";
 import styles from "./header.module.css";
@@ -33,10 +35,11 @@ export function RunFacts({ clonedFrom, connected }: { clonedFrom: string | null;
   const { run, tree } = useRunPage();
   const origin = originOf(run);
   const pipeline = usePipelineOf(run).data;
-  // The server counts only the tasks made so far.
-  const ahead = run.phase === "Succeeded" ? 0 : tree.top.filter((step) => !step.node && !step.children.length).length;
+  // The server counts only the tasks made so far, and none that a failure has left out.
+  const uncounted = ({ node, children }: Step) => (node ? node.phase === "Omitted" : !children.length);
+  const ahead = run.phase === "Succeeded" ? 0 : tree.top.filter(uncounted).length;
   const { ended } = run.progress;
-  const total = run.progress.total + (run.finished_at || !tree.byNodeId.size ? 0 : ahead);
+  const total = run.progress.total + (tree.byNodeId.size ? ahead : 0);
   const ring = (
     <Progress
       type="circle"
@@ -75,6 +78,18 @@ export function RunFacts({ clonedFrom, connected }: { clonedFrom: string | null;
             {pipeline.name} · v{origin.version}
           </Link>
           {origin.part && ` · ${t("header.partial")}`}
+        </Fact>
+      )}
+      {origin && pipeline === null && (
+        <Fact icon={<ApartmentOutlined />} label={t("header.pipeline")}>
+          {t("header.pipelineDeleted")}
+        </Fact>
+      )}
+      {origin?.sourceRun && (
+        <Fact icon={<ImportOutlined />} label={t("header.source")}>
+          <Link to={paths.run(run.project, origin.sourceRun)}>
+            {t("header.inputsOf", { id: origin.sourceRun.slice(0, 8) })}
+          </Link>
         </Fact>
       )}
       {clonedFrom && (
