@@ -1,5 +1,6 @@
 import { ControlOutlined } from "@ant-design/icons";
 import { Table, type TableColumnsType } from "antd";
+import { useFieldText } from "@/templates/fieldText";
 import { rangeOf } from "@/templates/values";
 import { Section } from "@/ui/Page";
 import { Empty } from "@/ui/states";
@@ -12,6 +13,7 @@ const exact = (text: string) => <code className={styles.exact}>{text || '""'}</c
 
 export function ParameterTable({ version }: { version: Version }) {
   const t = useText();
+  const fields = useFieldText();
   const fieldName = useFieldName();
   const variables = version.graph?.environment ?? [];
   if (!version.parameters.length && !variables.length) {
@@ -32,7 +34,7 @@ export function ParameterTable({ version }: { version: Version }) {
       key: "type",
       title: fieldName("type"),
       width: 110,
-      render: (_, { type }) => t(`parameters.type.${type ?? "text"}`),
+      render: (_, { type }) => fields(`types.${type ?? "text"}`),
     },
     {
       key: "default",

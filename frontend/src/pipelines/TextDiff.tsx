@@ -14,6 +14,8 @@ const colours = EditorView.theme({
   "&.cm-merge-b .cm-deletedChunk .cm-deletedText": { background: tint("danger") },
   "&.cm-merge-b .cm-deletedLineGutter": { background: "var(--danger)" },
   "&.cm-merge-b .cm-collapsedLines": { background: "var(--sunken)", color: "var(--quiet)", fontFamily: "var(--sans)" },
+  // The library's ornament is a character that few fonts have.
+  "&.cm-merge-b .cm-collapsedLines::before, &.cm-merge-b .cm-collapsedLines::after": { content: "none" },
 });
 
 interface TextDiffProps {

@@ -65,17 +65,6 @@ export const useText = defineText(
       allowed: "Allowed",
       required: "Required",
       environment: "Environment",
-      type: {
-        text: "Text",
-        code: "Code",
-        number: "Number",
-        boolean: "Yes or no",
-        choice: "Choice",
-        list: "List",
-        json: "JSON",
-        path: "Path",
-        secret: "Secret",
-      },
     },
     version: {
       label: "Version",

@@ -59,17 +59,6 @@ export const chinese = {
     allowed: "取值范围",
     required: "必填",
     environment: "环境变量",
-    type: {
-      text: "文本",
-      code: "代码",
-      number: "数字",
-      boolean: "布尔值",
-      choice: "选项",
-      list: "列表",
-      json: "JSON",
-      path: "路径",
-      secret: "密钥",
-    },
   },
   version: {
     label: "版本",

@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import { choiceLabel } from "./localizing";
 import type { Argument, TemplateSpec } from "./spec";
 import styles from "./templates.module.css";
+import { useFieldText } from "./fieldText";
 import { useText } from "./text";
 import { rangeOf } from "./values";
 
@@ -32,6 +33,7 @@ function Row({ field, kind, facts }: RowProps) {
 /** These three take a localized spec. */
 export function ArgumentRows({ spec }: { spec: TemplateSpec }) {
   const t = useText();
+  const fields = useFieldText();
   const shownDefault = (argument: Argument) => {
     const [first = "", ...rest] = choiceLabel(argument, argument.default ?? "").split("\n");
     return first.slice(0, 60) + (rest.length || first.length > 60 ? " …" : "") || '""';
@@ -40,7 +42,7 @@ export function ArgumentRows({ spec }: { spec: TemplateSpec }) {
     <Row
       key={argument.name}
       field={argument}
-      kind={argument.integer ? t("wholeNumber") : t(`types.${argument.type ?? "text"}`)}
+      kind={argument.integer ? t("wholeNumber") : fields(`types.${argument.type ?? "text"}`)}
       facts={[
         argument.required && t("required"),
         rangeOf(argument),

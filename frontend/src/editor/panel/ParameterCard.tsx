@@ -2,6 +2,7 @@ import { DownOutlined, RightOutlined } from "@ant-design/icons";
 import { Badge, Checkbox, Select } from "antd";
 import { useState } from "react";
 import { ArgumentField } from "@/templates/ArgumentField";
+import { useFieldText } from "@/templates/fieldText";
 import { ListEditor } from "@/templates/ListEditor";
 import { ARGUMENT_TYPES } from "@/templates/spec";
 import { severityOf } from "../canvas/TaskNode";
@@ -17,6 +18,7 @@ const UNTYPED = { minimum: null, maximum: null, integer: false, choices: [], lan
 
 export function ParameterCard({ parameter, index, fresh }: { parameter: Argument; index: number; fresh: boolean }) {
   const t = usePanelText();
+  const fields = useFieldText();
   const store = useEditorStore();
   const { edit, readOnly } = store.getState();
   const { name, type = "text" } = parameter;
@@ -49,7 +51,7 @@ export function ParameterCard({ parameter, index, fresh }: { parameter: Argument
           <code className="truncate">{name}</code>
           {severity && <Badge status={severity} />}
           <small>
-            {t(`types.${type}`)} · {uses ? t("parameter.uses", { count: uses }) : t("parameter.unused")}
+            {fields(`types.${type}`)} · {uses ? t("parameter.uses", { count: uses }) : t("parameter.unused")}
           </small>
         </button>
         <RemoveButton label={t("remove", { name })} onClick={() => edit((graph) => removeParameter(graph, name))} />
@@ -70,7 +72,7 @@ export function ParameterCard({ parameter, index, fresh }: { parameter: Argument
                   id={id}
                   className={styles.wide}
                   virtual={false}
-                  options={ARGUMENT_TYPES.map((value) => ({ value, label: t(`types.${value}`) }))}
+                  options={ARGUMENT_TYPES.map((value) => ({ value, label: fields(`types.${value}`) }))}
                   value={type}
                   onChange={(chosen) => change({ ...UNTYPED, type: chosen })}
                 />

@@ -12,6 +12,7 @@ import { useSaveTemplate, useSpecProblems, type OwnScope } from "../queries";
 import type { JobTemplate, TemplateSpec } from "../spec";
 import { TemplatePreview } from "../TemplatePreview";
 import shared from "../templates.module.css";
+import { useFieldText } from "../fieldText";
 import { useText } from "../text";
 import { useSettled } from "../useSettled";
 import { Basics } from "./Basics";
@@ -32,7 +33,7 @@ interface TemplateFormProps {
 }
 
 export function TemplateForm({ start, renamed, base }: TemplateFormProps) {
-  const [t, words, common] = [useFormText(), useText(), useCommonText()];
+  const [t, words, common, fields] = [useFormText(), useText(), useCommonText(), useFieldText()];
   const project = useProject().name;
   const navigate = useNavigate();
   const [first] = useState((): Draft => ({ ...draftFrom(start), ...renamed }));
@@ -116,7 +117,7 @@ export function TemplateForm({ start, renamed, base }: TemplateFormProps) {
             {isContainer && <Program />}
             <FieldSection
               list="arguments"
-              kindOf={({ type = "text" }) => words(`types.${type}`)}
+              kindOf={({ type = "text" }) => fields(`types.${type}`)}
               Details={ArgumentDetails}
             />
             {isContainer && (

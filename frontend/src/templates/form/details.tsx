@@ -4,6 +4,7 @@ import { ArgumentField } from "../ArgumentField";
 import { Field } from "../Field";
 import { ListEditor } from "../ListEditor";
 import { ARGUMENT_TYPES, type Argument, type ArgumentType } from "../spec";
+import { useFieldText } from "../fieldText";
 import { useText } from "../text";
 import { problemWith } from "../values";
 import { TextField } from "./controls";
@@ -22,7 +23,7 @@ function retyped(argument: Argument, type: ArgumentType): Partial<Argument> {
 }
 
 export function ArgumentDetails({ field, at, set }: DetailsProps<"arguments">) {
-  const [t, words] = [useFormText(), useText()];
+  const [t, words, fields] = [useFormText(), useText(), useFieldText()];
   const id = useId();
   const { draft } = useEditing();
   const path = (key: string) => ["arguments", at, key];
@@ -38,7 +39,7 @@ export function ArgumentDetails({ field, at, set }: DetailsProps<"arguments">) {
           id={`${id}-type`}
           virtual={false}
           listHeight={320}
-          options={ARGUMENT_TYPES.map((value) => ({ value, label: words(`types.${value}`) }))}
+          options={ARGUMENT_TYPES.map((value) => ({ value, label: fields(`types.${value}`) }))}
           value={field.type ?? "text"}
           onChange={(type) => set(retyped(field, type))}
         />
