@@ -162,7 +162,7 @@ export const useText = defineText(
     useAs: "将“{{output}}”用作",
     asFile: "{{name}}（作为文件）",
     takeFrom: "“{{field}}”取自",
-    run: { only: "调试此任务", from: "从这里运行" },
+    run: { only: "调试此任务", from: "从此处运行" },
     problems: {
       title: "问题",
       none: "没有问题",
