@@ -147,10 +147,10 @@ def upgrade() -> None:
         sa.Column("document", database.JsonText(), nullable=False),
         sa.Column("component", database.LongText(), nullable=True),
         sa.Column("component_digest", sa.String(length=64), nullable=True),
-        sa.Column("created_by_id", sa.Integer(), nullable=True),
+        sa.Column("author_id", sa.Integer(), nullable=True),
         sa.Column("created_at", database.UtcDateTime(), nullable=False),
         sa.ForeignKeyConstraint(
-            ["created_by_id"], ["ab_user.id"], name=op.f("fk_job_template_version_created_by_id"), ondelete="SET NULL"
+            ["author_id"], ["ab_user.id"], name=op.f("fk_job_template_version_author_id"), ondelete="SET NULL"
         ),
         sa.ForeignKeyConstraint(
             ["template_id"], ["job_template.id"], name=op.f("fk_job_template_version_template_id"), ondelete="CASCADE"
@@ -159,7 +159,7 @@ def upgrade() -> None:
         sa.UniqueConstraint("template_id", "number", name=op.f("uq_job_template_version_template_id_number")),
     )
     with op.batch_alter_table("job_template_version", schema=None) as batch_op:
-        batch_op.create_index(batch_op.f("ix_job_template_version_created_by_id"), ["created_by_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_job_template_version_author_id"), ["author_id"], unique=False)
 
     op.create_table(
         "metrics_file",

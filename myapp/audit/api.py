@@ -52,7 +52,7 @@ def list_audit_entries(call: Call, query: AuditQuery) -> Page[AuditEntryView]:
     return _page(call.session, _visible(call.actor), query)
 
 
-@router.get("/audit/export")
+@router.get("/audit.csv")
 def export_audit_entries(call: Call, query: AuditFilter) -> Spreadsheet:
     """The same entries as CSV."""
     return _export(call.installation.database, "audit.csv", _visible(call.actor), query)
@@ -64,7 +64,7 @@ def list_project_audit_entries(call: Call, project: str, query: AuditQuery) -> P
     return _page(call.session, _in_project(call, project), query)
 
 
-@router.get("/projects/{project}/audit/export")
+@router.get("/projects/{project}/audit.csv")
 def export_project_audit_entries(call: Call, project: str, query: AuditFilter) -> Spreadsheet:
     """A project's entries as CSV. For owners."""
     return _export(call.installation.database, f"{project}-audit.csv", _in_project(call, project), query)

@@ -24,7 +24,7 @@ class JobTemplateView(View):
     archived: bool
     component_digest: str | None
     """Of the component.yaml that this version was imported from."""
-    created_by: str | None
+    author: str | None
     created_at: datetime | None
     """Null for a built-in template."""
 

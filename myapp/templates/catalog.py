@@ -26,7 +26,7 @@ class Entry:
     spec: TemplateSpec
     archived: bool = False
     component_digest: str | None = None
-    created_by: str | None = None
+    author: str | None = None
     created_at: datetime | None = None
 
 
@@ -48,7 +48,7 @@ def entry_of(row: JobTemplateVersion) -> Entry:
         spec=spec_of(row),
         archived=template.archived,
         component_digest=row.component_digest,
-        created_by=row.created_by.username if row.created_by else None,
+        author=row.author.username if row.author else None,
         created_at=row.created_at,
     )
 

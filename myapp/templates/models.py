@@ -43,8 +43,8 @@ class JobTemplateVersion(Base):
     component: Mapped[str | None] = mapped_column(LongText, deferred=True)
     """The component.yaml that it was imported from."""
     component_digest: Mapped[str | None] = mapped_column(String(64))
-    created_by_id: Mapped[int | None] = mapped_column(ForeignKey("ab_user.id", ondelete="SET NULL"), index=True)
+    author_id: Mapped[int | None] = mapped_column(ForeignKey("ab_user.id", ondelete="SET NULL"), index=True)
     created_at: Mapped[datetime] = mapped_column(default=utc_now)
 
     template: Mapped[JobTemplate] = relationship(lazy="joined", innerjoin=True)
-    created_by: Mapped[User | None] = relationship(lazy="joined")
+    author: Mapped[User | None] = relationship(lazy="joined")

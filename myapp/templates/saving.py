@@ -71,7 +71,7 @@ def add_version(
     if spec_of(newest) == spec:
         return entry_of(newest)
     if base_version not in (None, newest.number):
-        author = newest.created_by.username if newest.created_by else "Someone"
+        author = newest.author.username if newest.author else "Someone"
         raise ConflictError(
             f"{author} saved version {newest.number} of {name!r}, and your changes start from version {base_version}. "
             "Look at that version before you save again."
@@ -120,7 +120,7 @@ def _append(
         document={"format": SPEC_FORMAT, "spec": spec.model_dump()},
         component=source.text if source else None,
         component_digest=source.digest if source else None,
-        created_by_id=actor.id,
+        author_id=actor.id,
     )
     session.add(row)
     action = "template.import" if source else "template.save" if row.number > 1 else "template.create"

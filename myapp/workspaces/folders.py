@@ -122,7 +122,7 @@ class Workspace:
         kind = kinds.get(stat.S_IFMT(facts.st_mode), "special")
         size, modified = facts.st_size if kind == "file" else None, modified_at(facts)
         return FileEntry(
-            name=spell(names[-1]), path=spell(*names), kind=kind, size=size, modified=modified, link_target=target
+            name=spell(names[-1]), path=spell(*names), kind=kind, size=size, modified_at=modified, link_target=target
         )
 
 

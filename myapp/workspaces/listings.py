@@ -25,7 +25,7 @@ class FileEntry(View):
     kind: EntryKind
     """`link` leads nowhere or out of the workspace, and `special` is a pipe, socket or device. Neither can be read."""
     size: int | None = None
-    modified: datetime | None = None
+    modified_at: datetime | None = None
     link_target: str | None = None
     """Set for every symbolic link. One that stays inside the workspace has the kind of what it leads to."""
 

@@ -96,7 +96,7 @@ class ProjectStorage:
         name, path = found.key.rpartition("/")[2], self._path(found.key)
         if isinstance(found, StoredFolder):
             return FileEntry(name=name, path=path, kind="folder")
-        return FileEntry(name=name, path=path, kind="file", size=found.size, modified=found.modified)
+        return FileEntry(name=name, path=path, kind="file", size=found.size, modified_at=found.modified)
 
 
 def _missing(path: str) -> NotFoundError:

@@ -59,7 +59,7 @@ def file_routes(start, reader, writer, *, top="data", folders=True):
 
 _IN_PROJECT = {
     **readable("", VIEWER, "", "/members", "/clusters", "/objects", "/secrets"),
-    **readable("", OWNER, "/audit", "/audit/export"),
+    **readable("", OWNER, "/audit", "/audit.csv"),
     "PUT ": may(OWNER, json={"description": "changed"}),
     "GET /member-candidates": may(OWNER, params={"search": "spare"}),
     "PUT /members/{username}": may(OWNER, at={"username": "viewer"}, json={"role": "owner"}),
@@ -75,7 +75,7 @@ _IN_PROJECT = {
     "POST /experiments": may(DEVELOPER, json={"name": "new"}),
     "PUT /experiments/{experiment}": may(DEVELOPER, json={"name": "renamed"}),
     "DELETE /experiments/{experiment}": may(DEVELOPER),
-    "POST /sample": may(DEVELOPER),
+    "POST /pipelines/sample/runs": may(DEVELOPER),
 }
 _TEMPLATES = {
     "GET ": may(VIEWER),
@@ -117,7 +117,7 @@ _OF_RUN = {
 _API = {
     "GET /openapi.json": may(PUBLIC),
     **readable("", SIGNED_IN, "/me", "/me/profile", "/tokens", "/projects", "/clusters", "/runs", "/runs.csv"),
-    **readable("/audit", SIGNED_IN, "", "/export"),
+    **readable("/audit", SIGNED_IN, "", ".csv"),
     "PUT /me/profile": may(SIGNED_IN, json={"first_name": "New", "last_name": "Name"}),
     "PUT /me/password": may(SIGNED_IN, json=NEW_PASSWORD),
     **file_routes("/me/files", SIGNED_IN, SIGNED_IN),

@@ -39,11 +39,11 @@ def test_owners_read_their_projects_and_everyone_their_own_doings(site, monkeypa
     assert (actions(admin, since=newest), len(actions(admin, until=newest))) == (["member.leave"], 8)
 
     monkeypatch.setattr(audit_api, "_EXPORT_BATCH", 2)
-    export = owner.api("GET", "/projects/=1+1/audit/export")
+    export = owner.api("GET", "/projects/=1+1/audit.csv")
     rows = list(csv.DictReader(io.StringIO(export.content.decode("utf-8-sig"))))
     assert [row["action"] for row in rows] == in_project
     assert (rows[-1]["project"], rows[-1]["target"]) == ("'=1+1", "'=1+1")
-    assert "swordfish" not in admin.api("GET", "/audit/export").text
+    assert "swordfish" not in admin.api("GET", "/audit.csv").text
 
 
 def test_an_owner_finds_few_users_and_learns_only_their_names(site):

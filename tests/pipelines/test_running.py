@@ -181,7 +181,7 @@ def test_the_sample_is_made_once_and_starts_as_shipped(api):
     studio = Studio(api)
 
     def start():
-        run = ok(api.post(f"{studio.path}/sample"))["run"]
+        run = ok(api.post(f"{studio.path}/pipelines/sample/runs"))["run"]
         ok(api.post(f"/runs/{run['id']}/terminate"))
         return run["labels"]
 

@@ -34,7 +34,7 @@ def test_versions_never_change_and_outlive_archiving(api, project, templates, se
     assert api.post(templates, json={"spec": spec(title="first")}).status_code == 201
     for _ in range(2):
         assert api.post(f"{one}/versions", json={"spec": spec(title="second")}).json()["version"] == 2
-    assert [(each["version"], each["created_by"]) for each in items(api, f"{one}/versions", limit=1)] == [
+    assert [(each["version"], each["author"]) for each in items(api, f"{one}/versions", limit=1)] == [
         (2, "admin"),
         (1, "admin"),
     ]

@@ -36,6 +36,6 @@ export function useEntries(project: string | undefined, filter: Filter, cursor: 
 
 export function exportUrl(project: string | undefined, filter: Filter): string {
   return project === undefined
-    ? apiUrl("/api/v1/audit/export", {}, filter)
-    : apiUrl("/api/v1/projects/{project}/audit/export", { project }, filter);
+    ? apiUrl("/api/v1/audit.csv", {}, filter)
+    : apiUrl("/api/v1/projects/{project}/audit.csv", { project }, filter);
 }

@@ -74,8 +74,6 @@ export const detailNames = {
   to: "to",
   task: "task",
   attempt: "attempt",
-  was: "was",
-  previous: "was",
   experiment: "experiment",
 };
 
@@ -182,8 +180,6 @@ export const useText = defineText(
       to: "改为",
       task: "任务",
       attempt: "尝试次数",
-      was: "原名",
-      previous: "原名",
       experiment: "实验",
     },
     verbs: {

@@ -100,7 +100,7 @@ export function FileTable(props: FileTableProps) {
       width: 160,
       align: "right",
       responsive: ["md"],
-      render: (_, { modified }) => <span className="quiet">{modified ? <Time at={modified} /> : "–"}</span>,
+      render: (_, { modified_at: at }) => <span className="quiet">{at ? <Time at={at} /> : "–"}</span>,
     },
     {
       key: "actions",

@@ -24,6 +24,7 @@ export function useNewestPipelines(project: string) {
 
 export function useRunSample(project: string) {
   return useMutation({
-    mutationFn: () => unwrap(api.POST("/api/v1/projects/{project}/sample", { params: { path: { project } } })),
+    mutationFn: () =>
+      unwrap(api.POST("/api/v1/projects/{project}/pipelines/sample/runs", { params: { path: { project } } })),
   });
 }

@@ -120,7 +120,9 @@ export function useStartRun(pipeline: number, version: number) {
 
 export function useRunSample() {
   const path = { project: useProject().name };
-  return useMutation({ mutationFn: () => unwrap(api.POST("/api/v1/projects/{project}/sample", { params: { path } })) });
+  return useMutation({
+    mutationFn: () => unwrap(api.POST("/api/v1/projects/{project}/pipelines/sample/runs", { params: { path } })),
+  });
 }
 
 /** Also after a refusal, which may mean that someone else has changed the pipeline. */

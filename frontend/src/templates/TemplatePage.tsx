@@ -129,7 +129,7 @@ function Shown({ template, versions }: { template: JobTemplate; versions: JobTem
 
 function Version({ template, before, current }: { template: JobTemplate; before?: JobTemplate; current: boolean }) {
   const t = useText();
-  const { scope, name, version, created_by: author, created_at: at } = template;
+  const { scope, name, version, author, created_at: at } = template;
   const first = t(scope === "builtin" ? "shipped" : template.component_digest ? "firstImport" : "firstVersion");
   return (
     <li>

@@ -14,7 +14,7 @@ from myapp.engine.diagnosis import excerpt
 
 _MEBIBYTE = 1024 * 1024
 _TAIL_BYTES = 4096
-_LONGEST_QUOTE = 400
+_LONGEST_QUOTE = 160
 _COLOURS = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _SAYS_MISSING = re.compile(r"no such file|not found|not exist|can(?:no|')t (?:find|open|cd|access)", re.IGNORECASE)
 _PATH = re.compile(r"""'(/[^']+)'|"(/[^"]+)"|(?<![\w./:'"-])(/[^\s:,;'"`‘’()\[\]]*[^\s:,;'"`‘’()\[\].])""")

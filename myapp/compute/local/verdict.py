@@ -47,7 +47,7 @@ def exit_message(exited: Exited) -> str:
 def describe_failure(exited: Exited, hint: str | None, last_words: str) -> Fault:
     reason, cause, next_step = _diagnose(exited)
     if last_words and reason == "NonZeroExit":
-        cause += f", after printing “{last_words}”"
+        cause += f", after printing “{last_words.removesuffix('.')}”"
     is_ours = exited["role"] == "transfer" and not exited["stopped"]
     return TaskError(
         reason, cause, hint or next_step, message=exit_message(exited), phase="Error" if is_ours else "Failed"

@@ -85,7 +85,7 @@ def list_source_runs(call: Call, project: str, pipeline: int, version: int, quer
     return SourceRuns(needed=list(map(part.describe, part.needs)), items=list(map(run_summary, runs)))
 
 
-@router.post("/projects/{project}/sample", status=201, headers=("Idempotency-Key",))
+@router.post("/projects/{project}/pipelines/sample/runs", status=201, headers=("Idempotency-Key",))
 def run_sample_pipeline(call: Call, project: str) -> SubmittedRun:
     """Start the sample pipeline, and make it first if the project lacks it. For developers."""
     database = call.installation.database
