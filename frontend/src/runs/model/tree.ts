@@ -37,9 +37,11 @@ export function buildTree(all: Iterable<RunNode>, plan: readonly PlannedTask[] =
   return { top: builder.top, byKey: builder.byKey, byNodeId: builder.byNodeId };
 }
 
-/** The address names a step by its node's id, or by its key if it has no node. */
+/** The address names a step by its node's id, by its key if it has no node, or by the name that it shows. */
 export function findStep(tree: RunTree, reference: string | null | undefined): Step | undefined {
-  return reference ? (tree.byNodeId.get(reference) ?? tree.byKey.get(reference)) : undefined;
+  if (!reference) return undefined;
+  const exact = tree.byNodeId.get(reference) ?? tree.byKey.get(reference);
+  return exact ?? [...tree.byKey.values()].find((step) => step.name === reference);
 }
 
 export function referenceOf(step: Step): string {
