@@ -121,7 +121,8 @@ def test_a_run_keeps_the_templates_that_it_was_submitted_with_and_so_does_its_re
     platform.start_watch()
     with platform.database.write() as session:
         acting = (session, platform.installation.cipher, platform.admin)
-        again = resubmit_run(*acting, check_resubmission(*acting, uid, {"word": "good"})).run
+        earlier = require_run(session, platform.admin, uid)
+        again = resubmit_run(*acting, check_resubmission(*acting, earlier, {"word": "good"})).run
     assert (platform.finished(uid).phase, platform.finished(again.uid).phase) == ("Failed", "Succeeded")
     assert (again.parameters, again.resubmitted_from_id) == ({"word": "good"}, platform.run(uid).id)
 
