@@ -66,7 +66,7 @@ export function UserMenu() {
   ];
 
   return (
-    <Dropdown trigger={["click"]} autoFocus placement="topLeft" menu={{ items }}>
+    <Dropdown trigger={["click"]} autoFocus placement="topLeft" menu={{ items, triggerSubMenuAction: "click" }}>
       <button className={styles.user} aria-label={t("userMenu")} aria-haspopup="menu">
         <Initial name={me.username} round />
         <span className={`${styles.label} truncate`}>{me.username}</span>
