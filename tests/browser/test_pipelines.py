@@ -90,6 +90,9 @@ def test_a_file_is_dropped_mended_uploaded_renamed_and_deleted(studio):
     page.keyboard.press("Enter")
     expect(dialog).to_be_hidden()
     page.get_by_role("searchbox").fill("renam")
+    page.wait_for_url("**=renam")
+    page.reload()  # the search is in the address
+    expect(page.get_by_role("link", name="renamed")).to_be_visible()
     expect(page.get_by_role("link", name="taken")).to_be_hidden()
     page.get_by_role("button", name="More for renamed").click()
     choose(page, "Delete")
