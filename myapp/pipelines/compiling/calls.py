@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from cubeyard.dsl.literals import escape, escape_json, escaping, escaping_json, quoted, unescaping
+from cubeyard.dsl.texts import Computed, member, reference
 from myapp.pipelines.compiling.caching import ORIGIN, origin_input
 from myapp.pipelines.compiling.leaves import without_empty
 from myapp.pipelines.compiling.steps import Step
-from myapp.pipelines.compiling.texts import Computed, member, reference
 from myapp.pipelines.graph import ItemValue, OutputValue, ParameterValue, TextValue, Value
 from myapp.pipelines.naming import LOOP_ANNOTATION, LOOP_TASK, task_name, value_name
 from myapp.templates.spec import Argument

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from cubeyard.dsl.literals import escape
+from cubeyard.dsl.texts import Computed, Piece, as_expression, as_field, is_printable, reference
 from myapp.pipelines.compiling.steps import Step
-from myapp.pipelines.compiling.texts import Computed, Piece, as_expression, as_field, is_printable, reference
 from myapp.pipelines.graph import ParameterValue, TextValue
 from myapp.pipelines.naming import INPUTS_FOLDER, OUTPUTS_FOLDER, value_name
 from myapp.secrets.keeping import SECRET_OBJECT
