@@ -9,14 +9,17 @@ BUNDLE := myapp/web/bundle/index.html
 STUDIO_TOOLS := frontend/node_modules/.tools-installed
 export UV_SYSTEM_CERTS ?= 1
 
-.PHONY: up test test-cluster lint install pins api-types
+.PHONY: up test test-compat test-cluster lint install pins api-types
 
 up: install  # options go in ARGS: make up ARGS="--port 9000"
 	@exec $(BIN)/cubeyard up $(ARGS)
 
 test: $(STUDIO_TOOLS) install
 	$(NPM) test --silent
-	$(BIN)/pytest -n auto -m "not (packaging or cluster or servers)" $(ARGS)
+	$(BIN)/pytest -n auto -m "not (packaging or compat or cluster or servers)" $(ARGS)
+
+test-compat: install  # installs the real Kubeflow and Argo clients into .tools/clients
+	$(BIN)/pytest -n auto -m "compat and not (cluster or servers)" tests/compat $(ARGS)
 
 test-cluster: install  # as root, or with TEST_KUBECONFIG: see docs/testing-on-kubernetes.md
 	test -n "$$TEST_KUBECONFIG" || $(BIN)/python -m tools.testcluster install
@@ -38,6 +41,10 @@ api-types:  # the frontend's types of the API, from the routes themselves
 pins: | $(filter .tools/uv,$(UV))  # after a change of dependencies
 	$(UV) pip compile --quiet --universal --python-version 3.11 --extra dev --extra redis --no-header --no-annotate \
 		pyproject.toml -o requirements.txt $(ARGS)
+	for client in tests/compat/pins/*.in; do \
+		$(UV) pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
+			$$client -o $${client%.in}.txt $(ARGS) || exit; \
+	done
 
 .venv/installed: pyproject.toml requirements.txt | $(filter .tools/uv,$(UV))
 	@test -n "$(PYTHON)" || { echo "Cubeyard needs Python 3.11 or newer. Install it, or set PYTHON." >&2; exit 2; }
