@@ -42,6 +42,16 @@ class ConflictError(RefusedError):
     code, status = "conflict", 409
 
 
+class AlreadyExistsError(ConflictError):
+    code = "already_exists"
+
+
+class OutdatedError(ConflictError):
+    """A change to something that has changed since the caller read it."""
+
+    code = "outdated"
+
+
 class TooLargeError(RefusedError):
     code, status = "too_large", 413
 
@@ -78,6 +88,12 @@ class RangeError(RefusedError):
 
 class DiskFullError(RefusedError):
     code, status = "disk_full", 507
+
+
+class UnsupportedError(RefusedError):
+    """A part of another system's API that has no meaning here."""
+
+    code, status = "unsupported", 501
 
 
 class DeposedError(Exception):

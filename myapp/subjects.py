@@ -29,6 +29,7 @@ SUBJECTS = (
     "cleanup",
     "capacity",
     "housekeeping",
+    "compat.argo",
 )
 
 

@@ -11,6 +11,7 @@ from starlette.datastructures import Headers
 
 from myapp.accounts.actors import Actor
 from myapp.home import Installation
+from myapp.rest.dialects import NATIVE, Dialect
 from myapp.rest.uploads import Upload
 
 Handler = TypeVar("Handler", bound=Callable[..., Any])
@@ -21,6 +22,12 @@ class Input(BaseModel):
     """A request's body or query. A misspelt field is refused, not ignored."""
 
     model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
+
+
+class LenientInput(BaseModel):
+    """The body or query of another system's client, which sends fields that mean nothing here."""
+
+    model_config = ConfigDict(extra="ignore", populate_by_name=True)
 
 
 class View(BaseModel):
@@ -54,13 +61,14 @@ class Endpoint:
     """A handler takes `call`, the path's parameters, and optionally `query` (an Input) and `body`.
 
     A body is an Input, bytes or an Upload. The handler returns a View, None for 204, or a Starlette response such as
-    an EventStream.
+    an EventStream. Outside the platform's own dialect, which OpenAPI describes, it may also return a dict.
     """
 
     def __init__(
-        self, method: str, path: str, tag: str, handler: Callable[..., Any], status: int, documented: Documented
+        self, method: str, path: str, router: "Router", handler: Callable[..., Any], status: int, documented: Documented
     ) -> None:
-        self.method, self.path, self.tag, self.handler, self.documented = method, path, tag, handler, documented
+        self.method, self.path, self.handler, self.documented = method, path, handler, documented
+        self.tag, self.dialect = router.tag, router.dialect
         hints = get_type_hints(handler, include_extras=True)
         del hints["call"]
         self.returns: Any = hints.pop("return")
@@ -74,10 +82,10 @@ class Endpoint:
 
 
 class Router:
-    """A subject's routes, below /api/v1. All of them need a signed-in user."""
+    """A subject's routes, below their dialect's prefix. All of them need a signed-in user."""
 
-    def __init__(self, tag: str) -> None:
-        self.tag = tag
+    def __init__(self, tag: str, dialect: Dialect = NATIVE) -> None:
+        self.tag, self.dialect = tag, dialect
         self.endpoints: list[Endpoint] = []
 
     def get(self, path: str, **documented: Unpack[Documented]) -> Callable[[Handler], Handler]:
@@ -89,12 +97,15 @@ class Router:
     def put(self, path: str) -> Callable[[Handler], Handler]:
         return self._register("PUT", path, 200, {})
 
+    def patch(self, path: str) -> Callable[[Handler], Handler]:
+        return self._register("PATCH", path, 200, {})
+
     def delete(self, path: str) -> Callable[[Handler], Handler]:
         return self._register("DELETE", path, 200, {})
 
     def _register(self, method: str, path: str, status: int, documented: Documented) -> Callable[[Handler], Handler]:
         def register(handler: Handler) -> Handler:
-            self.endpoints.append(Endpoint(method, f"/api/v1{path}", self.tag, handler, status, documented))
+            self.endpoints.append(Endpoint(method, self.dialect.prefix + path, self, handler, status, documented))
             return handler
 
         return register

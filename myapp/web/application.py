@@ -23,6 +23,7 @@ from myapp.accounts.tokens import actor_for_token
 from myapp.errors import RefusedError, UnauthenticatedError
 from myapp.home import Installation
 from myapp.leases.status import watch_is_running
+from myapp.rest.dialects import NATIVE, Dialect
 from myapp.rest.routes import Endpoint
 from myapp.rest.sockets import Socket
 from myapp.schema import database_problem
@@ -51,6 +52,7 @@ class Web:
         self._traffic = Traffic()
         self._console_lock = threading.Lock()
         self._pages: Any = WSGIMiddleware(self._serve_page)
+        self._dialects = {NATIVE, *(endpoint.dialect for endpoint in endpoints)}
         document = cache(lambda: openapi_document(endpoints))
         by_path: dict[str, list[Endpoint]] = {}
         for endpoint in endpoints:
@@ -71,7 +73,7 @@ class Web:
                 ),
             ],
             exception_handlers=dict.fromkeys(
-                (RefusedError, InvalidDocumentError, HTTPException, ClientDisconnect, Exception), answer_exception
+                (RefusedError, InvalidDocumentError, HTTPException, ClientDisconnect, Exception), self._answer_exception
             ),
         )
         self.starlette.router.default = self._fall_through
@@ -87,9 +89,15 @@ class Web:
                 self._console = Console(self._installation, self._sign_in)
             return self._console
 
+    def _dialect_at(self, path: str) -> Dialect | None:
+        return next((dialect for dialect in self._dialects if dialect.covers(path)), None)
+
+    async def _answer_exception(self, request: Request, error: Exception) -> Response:
+        return answer_exception(self._dialect_at(request.scope["path"]) or NATIVE, request, error)
+
     async def _fall_through(self, scope: Scope, receive: Receive, send: Send) -> None:
         # This also hides Flask-AppBuilder's own /api routes, whose JWTs would be a second way in.
-        if scope["type"] == "http" and scope["path"].lstrip("/").startswith("api/"):
+        if scope["type"] == "http" and self._dialect_at(scope["path"]):
             raise HTTPException(404)
         if scope["type"] == "websocket":
             await send({"type": "websocket.close"})
@@ -103,6 +111,8 @@ class Web:
     def _authenticate(self, request: Request) -> Actor:
         if "authorization" in request.headers:
             scheme, _, secret = request.headers["authorization"].partition(" ")
+            if not secret and (self._dialect_at(request.scope["path"]) or NATIVE).takes_bare_tokens:
+                scheme, secret = "bearer", scheme
             with self._installation.database.read() as session:
                 actor = actor_for_token(session, secret.strip()) if scheme.lower() == "bearer" else None
             if actor is None:

@@ -1,5 +1,6 @@
 """Serves one declared endpoint: authenticates, validates, runs the handler in a transaction, and answers."""
 
+import json
 from collections.abc import Callable
 from typing import Any, get_origin
 
@@ -89,7 +90,8 @@ def handle(
             return result
         if result is None:
             return Response(status_code=endpoint.status)
-        return Response(result.model_dump_json(by_alias=True), endpoint.status, media_type="application/json")
+        text = json.dumps(result) if isinstance(result, dict) else result.model_dump_json(by_alias=True)
+        return Response(text, endpoint.status, media_type="application/json")
 
 
 def _arguments(endpoint: Endpoint, request: Request, body: bytes | Upload) -> dict[str, Any]:
@@ -106,7 +108,8 @@ def _arguments(endpoint: Endpoint, request: Request, body: bytes | Upload) -> di
                 problems.append(Problem(f"{'.'.join(map(str, path))}: {found['msg']}.", path=path))
             return None
 
-    lists = {name for name, field in endpoint.query.model_fields.items() if get_origin(field.annotation) is list}
+    fields = endpoint.query.model_fields.items()
+    lists = {field.alias or name for name, field in fields if get_origin(field.annotation) is list}
     texts = request.query_params
     given = {name: texts.getlist(name) if name in lists else texts[name] for name in texts}
     arguments: dict[str, Any] = dict(check("path", endpoint.path_parameters.model_validate, request.path_params) or ())

@@ -1,9 +1,8 @@
-"""The one shape in which the API reports what went wrong."""
+"""Turns an exception into an answer, and declares the one shape that it has in the platform's own API."""
 
 import json
 import logging
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict
+from collections.abc import Mapping
 from http import HTTPStatus
 from typing import Literal
 
@@ -12,9 +11,9 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 
-from cubeyard.workflow.problems import InvalidDocumentError, Problem
+from cubeyard.workflow.problems import InvalidDocumentError
 from myapp.errors import RangeError, RefusedError, ThrottledError, UnauthenticatedError
-from myapp.rest import View
+from myapp.rest import Dialect, Fault, View
 from myapp.storage import StorageUnavailableError
 
 _log = logging.getLogger(__name__)
@@ -41,36 +40,34 @@ class Failure(View):
     error: ErrorView
 
 
-def failure(
-    status: int, code: str, message: str, problems: Sequence[Problem] = (), headers: Mapping[str, str] | None = None
-) -> Response:
+def answer_exception(dialect: Dialect, request: Request, error: Exception) -> Response:
+    fault, headers = _diagnose(dialect, request, error)
     # json.dumps, since a message may quote broken text that pydantic would refuse to write.
-    error = {"code": code, "message": message, "problems": [asdict(problem) for problem in problems]}
-    return Response(json.dumps({"error": error}), status, headers, "application/json")
+    return Response(json.dumps(dialect.describe(fault)), fault.status, headers, "application/json")
 
 
-async def answer_exception(request: Request, error: Exception) -> Response:
+def _diagnose(dialect: Dialect, request: Request, error: Exception) -> tuple[Fault, Mapping[str, str] | None]:
     if isinstance(error, RefusedError):
         headers = {"WWW-Authenticate": "Bearer"} if isinstance(error, UnauthenticatedError) else None
         headers = {"Content-Range": f"bytes */{error.size}"} if isinstance(error, RangeError) else headers
         if isinstance(error, ThrottledError):
             headers = {"Retry-After": str(error.retry_after_seconds)}
-        return failure(error.status, error.code, str(error), error.problems, headers)
+        return Fault(error.status, error.code, str(error), error.problems), headers
     if isinstance(error, InvalidDocumentError):
-        return failure(400, "invalid_document", str(error), error.problems)
+        return Fault(400, "invalid_document", str(error), error.problems), None
     if isinstance(error, HTTPException):
         status = HTTPStatus(error.status_code)
-        message = f"{status.phrase}: {request.method} {request.scope['path']}. /api/v1/openapi.json lists the routes."
-        return failure(status, status.name.lower(), message, headers=error.headers)
+        message = f"{status.phrase}: {request.method} {request.scope['path']}. {dialect.directions}"
+        return Fault(status, status.name.lower(), message), error.headers
     if server := _absent_server(error):
         _log.error("%s %r failed: %s", request.method, request.scope["path"], getattr(error, "orig", error))
         message = f"The {server} does not answer. Try again shortly; `cubeyard doctor` on the server says more."
-        return failure(503, "unavailable", message, headers={"Connection": "close", "Retry-After": "5"})
+        return Fault(503, "unavailable", message), {"Connection": "close", "Retry-After": "5"}
     if not isinstance(error, ClientDisconnect):
         _log.error("%s %r failed", request.method, request.scope["path"], exc_info=error)
     message = "The server failed to handle this request. The cause is in the web process's log."
     # After an exception gunicorn closes the connection, and neither logs it nor tells the client.
-    return failure(500, "internal", message, headers={"Connection": "close"})
+    return Fault(500, "internal", message), {"Connection": "close"}
 
 
 def _absent_server(error: Exception) -> str | None:

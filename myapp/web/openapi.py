@@ -9,6 +9,7 @@ from typing import Any
 from pydantic import BaseModel
 from pydantic.json_schema import JsonSchemaMode, models_json_schema
 
+from myapp.rest.dialects import NATIVE
 from myapp.rest.routes import Endpoint
 from myapp.rest.sockets import Socket
 from myapp.rest.uploads import Upload
@@ -19,6 +20,7 @@ Schemas = dict[tuple[Any, JsonSchemaMode], dict[str, Any]]
 
 
 def openapi_document(endpoints: list[Endpoint]) -> dict[str, Any]:
+    endpoints = [each for each in endpoints if each.dialect is NATIVE]  # the others' makers describe theirs
     models: list[tuple[type[BaseModel], JsonSchemaMode]] = [(Failure, "serialization")]
     for endpoint in endpoints:
         if endpoint.body and issubclass(endpoint.body, BaseModel):

@@ -48,7 +48,7 @@ class Walk:
         # The least of those who may call it shows that the request is sound, so that no refusal was for its form.
         for caller in recipe.allowed[: 2 if recipe.allowed == SIGNED_IN and route.startswith("GET") else 1]:
             yield from (f"{caller} {fault}" for fault in self._admitted(route, recipe, caller))
-        if re.search(r"/projects/\{project\}/.*\{", route):
+        if re.search(r"/\{project\}/.*\{", route):
             yield from (f"outsider, through their own project, {fault}" for fault in self._sidelong(route, recipe))
 
     def _refused(self, route, recipe, caller):
@@ -117,7 +117,7 @@ def _asks_to_sign_in(response):
 
 def _is_refusal(response, route, recipe, caller):
     """An outsider must not even learn that the thing exists."""
-    if " /api/" not in route and route != "GET /metrics":
+    if not re.match(r"\w+ /(api|argo|kfp)/", route) and route != "GET /metrics":
         return _asks_to_sign_in(response) if caller == "anonymous" else response.status_code == 403
     if not recipe.allowed:
         return response.status_code == 404

@@ -197,7 +197,8 @@ def test_openapi_describes_every_route(api):
     response = api.get("/openapi.json")
     document = response.json()
     operations = [operation for methods in document["paths"].values() for operation in methods.values()]
-    assert len({operation["operationId"] for operation in operations}) == len(declared_endpoints())
+    own = [each for each in declared_endpoints() if each.path.startswith("/api/")]
+    assert len({operation["operationId"] for operation in operations}) == len(own)
     assert all(operation["summary"] for operation in operations)
     assert set(re.findall(r'"#/components/schemas/([^"]+)"', response.text)) <= set(document["components"]["schemas"])
     listing = document["paths"]["/api/v1/projects/{project}/members"]["get"]

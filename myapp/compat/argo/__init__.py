@@ -1,0 +1,1 @@
+"""Argo Server's API under /argo, with a project as the namespace. docs/argo-api.md says what maps to what."""
