@@ -40,6 +40,7 @@ class Home:
         """A Unix time. In a home from before claims expired it is the upgrade, which leaves time to pin them."""
         self.workspaces = root / "workspaces"
         self.staging = self.workspaces / "staging"
+        self.packages = root / "packages"
         self.wake = root / "wake"
         self.logs = root / "logs"
         self.keys = root / "keys"
@@ -161,6 +162,7 @@ def _furnish(home: Home, settings: "Settings") -> None:
         home.volumes,
         home.workspaces,
         home.staging,
+        home.packages,
         home.wake,
         home.logs,
         home.keys,

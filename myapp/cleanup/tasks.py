@@ -13,6 +13,7 @@ from myapp.runs.retention.models import RunExpiry
 @background_task("cleanup.sweep")
 def sweep(installation: Installation) -> datetime | None:
     """Each project gets one batch in turn, and then it begins again if any has more."""
+    from myapp.cleanup.packages import prune_packages
     from myapp.cleanup.scratch import projects_with_folders, remove_discarded
 
     policy = RetentionPolicy
@@ -22,6 +23,7 @@ def sweep(installation: Installation) -> datetime | None:
         projects = {*session.scalars(expiring.union(interrupted)), *projects_with_folders(session, installation.home)}
     more = [_sweep_project(installation, project_id) for project_id in sorted(projects)]
     remove_discarded(installation.home)
+    prune_packages(installation.home, utc_now())
     return utc_now() if any(more) else None
 
 

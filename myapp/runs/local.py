@@ -10,6 +10,7 @@ def local_options(installation: Installation) -> LocalOptions:
         scratch=home.scratch,
         volumes=home.volumes,
         workspaces=home.workspaces,
+        packages=home.packages,
         hidden=(home.root,),
         visible=settings.local_visible_paths,
         isolation=settings.local_isolation,

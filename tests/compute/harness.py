@@ -45,7 +45,8 @@ def make_task(template, **fields):
 
 
 def options_for(home, **fields):
-    return LocalOptions(**{"scratch": home / "scratch", "volumes": home / "volumes", "hidden": [home], **fields})
+    folders = {name: home / name for name in ("scratch", "volumes", "packages")}
+    return LocalOptions(**{**folders, "hidden": [home], **fields})
 
 
 def tgz(*members):

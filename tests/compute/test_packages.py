@@ -9,22 +9,7 @@ import pytest
 from myapp.errors import InvalidInputError
 from myapp.settings import load_settings
 from tests.compute.harness import sh
-
-
-def build_wheel(folder, version):
-    folder.mkdir(exist_ok=True)
-    info = f"tiny-{version}.dist-info"
-    files = {
-        "tiny.py": f"def main():\n    print('tiny {version}')\n",
-        f"{info}/METADATA": f"Metadata-Version: 2.1\nName: tiny\nVersion: {version}\n",
-        f"{info}/WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
-        f"{info}/entry_points.txt": "[console_scripts]\ntiny = tiny:main\n",
-    }
-    files[f"{info}/RECORD"] = "".join(f"{name},,\n" for name in (*files, f"{info}/RECORD"))
-    with zipfile.ZipFile(wheel := folder / f"tiny-{version}-py3-none-any.whl", "w") as archive:
-        for name, text in files.items():
-            archive.writestr(name, text)
-    return wheel
+from tests.compute.wheels import build_wheel
 
 
 @pytest.fixture

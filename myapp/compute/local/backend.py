@@ -44,8 +44,9 @@ class LocalBackend:
         environment = base_environment(options, python)
         host = describe_host(options, self._scratch, environment, python)
         workspaces = os.path.realpath(options.workspaces) if options.workspaces else None
+        packages = os.path.realpath(options.packages) if options.packages else None
         self._services = Services(
-            site=Site(host, environment, self._claims, workspaces, unusable),
+            site=Site(host, environment, self._claims, workspaces, packages, unusable),
             storage=storage,
             supervisors=Supervisors(host),
             starting=asyncio.Semaphore(options.max_starting),

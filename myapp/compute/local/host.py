@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from myapp.compute.local.interpreter import Interpreter, find_interpreter
 from myapp.compute.local.options import LocalOptions
 from myapp.compute.local.runner.files import ancestors, is_within
-from myapp.compute.local.runner.plan import Host
+from myapp.compute.local.runner.plan import PACKAGES_PATH, Host
 from myapp.compute.local.scratch import SPARES
 from myapp.compute.tasks import WORKSPACE_VARIABLES
 
@@ -16,6 +16,7 @@ _SYSTEM_FOLDERS = (
     *("/run/current-system", "/run/opengl-driver", "/var/lib/sss", "/var/lib/ca-certificates", "/var/cache/fontconfig"),
     *("/Applications", "/Library", "/System"),
 )
+_PACKAGES_VARIABLE = "CUBEYARD_PACKAGE_CACHE"
 _IMAGE_PATH = ("/usr/local/bin", "/usr/bin", "/bin")
 _ALWAYS_PRIVATE = ("/", "/tmp", "/var", "/var/tmp", "/run", "/home", "/mnt", "/private/tmp")
 _PATH_VARIABLES = (
@@ -36,6 +37,7 @@ def base_environment(options: LocalOptions, python: Interpreter) -> dict[str, st
     names = (*_PASSED_VARIABLES, *options.passed_environment)
     variables = {"PYTHONUNBUFFERED": "1", "PIP_DISABLE_PIP_VERSION_CHECK": "1"}
     variables |= {name: os.environ[name] for name in names if name in os.environ}
+    variables |= {_PACKAGES_VARIABLE: PACKAGES_PATH} if options.packages else {}
     folders = [*variables.get("PATH", "").split(":"), *_IMAGE_PATH, sysconfig.get_path("scripts")]
     if (programs := os.path.dirname(python.executable)) not in _IMAGE_PATH:
         folders.insert(0, programs)
@@ -44,7 +46,7 @@ def base_environment(options: LocalOptions, python: Interpreter) -> dict[str, st
 
 def describe_host(options: LocalOptions, scratch: str, environment: Mapping[str, str], python: Interpreter) -> Host:
     home = os.path.abspath(os.path.expanduser("~"))
-    own = (*options.hidden, options.scratch, options.volumes, options.workspaces)
+    own = (*options.hidden, options.scratch, options.volumes, options.workspaces, options.packages)
     hidden = _outermost(os.path.realpath(path) for path in own if path)
     links = {path: os.readlink(path) for path in _SYSTEM_FOLDERS if path.count("/") == 1 and os.path.islink(path)}
     listed = [path for name in _PATH_VARIABLES for path in environment.get(name, "").split(":")]
@@ -64,7 +66,7 @@ def describe_host(options: LocalOptions, scratch: str, environment: Mapping[str,
         links=links | {"/var/run": "../run"},
         hidden=hidden,
         home=home if home not in ("/", "/dev/null") else "/home",
-        workspaces=WORKSPACE_VARIABLES,
+        workspaces=WORKSPACE_VARIABLES | ({PACKAGES_PATH: _PACKAGES_VARIABLE} if options.packages else {}),
         python=python.virtual_environment(),
     )
 

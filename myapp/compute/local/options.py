@@ -15,8 +15,10 @@ class LocalOptions:
     """Holds a folder for each claim."""
     workspaces: Path | None = None
     """Holds the workspaces, of which a task sees only its own. Without it, each task gets empty ones."""
+    packages: Path | None = None
+    """Holds a cache of installed packages for each project. Without it, no task can use what another installed."""
     hidden: Sequence[Path] = ()
-    """What tasks must not see, besides those three."""
+    """What tasks must not see, besides those four."""
     visible: Sequence[Path] = ()
     """Host folders that tasks may read, besides the system's, the interpreter's and those on PATH."""
     isolation: Literal["auto", "namespaces", "rewrite"] = "auto"

@@ -27,6 +27,7 @@ class Site(NamedTuple):
     environment: Mapping[str, str]
     claims: str
     workspaces: str | None
+    packages: str | None
     python_fault: Fault | None
 
 
@@ -52,7 +53,7 @@ def build_plan(task: Task, site: Site, folder: str, staging: str) -> plan.Plan:
         primary=name,
         script=(template["script"].get("source") or None) if "script" in template else None,
         volumes=list(volumes.used.values()),
-        workspaces=_workspace_sources(task, site.workspaces, folder) if declared else {},
+        workspaces=_workspace_sources(task, site, folder) if declared else {},
         masked=spellings(task.masked),
         inputs=inputs,
         outputs=[output_path(template, path) for path in _output_paths(template)],
@@ -64,11 +65,13 @@ def build_plan(task: Task, site: Site, folder: str, staging: str) -> plan.Plan:
     )
 
 
-def _workspace_sources(task: Task, top: str | None, folder: str) -> dict[str, str]:
-    return {
+def _workspace_sources(task: Task, site: Site, folder: str) -> dict[str, str]:
+    top = site.workspaces
+    sources = {
         mount.path: f"{top}/{mount.sub_path}" if top and mount.sub_path else f"{folder}/workspace-{index}"
         for index, mount in enumerate(task.workspaces)
     }
+    return sources | ({plan.PACKAGES_PATH: f"{site.packages}/{task.project_id}"} if site.packages else {})
 
 
 def primary_container(declared: list[DeclaredContainer]) -> DeclaredContainer | None:

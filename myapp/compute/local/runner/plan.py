@@ -5,6 +5,8 @@ from typing import Literal, TypedDict
 SCRIPT_PATH = "/argo/staging/script"
 PYTHON_PATH = "/argo/python"
 """Each container's own virtual environment."""
+PACKAGES_PATH = "/argo/packages"
+"""The project's cache of installed packages, which is attached as a workspace is."""
 TRANSFER_REQUEST = "transfer-request.json"
 MARK_VARIABLE = "CUBEYARD_TASK_MARK"
 """Set in every process of a task, so that they can be found when their supervisor is gone."""
