@@ -30,6 +30,7 @@ SUBJECTS = (
     "capacity",
     "housekeeping",
     "compat.argo",
+    "compat.kfp",
 )
 
 

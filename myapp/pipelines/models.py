@@ -20,6 +20,8 @@ class Pipeline(Base):
     name: Mapped[str] = mapped_column(ExactString(NAME_LENGTH))
     description: Mapped[str] = mapped_column(LongText, default="")
     created_at: Mapped[datetime] = mapped_column(default=utc_now)
+    highest_deleted_number: Mapped[int | None] = mapped_column(Integer)
+    """Runs name their version by its number, so none is given out twice."""
 
 
 class PipelineVersion(Base):

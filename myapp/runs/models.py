@@ -15,7 +15,8 @@ KEY_LENGTH = 128
 LABEL_NAME_LENGTH = 317  # as in Kubernetes
 LABEL_VALUE_LENGTH = 253
 METRIC_NAME_LENGTH = 128
-LISTED_COLUMNS = ("project_id", "id", "phase", "creator_id", "experiment_id", "created_at", "name")
+DISPLAY_NAME_LENGTH = 255
+LISTED_COLUMNS = ("project_id", "id", "phase", "creator_id", "experiment_id", "created_at", "name", "display_name")
 
 Shutdown = Literal["Stop", "Terminate"]
 EventLevel = Literal["info", "warning", "error"]
@@ -52,6 +53,10 @@ class Run(Base):
     trace_id: Mapped[str] = mapped_column(String(32), unique=True)
     name: Mapped[str] = mapped_column(ExactString(OBJECT_NAME_LENGTH), index=True)
     """The Workflow's name. A file with a fixed name may be run any number of times, so it is not unique."""
+    display_name: Mapped[str | None] = mapped_column(ExactString(DISPLAY_NAME_LENGTH))
+    """What its submitter calls it, in any script. Like the description, it comes from an annotation."""
+    description: Mapped[str | None] = mapped_column(LongText)
+    archived_at: Mapped[datetime | None]
     project_id: Mapped[int] = mapped_column(ForeignKey("project.id"))
     cluster_id: Mapped[int] = mapped_column(ForeignKey("cluster.id"))
     creator_id: Mapped[int | None] = mapped_column(ForeignKey("ab_user.id", ondelete="SET NULL"), index=True)

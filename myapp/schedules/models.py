@@ -15,6 +15,7 @@ SlotState = Literal["waiting", "running", "succeeded", "failed", "skipped", "ign
 Origin = Literal["clock", "backfill", "user"]
 BackfillOrder = Literal["oldest_first", "newest_first"]
 Rerun = Literal["none", "failed", "all"]
+Macros = Literal["kubeflow"]
 
 
 def _user() -> Mapped[int | None]:
@@ -38,6 +39,8 @@ class Schedule(Base):
     version: Mapped[int | None] = mapped_column(Integer)
     """None stands for the latest."""
     parameters: Mapped[dict[str, str]] = mapped_column(JsonText)
+    macros: Mapped[Macros | None] = mapped_column(String(16))
+    """Whose macros its parameters may hold beside slot tags. No edit changes it."""
     run_options: Mapped[dict[str, Any]] = mapped_column(JsonText)
     """`format`, and the fields of `RunOptions`."""
 
