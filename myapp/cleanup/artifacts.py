@@ -68,13 +68,30 @@ class Artifacts:
         return map(self._files_of, self._survey.runs(None, Run.id.in_(begun)))
 
     def delete(self, due: DueFiles, note: Note) -> None:
-        for key in due.keys:  # one by one, or an upload that came just now would go with its folder
-            self._storage.delete(key)
-        self._drop_empty_folders(due.run)
+        self._delete_files(due)
         with self._database.write() as session:
             begun = update(RunExpiry).filter_by(run_id=due.run.id, kind="artifacts", is_done=False)
             if session.connection().execute(begun.values(is_done=True)).rowcount:
                 note(session, due)
+
+    def discard(self, run: Ended) -> bool:
+        """For a deleted run, whose metrics go too. False if others still use its files."""
+        due = self._files_of(run, with_metrics=True)
+        if due.count:
+            if self._references.keeper_of(run.id, run.artifact_folder):
+                return False
+            with self._database.write() as session:
+                if not may_expire(session, run.id, run.attempt, "artifacts") or self._is_reused_of_late(session, run):
+                    return False
+                session.merge(RunExpiry(run_id=run.id, kind="artifacts", at=self._survey.now, is_loss=True))
+            self._delete_files(due)
+        self.suppose_removed(due)
+        return True
+
+    def _delete_files(self, due: DueFiles) -> None:
+        for key in due.keys:  # one by one, or an upload that came just now would go with its folder
+            self._storage.delete(key)
+        self._drop_empty_folders(due.run)
 
     @cached_property
     def _references(self) -> References:
@@ -86,10 +103,8 @@ class Artifacts:
         run, now = due.run, self._survey.now
         if not may_expire(session, run.id, run.attempt, "artifacts", ~has_expired("artifacts")):
             return False
-        if due.count:
-            since = references_in(session, self._survey.project_id, self._horizon)
-            if since.keeper_of(run.id, run.artifact_folder):
-                return False
+        if due.count and self._is_reused_of_late(session, run):
+            return False
         is_loss = bool(due.count) or self._reused_a_run(session, run)
         session.add(RunExpiry(run_id=run.id, kind="artifacts", at=now, is_loss=is_loss, is_done=not due.count))
         if is_loss:
@@ -97,15 +112,19 @@ class Artifacts:
             record(session, run.id, run.attempt, [Entry("expired", now, message)])
         return True
 
+    def _is_reused_of_late(self, session: Session, run: Ended) -> bool:
+        since = references_in(session, self._survey.project_id, self._horizon)
+        return since.keeper_of(run.id, run.artifact_folder) is not None
+
     def _reused_a_run(self, session: Session, run: Ended) -> bool:
         """Then it no longer keeps that one's artifacts, and cannot count on them."""
         folders = self._references.borrowed.get(run.id, set()) - {run.artifact_folder}
         sources = select(Run.id).filter_by(project_id=self._survey.project_id).where(Run.artifact_folder.in_(folders))
         return bool(folders) and session.scalar(sources.limit(1)) is not None
 
-    def _files_of(self, run: Ended) -> DueFiles:
+    def _files_of(self, run: Ended, *, with_metrics: bool = False) -> DueFiles:
         """Not what a user uploaded among them, nor what was written before or after the run."""
-        keys = sorted(self._keys_of(run))
+        keys = sorted(self._keys_of(run, with_metrics))
         uploads, lasting = (self._uploads_to(run), self._lasting_prefixes(run)) if keys else (set(), ())
         earliest, latest = run.created_at - _CLOCKS_DIFFER_BY, run.finished_at + _CLOCKS_DIFFER_BY
         sizes = {
@@ -116,13 +135,13 @@ class Artifacts:
         }
         return DueFiles("artifacts", run, len(sizes), sum(sizes.values()), tuple(sizes))
 
-    def _keys_of(self, run: Ended) -> set[str]:
+    def _keys_of(self, run: Ended, with_metrics: bool) -> set[str]:
         """Metrics are history. A key outside the run's folder is one that its author chose to last."""
         keys = set()
         with self._database.read() as session:
             for details in session.scalars(select(RunNode.details).filter_by(run_id=run.id)):
                 for artifact in details.get("outputs", {}).get("artifacts", []):
-                    key = stored_key(artifact) if artifact["name"] != METRICS else None
+                    key = stored_key(artifact) if with_metrics or artifact["name"] != METRICS else None
                     if key and folder_of(key) == run.artifact_folder:
                         with suppress(InvalidKeyError):
                             keys.add(artifact_key(self._survey.project_id, key))

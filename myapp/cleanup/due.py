@@ -12,6 +12,7 @@ from sqlalchemy.orm import Session
 from myapp.cleanup.views import CleanupTotal, Keeper
 from myapp.home import Installation
 from myapp.runs.models import Run
+from myapp.runs.queries import NOT_DELETED
 from myapp.runs.retention.holds import is_held
 from myapp.runs.retention.models import Kind
 
@@ -61,12 +62,12 @@ class Survey:
     def runs(self, kind: Kind | None, *conditions: ColumnElement[bool]) -> Iterator[Ended]:
         """Newest first, so that a run comes before those whose artifacts it reused. No transaction stays open.
 
-        Those whose things of this kind are held are counted, and left out.
+        Those whose things of this kind are held are counted, and left out. Deleted runs are found only without a kind.
         """
         held = is_held(kind) if kind else false()
         columns = (Run.id, Run.uid, Run.name, Run.attempt, Run.artifact_folder, Run.created_at, Run.finished_at, held)
         query = select(*columns).where(Run.project_id == self.project_id, *conditions).order_by(Run.id.desc())
-        page = query
+        page = query = query.where(NOT_DELETED) if kind else query
         while True:
             with self.installation.database.read() as session:
                 rows = [Ended._make(row) for row in session.execute(page.limit(_ROWS_AT_ONCE))]

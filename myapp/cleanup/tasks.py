@@ -6,8 +6,9 @@ from myapp.background import background_task
 from myapp.cleanup.models import RetentionPolicy
 from myapp.database import utc_now
 from myapp.home import Installation
+from myapp.runs.deleting import PURGE
 from myapp.runs.models import Run
-from myapp.runs.retention.models import RunExpiry
+from myapp.runs.retention.models import RunDeletion, RunExpiry
 
 
 @background_task("cleanup.sweep")
@@ -25,6 +26,16 @@ def sweep(installation: Installation) -> datetime | None:
     remove_discarded(installation.home)
     prune_packages(installation.home, utc_now())
     return utc_now() if any(more) else None
+
+
+@background_task(PURGE)
+def purge(installation: Installation) -> datetime | None:
+    with installation.database.read() as session:
+        if session.scalar(select(RunDeletion.run_id).limit(1)) is None:
+            return None
+    from myapp.cleanup.purging import purge_deleted_runs
+
+    return purge_deleted_runs(installation, utc_now())
 
 
 def _sweep_project(installation: Installation, project_id: int) -> bool:

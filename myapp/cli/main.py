@@ -30,6 +30,7 @@ COMMANDS = {
     "resume": ("myapp.cli.runs.steering:resume", "Let a suspended run or step go on."),
     "retry": ("myapp.cli.runs.starting:retry", "Run again what failed, and keep what succeeded."),
     "resubmit": ("myapp.cli.runs.starting:resubmit", "Start a new run of the same Workflow."),
+    "delete": ("myapp.cli.runs.deleting:delete", "Delete a run with its logs and artifacts."),
     "pin": ("myapp.cli.cleanup:pin", "Keep a run's artifacts and events from the cleanup."),
     "unpin": ("myapp.cli.cleanup:unpin", "Let a pinned run's things expire again."),
     "apply": ("myapp.cli.runs.apply:apply", "Store templates, ConfigMaps, Secrets and claims in a project."),

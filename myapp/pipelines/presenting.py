@@ -16,6 +16,7 @@ from myapp.pipelines.views import (
 )
 from myapp.projects.objects import stored_templates
 from myapp.runs.models import Run, RunLabel
+from myapp.runs.queries import NOT_DELETED
 
 _RECENT_RUNS = 5
 
@@ -23,7 +24,7 @@ _RECENT_RUNS = 5
 def runs_of(pipeline: Pipeline) -> Select[Run]:
     """Newest first."""
     labelled = select(Run).join(RunLabel).where(RunLabel.name == PIPELINE_LABEL, RunLabel.value == str(pipeline.id))
-    return labelled.where(Run.project_id == pipeline.project_id).order_by(RunLabel.run_id.desc())
+    return labelled.where(Run.project_id == pipeline.project_id, NOT_DELETED).order_by(RunLabel.run_id.desc())
 
 
 def pipeline_view(session: Session, pipeline: Pipeline) -> PipelineView:

@@ -16,7 +16,7 @@ from myapp.names import check_name
 from myapp.projects.access import require_project
 from myapp.projects.models import ProjectRole
 from myapp.runs.models import Experiment, Run
-from myapp.runs.queries import require_run
+from myapp.runs.queries import NOT_DELETED, require_run
 
 
 @dataclass
@@ -103,7 +103,7 @@ def move_run(session: Session, actor: Actor, reference: str, name: str | None) -
 def tally_runs(session: Session, experiment_ids: Collection[int]) -> dict[int, Tally]:
     tallies = {each: Tally() for each in experiment_ids}
     counted = select(Run.experiment_id, Run.phase, func.count(), func.max(Run.id))
-    groups = counted.where(Run.experiment_id.in_(experiment_ids)).group_by(Run.experiment_id, Run.phase)
+    groups = counted.where(Run.experiment_id.in_(experiment_ids), NOT_DELETED).group_by(Run.experiment_id, Run.phase)
     newest: dict[int | None, int] = {}
     for experiment_id, phase, count, last in session.execute(groups):
         tallies[experiment_id or 0].by_phase[phase] = count

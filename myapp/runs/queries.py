@@ -11,8 +11,11 @@ from myapp.errors import InvalidInputError, NotFoundError
 from myapp.projects.access import require_project, visible_project_ids
 from myapp.projects.models import ProjectRole
 from myapp.runs.models import Run, RunEvent, RunNode
+from myapp.runs.retention.models import RunDeletion
 
 LATEST = "@latest"
+NOT_DELETED = Run.id.not_in(select(RunDeletion.run_id))
+"""For any query that shows runs to users. `within_projects` includes it."""
 _UID_PREFIX = re.compile(r"[0-9a-f]{8}[0-9a-f-]{0,28}")
 
 
@@ -30,6 +33,12 @@ def require_run(session: Session, actor: Actor, reference: str, role: ProjectRol
         raise NotFoundError(f"There is no run {excerpt(reference)!r} in your projects. `cubeyard runs` lists them.")
     require_project(session, actor, run.project.name, role)
     return run
+
+
+def require_not_deleted(session: Session, run: Run) -> None:
+    """For whoever has just locked the run, and so may have waited for its deletion."""
+    if session.scalar(select(Run.id).filter_by(id=run.id).where(NOT_DELETED)) is None:
+        raise NotFoundError(f"The run {run.name} has just been deleted.")
 
 
 def nodes_of(run: Run, *, include_replaced: bool = False) -> Select[RunNode]:
@@ -65,5 +74,5 @@ def _newest_named(session: Session, actor: Actor, reference: str) -> Run | None:
 
 def within_projects(session: Session, actor: Actor, project: str | None) -> ColumnElement[bool]:
     if project is None:
-        return Run.project_id.in_(visible_project_ids(actor))
-    return Run.project_id == require_project(session, actor, project).id
+        return Run.project_id.in_(visible_project_ids(actor)) & NOT_DELETED
+    return (Run.project_id == require_project(session, actor, project).id) & NOT_DELETED

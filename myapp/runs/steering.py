@@ -21,7 +21,7 @@ from myapp.runs.documents import stored_document
 from myapp.runs.kubernetes.models import RunWorkflow
 from myapp.runs.metrics.storing import forget_metrics
 from myapp.runs.models import Run, RunNode, Shutdown
-from myapp.runs.queries import find_nodes, nodes_of, require_run
+from myapp.runs.queries import find_nodes, nodes_of, require_not_deleted, require_run
 from myapp.runs.queueing.requeueing import requeue
 from myapp.runs.records import load_state, update_nodes
 from myapp.runs.retention.expiry import forget_expiry, lost_at, require_artifacts
@@ -79,7 +79,7 @@ def resume_run(
 
 def retry_run(session: Session, actor: Actor, reference: str) -> Run:
     """Run again what failed and what it held back. What succeeded is kept."""
-    run = _locked(session, actor, reference)
+    run = locked_run(session, actor, reference)
     require_cluster(session, run.project, run.cluster.name)
     if run.workflow_phase not in UNSUCCESSFUL:
         advice = "Resubmit it to run it anew" if run.finished_at else "Wait for its end, or stop it"
@@ -134,14 +134,15 @@ def _loss_of_claims(session: Session, run: Run) -> str | None:
     return "Its claims were removed from the cluster with its Workflow" if stored and stored.removed_at else None
 
 
-def _locked(session: Session, actor: Actor, reference: str) -> Run:
+def locked_run(session: Session, actor: Actor, reference: str) -> Run:
     run = require_run(session, actor, reference, "developer")
     session.refresh(run, with_for_update={"of": Run})
+    require_not_deleted(session, run)
     return run
 
 
 def _unfinished(session: Session, actor: Actor, reference: str) -> Run:
-    run = _locked(session, actor, reference)
+    run = locked_run(session, actor, reference)
     if run.finished_at:
         raise ConflictError(f"The run {run.name} has already ended as {run.phase}.")
     return run

@@ -115,7 +115,7 @@ def cancel(
     for slot, run in session.execute(running).all():
         standing = Standing("running", "finishing", "Its run is under way, and its backfill was cancelled.")
         if stop_runs:
-            with suppress(ConflictError):  # it has just ended
+            with suppress(ConflictError, NotFoundError):  # it has just ended, or was deleted
                 stop_run(session, actor, run)
                 standing = Standing("running", "cancelling", "Its run is being stopped: its backfill was cancelled.")
         if slot.reason != "cancelling":

@@ -13,6 +13,7 @@ from myapp.pipelines.models import Pipeline
 from myapp.pipelines.naming import VERSION_LABEL, number_in_label
 from myapp.runs.api.submitting import RunOptions
 from myapp.runs.models import Run
+from myapp.runs.queries import NOT_DELETED
 from myapp.schedules.dependencies import dependencies_of
 from myapp.schedules.finding import PIPELINE_DELETED, timing_of
 from myapp.schedules.models import Backfill, Schedule, Slot, SlotRun
@@ -37,6 +38,7 @@ _RUNS = (
     .add_columns(Run.name, Run.phase, Run.cause, Run.created_at, Run.finished_at)
     .join(Run, Run.id == SlotRun.run_id)
     .outerjoin(User, User.id == Run.creator_id)
+    .where(NOT_DELETED)
 )
 
 

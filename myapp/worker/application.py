@@ -22,6 +22,7 @@ SCHEDULE = {
     "alerts.deliver": timedelta(seconds=30),
     "monitoring.sample": timedelta(seconds=30),
     "cleanup.sweep": timedelta(hours=1),
+    "cleanup.purge": timedelta(minutes=10),
     "housekeeping.tidy": timedelta(minutes=10),
 }
 """By name, so that `beat` need not import the tasks."""

@@ -2,7 +2,7 @@
 
 from myapp.rest import Call, Router
 from myapp.rest.fields import Text
-from myapp.runs import steering
+from myapp.runs import deleting, steering
 from myapp.runs.api.submitting import ParametersInput
 from myapp.runs.presenting import run_view
 from myapp.runs.views import RunView
@@ -43,3 +43,9 @@ def resume_run(call: Call, run: str, body: ResumeInput) -> RunView:
 def retry_run(call: Call, run: str) -> RunView:
     """Run again what failed, and keep what succeeded. For developers."""
     return run_view(call.session, steering.retry_run(call.session, call.actor, run))
+
+
+@router.delete("/runs/{run}")
+def delete_run(call: Call, run: str) -> None:
+    """Delete a run with its logs and artifacts. One that has not ended is terminated. For developers."""
+    deleting.delete_run(call.session, call.actor, run)

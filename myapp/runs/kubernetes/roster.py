@@ -15,6 +15,7 @@ from myapp.runs.kubernetes.logs.models import PodLog
 from myapp.runs.kubernetes.models import RunWorkflow
 from myapp.runs.kubernetes.observing.models import RunPod
 from myapp.runs.models import Run
+from myapp.runs.queries import NOT_DELETED
 from myapp.runs.queueing.models import RunPlacement
 from myapp.runs.retention.expiry import has_expired
 from myapp.runs.retention.holds import is_held
@@ -54,6 +55,7 @@ def is_past_keeping(cluster: Cluster, now: datetime) -> ColumnElement[bool]:
     due = or_(
         and_(succeeded, Run.finished_at <= now - timedelta(seconds=options.keep_succeeded_seconds)),
         and_(~succeeded, Run.finished_at <= now - timedelta(seconds=options.keep_failed_seconds)),
+        and_(~NOT_DELETED, Run.finished_at.is_not(None)),
     )
     present = select(RunWorkflow.run_id).filter_by(removed_at=None)
     return and_(Run.id.in_(present), due)

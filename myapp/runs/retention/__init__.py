@@ -1,1 +1,1 @@
-"""What keeps a finished run's things, and which of them have gone. The run itself stays for good."""
+"""What keeps a finished run's things, and which of them have gone. The run itself stays until a user deletes it."""

@@ -4,6 +4,7 @@ from sqlalchemy import ColumnElement, delete, exists, select
 from sqlalchemy.orm import Session
 
 from myapp.runs.models import Run
+from myapp.runs.queries import require_not_deleted
 from myapp.runs.retention.models import Kind, RunHold
 
 PIN = "pin"
@@ -16,6 +17,7 @@ def hold(session: Session, run: Run, holder: str, reason: str) -> bool:
     stands from here on.
     """
     lock_run(session, run.id)
+    require_not_deleted(session, run)
     if is_new := session.get(RunHold, (run.id, holder)) is None:
         session.add(RunHold(run_id=run.id, holder=holder, reason=reason))
         session.flush()

@@ -35,3 +35,14 @@ class RunExpiry(Base):
     """False if the run had nothing of this kind. The row then only spares later sweeps the look."""
     is_done: Mapped[bool] = mapped_column(default=True)
     """False while artifacts are still being deleted."""
+
+
+class RunDeletion(Base):
+    """A user has deleted the run, so nothing shows it. It goes together with the run's row."""
+
+    __tablename__ = "run_deletion"
+
+    run_id: Mapped[int] = mapped_column(ForeignKey("run.id", ondelete="CASCADE"), primary_key=True)
+    at: Mapped[datetime] = mapped_column(default=utc_now)
+    spared_at: Mapped[datetime | None]
+    """When its artifacts, which are all that is left, were last found to be in use."""
