@@ -10,16 +10,13 @@ from decimal import Decimal
 from functools import cached_property
 from typing import Any
 
+from cubeyard.dsl.names import ACCELERATOR_MEMORY
 from cubeyard.workflow.models import Template
 from cubeyard.workflow.quantities import parse_quantity
 from myapp.engine.diagnosis import SetupError, excerpt
 from myapp.engine.pods import containers_of
 
 CPU, MEMORY, GPU = "cpu", "memory", "nvidia.com/gpu"
-ACCELERATOR_MEMORY = "cubeyard/accelerator-memory"
-"""Beside a device in a container's `resources`: how much of that device's memory it needs."""
-ACCELERATOR_MODEL = "cubeyard/accelerator-model"
-"""A template's annotation."""
 _SCALES = {CPU: 1000, MEMORY: 1, GPU: 1}
 _NOT_COUNTED = ("ephemeral-storage", "hugepages-", ACCELERATOR_MEMORY)
 _GPU_QUERY_SECONDS = 10

@@ -5,11 +5,12 @@ from typing import Any
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from cubeyard.dsl.names import value_name
 from cubeyard.workflow.expressions import go_json
 from cubeyard.workflow.problems import Problem
 from myapp.engine.artifacts import foreign_store, stored_key
 from myapp.errors import InvalidInputError
-from myapp.pipelines.naming import LOOP_TASK, SOURCE_RUN_LABEL, task_name, value_name
+from myapp.pipelines.naming import LOOP_TASK, SOURCE_RUN_LABEL, task_name
 from myapp.pipelines.partial import Need, Part
 from myapp.runs.documents import stored_document
 from myapp.runs.models import Run, RunNode

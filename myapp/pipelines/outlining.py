@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Any, Literal
 
 from cubeyard.dsl.literals import TITLE, unescape
+from cubeyard.dsl.names import JOB_TEMPLATE_ANNOTATION, LOOP_ANNOTATION
 from cubeyard.workflow.depends import task_depends
 from cubeyard.workflow.library import Library, effective_spec
 from cubeyard.workflow.models import Template, WorkflowStep
@@ -17,7 +18,7 @@ from myapp.engine.execution import DISPLAY_NAME
 from myapp.engine.loops import is_loop
 from myapp.pipelines.content import Content
 from myapp.pipelines.graph import PipelineGraph
-from myapp.pipelines.naming import JOB_TEMPLATE_ANNOTATION, LOOP_ANNOTATION, TASK_ANNOTATION, task_name
+from myapp.pipelines.naming import TASK_ANNOTATION, task_name
 from myapp.pipelines.views import Outline, OutlineEdge, OutlineNode
 from myapp.templates.spec import TemplateRef, TemplateSpec
 

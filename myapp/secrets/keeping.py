@@ -17,8 +17,6 @@ from myapp.projects.access import require_project
 from myapp.secrets.models import SECRET_NAME_LENGTH, ProjectSecret
 from myapp.wake import DRIVERS
 
-SECRET_OBJECT = "cubeyard-secrets"
-"""The name under which a Workflow finds them as a Secret."""
 MAX_VALUE_BYTES = MAX_ENCODED_BYTES
 MAX_SECRETS = 100
 MAX_TOTAL_BYTES = 256 * 1024  # they share a process's room for arguments, which is 1 MiB on macOS

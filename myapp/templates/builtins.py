@@ -1,6 +1,6 @@
 """The templates that ship with the platform.
 
-Every version that was ever released stays in `builtin/`, so a pinned one is always found and nothing is copied to the
+Every version that was ever released stays in its folder, so a pinned one is always found and nothing is copied to the
 database. The files are read when a template is first asked for.
 """
 
@@ -8,11 +8,8 @@ from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 
-import yaml
-
+from cubeyard.dsl.builtin import BUILTIN_FOLDER, read_specs
 from myapp.templates.spec import TemplateSpec
-
-BUILTIN_FOLDER = Path(__file__).with_name("builtin")
 
 
 @cache
@@ -23,10 +20,7 @@ def builtin_templates() -> Mapping[str, Mapping[int, TemplateSpec]]:
 
 def read_templates(folder: Path) -> dict[str, dict[int, TemplateSpec]]:
     found: dict[str, dict[int, TemplateSpec]] = {}
-    for file in sorted(folder.glob("*.yaml")):
-        # The base loader reads each scalar as its text, so `0.10` keeps its spelling. Leave out what is null.
-        fields = yaml.load(file.read_bytes(), getattr(yaml, "CBaseLoader", yaml.BaseLoader))
-        version = int(fields.pop("version"))
+    for file, version, fields in read_specs(folder):
         spec = TemplateSpec.model_validate(fields)
         versions = found.setdefault(spec.name, {})
         if version in versions:

@@ -6,11 +6,11 @@ from collections.abc import Iterable
 
 from cubeyard.dsl.components.fields import truth_of
 from cubeyard.dsl.components.model import Component, ComponentInput, Concat, Container, If, Reference, Word
+from cubeyard.dsl.names import rendered_name
 from myapp.names import NAME_LENGTH
 from myapp.templates.checking import FIELD_NAME
 from myapp.templates.limits import MAX_LABEL_CHARACTERS
 from myapp.templates.spec import (
-    RENDERED_OUTPUTS,
     Argument,
     ArgumentType,
     Branches,
@@ -98,7 +98,7 @@ class _Converter:
                 name=self._outputs[one.name],
                 label=_label(one.name),
                 help=one.description.strip(),
-                kind="value" if one.type.lower() in _SCALARS and not _rendered_name(one.name) else "file",
+                kind="value" if one.type.lower() in _SCALARS and not rendered_name(one.name) else "file",
                 path=fixed.get(one.name),
             )
             for one in self._component.outputs
@@ -149,19 +149,14 @@ def _label(name: str) -> str:
     return name.strip()[:MAX_LABEL_CHARACTERS]
 
 
-def _rendered_name(name: str) -> str | None:
-    dashed = re.sub(r"[\s_-]+", "-", name.strip().lower())
-    return dashed if dashed in RENDERED_OUTPUTS else None
-
-
 def _field_names(names: list[str], what: str) -> dict[str, str]:
     """`Training data` becomes `training_data`. A name that is usable stays, and a clash gets a number."""
-    found = {name: name for name in names if FIELD_NAME.fullmatch(name) and _rendered_name(name) in (None, name)}
+    found = {name: name for name in names if FIELD_NAME.fullmatch(name) and rendered_name(name) in (None, name)}
     taken = set(found)
     for name in names:
         if name not in found:
             unaccented = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
-            stem = _rendered_name(name) or re.sub(r"[^a-z0-9]+", "_", unaccented.lower()).strip("_")
+            stem = rendered_name(name) or re.sub(r"[^a-z0-9]+", "_", unaccented.lower()).strip("_")
             stem = (stem if stem[:1].isalpha() else f"{what}_{stem}".rstrip("_"))[: NAME_LENGTH - 4]
             candidates = (f"{stem}_{number}" if number > 1 else stem for number in range(1, len(names) + 2))
             found[name] = next(candidate for candidate in candidates if candidate not in taken)

@@ -8,9 +8,6 @@ from pydantic import BaseModel, ConfigDict, Discriminator, Field, Tag
 SPEC_FORMAT = 1
 """Stored beside each spec."""
 
-RENDERED_OUTPUTS = ("mlpipeline-ui-metadata", "mlpipeline-metrics")
-"""The run page shows the outputs of these names."""
-
 Scope = Literal["builtin", "shared", "project"]
 ArgumentType = Literal["text", "code", "number", "boolean", "choice", "list", "json", "path", "secret"]
 

@@ -8,8 +8,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, StringConstraints
 
+from cubeyard.dsl.names import ACCELERATOR_MEMORY
 from cubeyard.workflow.quantities import parse_quantity
-from myapp.compute.capacity import ACCELERATOR_MEMORY, CPU, Amounts
+from myapp.compute.capacity import CPU, Amounts
 
 RESOURCE_NAME = r"^[a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?/[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$"
 _LABEL_NAME = r"^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$"

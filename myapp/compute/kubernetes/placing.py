@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from myapp.compute.capacity import ACCELERATOR_MODEL
+from cubeyard.dsl.names import ACCELERATOR_MODEL
 from myapp.compute.kubernetes.accelerators import Accelerators, device_resources, is_device, matching_models
 from myapp.compute.kubernetes.policy.groups import group_annotations
 

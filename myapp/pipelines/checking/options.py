@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 
 from cubeyard.dsl.literals import escape
+from cubeyard.dsl.names import INPUTS_FOLDER, OUTPUTS_FOLDER
 from cubeyard.workflow.quantities import parse_quantity
 from cubeyard.workflow.validation.names import OBJECT_NAME
 from cubeyard.workflow.validation.report import quote
@@ -16,7 +17,7 @@ from myapp.pipelines.compiling.commands import Command
 from myapp.pipelines.compiling.leaves import unset_parameters
 from myapp.pipelines.compiling.steps import Step
 from myapp.pipelines.graph import TaskMount
-from myapp.pipelines.naming import INPUTS_FOLDER, OUTPUTS_FOLDER, WORKSPACES
+from myapp.pipelines.naming import WORKSPACES
 
 MAX_RETRIES = 100
 MAX_TIMEOUT_SECONDS = 365 * 86400

@@ -11,10 +11,10 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
+from cubeyard.dsl.names import value_name
 from cubeyard.dsl.texts import member
 from myapp.pipelines.compiling.steps import Step
 from myapp.pipelines.graph import GraphTask, ItemValue, OutputValue, PipelineGraph, TextValue
-from myapp.pipelines.naming import value_name
 from myapp.templates.spec import Argument, InputValuePart, OutputPathPart, TemplateOutput, TemplateSpec
 
 ORIGIN = "cache--origin"

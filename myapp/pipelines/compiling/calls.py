@@ -5,12 +5,13 @@ from collections.abc import Mapping
 from typing import Any
 
 from cubeyard.dsl.literals import escape, escape_json, escaping, escaping_json, quoted, unescaping
+from cubeyard.dsl.names import LOOP_ANNOTATION, value_name
 from cubeyard.dsl.texts import Computed, member, reference
 from myapp.pipelines.compiling.caching import ORIGIN, origin_input
 from myapp.pipelines.compiling.leaves import without_empty
 from myapp.pipelines.compiling.steps import Step
 from myapp.pipelines.graph import ItemValue, OutputValue, ParameterValue, TextValue, Value
-from myapp.pipelines.naming import LOOP_ANNOTATION, LOOP_TASK, task_name, value_name
+from myapp.pipelines.naming import LOOP_TASK, task_name
 from myapp.templates.spec import Argument
 from myapp.templates.values import problem_with
 

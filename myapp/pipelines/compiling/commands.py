@@ -1,32 +1,15 @@
 """Fills in a template's command and environment for one task."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 from cubeyard.dsl.literals import escape
-from cubeyard.dsl.texts import Computed, Piece, as_expression, as_field, is_printable, reference
+from cubeyard.dsl.names import OUTPUTS_FOLDER, SECRET_OBJECT, input_path, value_name
+from cubeyard.dsl.texts import Computed, Piece, as_field, is_printable, reference
+from cubeyard.dsl.words import Choice, CommandWord, command, has_choice, joined
 from myapp.pipelines.compiling.steps import Step
 from myapp.pipelines.graph import ParameterValue, TextValue
-from myapp.pipelines.naming import INPUTS_FOLDER, OUTPUTS_FOLDER, value_name
-from myapp.secrets.keeping import SECRET_OBJECT
 from myapp.templates.spec import ConcatPart, Cond, InputPathPart, InputValuePart, IsPresent, OutputPathPart, Part
-
-
-@dataclass(frozen=True)
-class _Choice:
-    """Words that depend on a value which is known only at run time."""
-
-    test: str
-    then: "list[_Word]"
-    otherwise: "list[_Word]"
-
-
-_Word = tuple[Piece, ...] | _Choice
-
-
-def input_path(name: str) -> str:
-    return f"{INPUTS_FOLDER}/{value_name(name)}"
 
 
 def output_path(step: Step, name: str) -> str:
@@ -46,44 +29,20 @@ class Command:
         self._variables = {name: self._fill([part]) for name, part in step.spec.environment.items()}
 
     def image(self) -> str:
-        return as_field(_joined(self._fill([self._step.spec.image])))
+        return as_field(joined(self._fill([self._step.spec.image])))
 
     def needs_shell(self) -> bool:
-        return any(isinstance(word, _Choice) for word in self._words) or not all(map(self._is_raw, self._files))
+        return has_choice(self._words) or not all(map(self._is_raw, self._files))
 
     def words(self) -> list[str]:
-        """Where Argo cannot do it, `sh` writes the files and picks the words. Its script names values by position."""
-        if not self.needs_shell():
-            return [as_field(_joined([word])) for word in self._words]
-        given: list[str] = []
-
-        def position(*pieces: Piece) -> str:
-            given.append(as_field(pieces))
-            return f'"${{{len(given)}}}"'
-
-        def pick(words: Sequence[_Word]) -> str:
-            lines = [
-                f"if [ {position(Computed(f'string({word.test})'))} = true ]; "
-                f"then {pick(word.then)}; else {pick(word.otherwise)}; fi"
-                if isinstance(word, _Choice)
-                else f'set -- "$@" {position(*word)}'
-                for word in words
-            ]
-            return "; ".join(lines) or ":"
-
         written = (name for name in self._files if not self._is_raw(name))
-        script = [f"printf %s {position(self._text(name))} > {position(input_path(name))} || exit" for name in written]
-        chooses = any(isinstance(word, _Choice) for word in self._words)
-        script += [pick(self._words)] if chooses else []
-        script += [f"shift {len(given)}", 'exec "$@"']
-        rest = [] if chooses else [as_field(_joined([word])) for word in self._words]
-        return ["sh", "-c", "\n".join(script), "sh", *given, *rest]
+        return command(self._words, {input_path(name): self._text(name) for name in written})
 
     def variables(self) -> list[dict[str, Any]]:
         unused = dict(self._secrets)
         variables: list[dict[str, Any]] = []
         for name, words in self._variables.items():
-            text = as_field(_joined(words))
+            text = as_field(joined(words))
             if secret := self._secrets.get(text):
                 variables.append({**secret, "name": name})
             elif words:
@@ -107,26 +66,26 @@ class Command:
         plain = isinstance(value, TextValue) and is_printable(value.text)
         return reference("inputs.parameters", value_name(name), plain=plain)
 
-    def _fill(self, parts: Sequence[Part]) -> list[_Word]:
+    def _fill(self, parts: Sequence[Part]) -> list[CommandWord]:
         return [word for part in parts for word in self._fill_one(part)]
 
-    def _fill_one(self, part: Part) -> list[_Word]:
+    def _fill_one(self, part: Part) -> list[CommandWord]:
         if isinstance(part, str):
             return [(escape(part),)]
         if isinstance(part, OutputPathPart):
             return [(escape(output_path(self._step, part.output_path)),)]
         if isinstance(part, ConcatPart):
-            return [tuple(_joined(self._fill(part.concat)))]
+            return [tuple(joined(self._fill(part.concat)))]
         if isinstance(part, InputValuePart | InputPathPart):
             name = part.input_value if isinstance(part, InputValuePart) else part.input_path
             if (present := self._is_present(name)) is False:
                 return []
             word = (self._value(name) if isinstance(part, InputValuePart) else self._path(name),)
-            return [word] if present is True else [_Choice(str(present), [word], [])]
+            return [word] if present is True else [Choice(str(present), [word], [])]
         branches = part.branches
         if isinstance(test := self._holds(branches.cond), bool):
             return self._fill(branches.then if test else branches.otherwise)
-        return [_Choice(test, self._fill(branches.then), self._fill(branches.otherwise))]
+        return [Choice(test, self._fill(branches.then), self._fill(branches.otherwise))]
 
     def _value(self, name: str) -> Piece:
         if name not in self._secret_arguments:
@@ -160,12 +119,3 @@ class Command:
         if value is None or isinstance(value, TextValue):
             return value is not None and value.text.strip().lower() == "true"
         return f"lower(trim({self._text(condition.input_value).expression})) == 'true'"
-
-
-def _joined(words: Sequence[_Word]) -> Iterator[Piece]:
-    for word in words:
-        if isinstance(word, _Choice):
-            then, otherwise = (as_expression(_joined(side)) for side in (word.then, word.otherwise))
-            yield Computed(f"({word.test} ? {then} : {otherwise})")
-        else:
-            yield from word

@@ -5,14 +5,20 @@ from collections.abc import Container
 from typing import Any
 
 from cubeyard.dsl.literals import EMPTY_VARIABLE, escape
-from myapp.compute.capacity import ACCELERATOR_MEMORY, ACCELERATOR_MODEL, GPU
+from cubeyard.dsl.names import (
+    ACCELERATOR_MEMORY,
+    ACCELERATOR_MODEL,
+    OUTPUTS_FOLDER,
+    RENDERED_OUTPUTS,
+    input_path,
+    value_name,
+)
+from myapp.compute.capacity import GPU
 from myapp.engine.execution import DISPLAY_NAME
 from myapp.pipelines.compiling import caching
-from myapp.pipelines.compiling.commands import Command, input_path, output_path
+from myapp.pipelines.compiling.commands import Command, output_path
 from myapp.pipelines.compiling.steps import Step
 from myapp.pipelines.graph import PipelineGraph
-from myapp.pipelines.naming import OUTPUTS_FOLDER, value_name
-from myapp.templates.spec import RENDERED_OUTPUTS
 
 _ARGO_DISPLAY_NAME = re.compile(r"[a-zA-Z0-9][-a-zA-Z0-9.]{0,61}[a-zA-Z0-9]")
 _Outputs = Container[tuple[str, str]]

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from cubeyard.dsl.literals import TITLE, escape
+from cubeyard.dsl.names import JOB_TEMPLATE_ANNOTATION
 from myapp.pipelines.graph import FileValue, GraphTask, OutputValue, TextValue, Value
-from myapp.pipelines.naming import JOB_TEMPLATE_ANNOTATION, TASK_ANNOTATION, task_name
+from myapp.pipelines.naming import TASK_ANNOTATION, task_name
 from myapp.templates.spec import TemplateSpec
 
 

@@ -11,6 +11,7 @@ from urllib.parse import quote
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from cubeyard.dsl.names import SECRET_OBJECT
 from cubeyard.workflow.library import Library
 from myapp.cipher import Cipher
 from myapp.compute.tasks import WorkspaceMount
@@ -21,7 +22,7 @@ from myapp.projects.models import ProjectObject
 from myapp.projects.objects import find_object
 from myapp.runs.documents import supplied_secrets
 from myapp.runs.models import RunDocument
-from myapp.secrets.keeping import SECRET_OBJECT, secret_values
+from myapp.secrets.keeping import secret_values
 from myapp.workspaces.places import mounts_for_run
 
 CLAIM = "PersistentVolumeClaim"

@@ -3,8 +3,9 @@
 import math
 from collections.abc import Mapping
 
+from cubeyard.dsl.names import ACCELERATOR_MEMORY
 from cubeyard.workflow.quantities import parse_quantity
-from myapp.compute.capacity import ACCELERATOR_MEMORY, CPU, MEMORY
+from myapp.compute.capacity import CPU, MEMORY
 
 ONE = 1000
 PODS = "pods"

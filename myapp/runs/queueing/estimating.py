@@ -6,11 +6,12 @@ from graphlib import CycleError
 from typing import Any, NamedTuple, cast
 
 from cubeyard.dsl.literals import TITLE, unescape
+from cubeyard.dsl.names import ACCELERATOR_MODEL
 from cubeyard.workflow.depends import task_depends
 from cubeyard.workflow.library import Library, effective_spec, referenced_kind, with_defaults
 from cubeyard.workflow.models import Template
 from cubeyard.workflow.normalizing import normalized
-from myapp.compute.capacity import ACCELERATOR_MODEL, CPU
+from myapp.compute.capacity import CPU
 from myapp.compute.kubernetes.accelerators import is_device
 from myapp.compute.kubernetes.manifests.pods import is_pod
 from myapp.engine.diagnosis import excerpt

@@ -8,9 +8,9 @@ from functools import cached_property, lru_cache
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from cubeyard.dsl.names import ACCELERATOR_MEMORY
 from myapp.clusters.models import ClusterHealth, ClusterNode, GroupGrant, ResourceGroup
 from myapp.clusters.options import options_of
-from myapp.compute.capacity import ACCELERATOR_MEMORY
 from myapp.compute.kubernetes.accelerators import Accelerators, is_device, matching_models
 from myapp.compute.kubernetes.placing import admits_node
 from myapp.runs.queueing.amounts import Load, from_amounts, in_words, load_of, rounded_up

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from cubeyard.dsl.names import ACCELERATOR_MEMORY
 from cubeyard.workflow.models import Template
 from cubeyard.workflow.tags import find_tags
-from myapp.compute.capacity import ACCELERATOR_MEMORY
 from myapp.compute.kubernetes.accelerators import is_device
 from myapp.engine.diagnosis import SetupError
 from myapp.engine.pod_patches import read_patch
