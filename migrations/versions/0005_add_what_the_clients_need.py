@@ -52,6 +52,15 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("run_id", name=op.f("pk_kfp_run")),
     )
     op.create_table(
+        "resource_action",
+        sa.Column("run_id", database.BigId(), nullable=False),
+        sa.Column("task_id", sa.String(length=64), nullable=False),
+        sa.Column("name", database.ExactString(length=253), nullable=False),
+        sa.Column("refusal", database.JsonText(), nullable=True),
+        sa.ForeignKeyConstraint(["run_id"], ["run.id"], name=op.f("fk_resource_action_run_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("run_id", "task_id", name=op.f("pk_resource_action")),
+    )
+    op.create_table(
         "run_deletion",
         sa.Column("run_id", database.BigId(), nullable=False),
         sa.Column("at", database.UtcDateTime(), nullable=False),
