@@ -8,6 +8,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from myapp.alerts.models import Alert
+from myapp.compute.point_lines import without_points
 from myapp.engine.diagnosis import excerpt
 from myapp.errors import NotFoundError
 from myapp.home import Installation
@@ -55,7 +56,7 @@ def _find_log(installation: Installation, session: Session, alert: Alert) -> Log
 
 def last_lines(log: Log) -> str | None:
     size = log.size()
-    text = b"".join(log.blocks(max(size - _READ_BYTES, 0), size)).decode(errors="replace")
+    text = without_points(b"".join(log.blocks(max(size - _READ_BYTES, 0), size))).decode(errors="replace")
     # A progress bar redraws its line after each carriage return.
     lines = [line.rstrip("\r").rpartition("\r")[2] for line in text.rstrip().split("\n")[-LINES:]]
     return "\n".join(excerpt(_ESCAPES.sub("", line), LINE_LENGTH) for line in lines).strip("\n") or None

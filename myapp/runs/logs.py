@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from myapp.clusters.models import LOCAL
+from myapp.compute.point_lines import LINE, LONGEST_LINE, settled_size, without_points
 from myapp.engine.diagnosis import excerpt
 from myapp.errors import NotFoundError
 from myapp.home import Installation
@@ -15,6 +16,7 @@ from myapp.runs.views import LogText
 from myapp.storage import MissingObjectError, Storage
 
 BLOCK_BYTES = 256 * 1024
+_BLANK = b"\0"
 
 
 class RunLogs:
@@ -65,13 +67,13 @@ class Log:
     """The live log may go at any moment, but only after it was archived. So each read tries it first."""
 
     def __init__(self, storage: Storage, address: LogAddress, live: _LiveFile | Pieces) -> None:
-        self.container = address.row.container
-        self._storage, self._key, self._live = storage, address.key, live
+        self.container, self.key = address.row.container, address.key
+        self._storage, self._live = storage, live
 
     def size(self) -> int:
         if (size := self._live.size()) is not None:
             return size
-        archived = self._storage.stat(self._key)
+        archived = self._storage.stat(self.key)
         return archived.size if archived else 0
 
     def blocks(self, start: int, end: int) -> Iterator[bytes]:
@@ -80,27 +82,41 @@ class Log:
             yield block
 
     def text(self, offset: int, *, complete: bool) -> LogText | None:
-        """The next block, if there is one. Half a character is left for later, unless the log ends in it for good."""
+        """The next block, if there is one, without the points of metrics.
+
+        Half a character or half a line of points is left for later, unless the log ends in it for good.
+        """
         data = self._read(offset, BLOCK_BYTES)
-        text, used = codecs.utf_8_decode(data, "replace", complete and len(data) < BLOCK_BYTES)
+        if not (is_last := complete and len(data) < BLOCK_BYTES):
+            data = data[: settled_size(data, cut=len(data) == BLOCK_BYTES)]
+        shown = without_points(data)
+        text, decoded = codecs.utf_8_decode(shown, "replace", is_last)
+        used = len(data) - (len(shown) - decoded if data.endswith(shown[decoded:]) else 0)
         return LogText(offset=offset, next_offset=offset + used, text=text) if used else None
 
     def start_of_last(self, lines: int) -> int:
-        end = self.size()
+        """Lines of points do not count."""
+        end, is_at_end = self.size(), True
         if lines == 0:
             return end
-        end -= 1  # a line break at the very end starts no line
         while end > 0:
             start = max(0, end - BLOCK_BYTES)
-            block = self._read(start, end - start)
+            block = self._with_blank_points(start, end)
+            if is_at_end and (block := block.rstrip(_BLANK)):
+                block, is_at_end = block[:-1], False  # a line break at the very end starts no line
             if (breaks := block.count(b"\n")) >= lines:
                 return start + len(block.rsplit(b"\n", lines)[0]) + 1
             lines, end = lines - breaks, start
         return 0
 
+    def _with_blank_points(self, start: int, end: int) -> bytes:
+        margin = min(start, LONGEST_LINE)
+        around = self._read(start - margin, margin + end - start + LONGEST_LINE)
+        return LINE.sub(lambda line: _BLANK * len(line[0]), around)[margin : margin + end - start]
+
     def _read(self, offset: int, size: int) -> bytes:
         if (data := self._live.read(offset, size)) is not None:
             return data
-        with suppress(MissingObjectError), self._storage.open(self._key, offset) as stream:
+        with suppress(MissingObjectError), self._storage.open(self.key, offset) as stream:
             return stream.read(size)
         return b""

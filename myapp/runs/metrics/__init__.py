@@ -1,1 +1,1 @@
-"""The numbers that tasks report in the artifact `mlpipeline-metrics`."""
+"""The numbers that tasks report: last values in the artifact `mlpipeline-metrics`, and points in their logs."""
