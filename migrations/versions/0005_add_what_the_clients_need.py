@@ -108,5 +108,8 @@ def upgrade() -> None:
             unique=False,
         )
 
+    with op.batch_alter_table("run_node", schema=None) as batch_op:
+        batch_op.add_column(sa.Column("supplied", database.JsonText(), nullable=True))
+
     with op.batch_alter_table("schedule", schema=None) as batch_op:
         batch_op.add_column(sa.Column("macros", sa.String(length=16), nullable=True))
