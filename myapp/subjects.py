@@ -14,6 +14,7 @@ SUBJECTS = (
     "secrets",
     "workspaces",
     "runs",
+    "runs.driving",
     "runs.queueing",
     "runs.retention",
     "runs.kubernetes",

@@ -6,7 +6,7 @@ from myapp.accounts.actors import Actor
 from myapp.admin.declaring import FormField, Note, RowForm, Values, Words
 from myapp.clusters.models import KUBERNETES, Cluster
 from myapp.clusters.option_texts import OPTIONS, option_text, read_option
-from myapp.clusters.options import options_of
+from myapp.clusters.options import LOCAL_OPTIONS, options_of
 from myapp.clusters.registering import change_options
 from myapp.errors import blaming
 
@@ -62,4 +62,12 @@ def _save(session: Session, actor: Actor, cluster: Cluster, values: Values) -> N
 
 FORM = RowForm[Cluster](
     "options", LABEL, _save, [_field(name) for name in OPTIONS], _present, lambda cluster: cluster.kind == KUBERNETES
+)
+LOCAL_FORM = RowForm[Cluster](
+    "allowances",
+    Words("Allowances", "特权"),
+    _save,
+    [_field(name) for name in LOCAL_OPTIONS],
+    _present,
+    lambda cluster: cluster.kind != KUBERNETES,
 )

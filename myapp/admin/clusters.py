@@ -188,6 +188,7 @@ TABLES = [
                 ),
             ),
             cluster_options.FORM,
+            cluster_options.LOCAL_FORM,
             RowForm(
                 "credentials",
                 Words("Credentials", "凭据"),

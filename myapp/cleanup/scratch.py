@@ -14,6 +14,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from myapp.cleanup.due import Due, Note, Survey, after_days
+from myapp.cleanup.owned import drop_owned, owned_by_run
 from myapp.compute.local.runner.files import remove_tree
 from myapp.home import Home
 from myapp.runs.kubernetes.observing.upserting import in_batches
@@ -42,9 +43,13 @@ class Scratch:
         if self._survey.now < _claims_age_from(self._home) + timedelta(days=self._days):
             return
         folders = _folders_by_run(self._home)
-        for uids in in_batches(folders):
+        with self._survey.installation.database.read() as session:
+            objects = owned_by_run(session, self._home, self._survey.project_id)
+        for uids in in_batches(folders.keys() | objects.keys()):
             for run in self._survey.runs("scratch", self._survey.older_than(self._days), Run.uid.in_(uids)):
-                yield DueFolders("scratch", run, len(own := folders[run.uid]), sum(map(_size_of, own)), own)
+                own, owned = folders[run.uid], objects[run.uid]
+                size = sum(map(_size_of, (*own, *(each.folder for each in owned if each.folder))))
+                yield DueFolders("scratch", run, len(own) + len(owned), size, own)
 
     def remove(self, due: DueFolders, note: Note) -> None:
         """The folders are renamed while the run is locked, so a retry finds either all of them or none."""
@@ -52,12 +57,15 @@ class Scratch:
         with self._survey.installation.database.write() as session:
             if not may_expire(session, run.id, run.attempt, "scratch"):
                 return
-            aside = [renamed for folder in due.folders if (renamed := _put_aside(folder))]
-            if aside:
+            owned = drop_owned(session, self._home, self._survey.project_id, run.uid)
+            folders = (*due.folders, *(each.folder for each in owned if each.folder))
+            aside = [renamed for folder in folders if (renamed := _put_aside(folder))]
+            if aside or owned:
                 note(session, due)
-            if any(folder.parent == self._home.volumes for folder in aside):
+            if owned or any(folder.parent == self._home.volumes for folder in aside):
                 session.merge(RunExpiry(run_id=run.id, kind="scratch", at=now))
-                message = f"The run's claims expired. The project removes them {after_days(self._days)}."
+                what = "claims and other objects" if owned else "claims"
+                message = f"The run's {what} expired. The project removes them {after_days(self._days)}."
                 record(session, run.id, run.attempt, [Entry("expired", now, message)])
         for folder in aside:
             remove_tree(str(folder))
@@ -65,7 +73,7 @@ class Scratch:
 
 def projects_with_folders(session: Session, home: Home) -> set[int]:
     owners = select(Run.project_id).where(Run.finished_at.is_not(None)).distinct()
-    batches = in_batches(_folders_by_run(home))
+    batches = in_batches(_folders_by_run(home).keys() | owned_by_run(session, home).keys())
     return {project_id for uids in batches for project_id in session.scalars(owners.where(Run.uid.in_(uids)))}
 
 

@@ -1,5 +1,6 @@
-"""What an admin can set for a Kubernetes cluster. The fields are stored data."""
+"""What an admin can set for a cluster. The fields are stored data."""
 
+import shlex
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -15,6 +16,12 @@ from myapp.compute.kubernetes.tenancy.options import (
     ServerUrl,
     WorkspaceVolume,
 )
+from myapp.projects.models import Project
+
+LOCAL_OPTIONS = ("allowances", "project_allowances")
+"""The others mean something only on Kubernetes."""
+LOCAL_ALLOWANCE: Allowance = "resource-templates"
+"""The only one that local runs ask for."""
 
 
 class ClusterOptions(BaseModel):
@@ -67,3 +74,15 @@ class ClusterOptions(BaseModel):
 
 def options_of(cluster: Cluster) -> ClusterOptions:
     return ClusterOptions.model_validate(cluster.options or {})
+
+
+def allowing_command(cluster: Cluster, project: Project) -> str:
+    """It lacks only the allowance's name."""
+    names = [cluster.name, project.name]
+    return shlex.join(["cubeyard", "cluster", "allow", *["--"] * any(name[0] == "-" for name in names), *names])
+
+
+def command_for_lacking(cluster: Cluster, project: Project, allowance: Allowance) -> str:
+    """Empty if the project has the allowance."""
+    has_it = allowance in options_of(cluster).allowed_to(project.name)
+    return "" if has_it else f"{allowing_command(cluster, project)} {allowance}"

@@ -13,9 +13,9 @@ from cubeyard.workflow.problems import Problem
 from myapp.accounts.actors import Actor, require_admin
 from myapp.audit.recording import record_change
 from myapp.cipher import Cipher
-from myapp.clusters.finding import find_kubernetes_cluster
+from myapp.clusters.finding import find_cluster, find_kubernetes_cluster
 from myapp.clusters.models import KUBERNETES, Cluster, ClusterCheck, ResourceGroup
-from myapp.clusters.options import ClusterOptions, options_of
+from myapp.clusters.options import LOCAL_ALLOWANCE, LOCAL_OPTIONS, ClusterOptions, options_of
 from myapp.database import notify_after_commit
 from myapp.errors import ConflictError, InvalidInputError, blaming
 from myapp.names import NAME_LENGTH, check_name
@@ -63,7 +63,7 @@ def replace_credentials(
     session: Session, cipher: Cipher, actor: Actor, name: str, kubeconfig: dict[str, Any] | None
 ) -> Cluster:
     require_admin(actor, "change a cluster")
-    cluster = _for_change(session, name)
+    cluster = _for_change(session, find_kubernetes_cluster(session, name))
     before = cluster.server
     _store_credentials(cluster, cipher, kubeconfig)
     details = {} if before == cluster.server else {"server": {"from": before, "to": cluster.server}}
@@ -76,9 +76,12 @@ def replace_credentials(
 def change_options(session: Session, actor: Actor, name: str, changes: Mapping[str, object]) -> Cluster:
     """What is not named stays, and None brings back the default."""
     require_admin(actor, "change a cluster")
-    cluster = _for_change(session, name)
+    find = find_cluster if set(changes) <= set(LOCAL_OPTIONS) else find_kubernetes_cluster
+    cluster = _for_change(session, find(session, name))
     before = options_of(cluster).model_dump(mode="json")
     options = parse_options({**(cluster.options or {}), **changes})
+    if cluster.kind != KUBERNETES:
+        _check_local_allowances(options)
     after = options.model_dump(mode="json")
     if changed := {key: {"from": before[key], "to": after[key]} for key in after if before[key] != after[key]}:
         cluster.options = _stored(session, options)
@@ -86,6 +89,11 @@ def change_options(session: Session, actor: Actor, name: str, changes: Mapping[s
         _outdate_findings(session, cluster, changed)
         _reconnect(session, cluster)
     return cluster
+
+
+def _check_local_allowances(options: ClusterOptions) -> None:
+    if others := set(options.allowances).union(*options.project_allowances.values()) - {LOCAL_ALLOWANCE}:
+        raise InvalidInputError(f"The local cluster has only the allowance {LOCAL_ALLOWANCE}, and not {min(others)}.")
 
 
 def _outdate_findings(session: Session, cluster: Cluster, changed: Iterable[str]) -> None:
@@ -163,8 +171,7 @@ def _store_credentials(cluster: Cluster, cipher: Cipher, kubeconfig: dict[str, A
         cluster.encrypted_kubeconfig = cipher.encrypt(json.dumps({"format": 1, "kubeconfig": chosen}).encode())
 
 
-def _for_change(session: Session, name: str) -> Cluster:
-    cluster = find_kubernetes_cluster(session, name)
+def _for_change(session: Session, cluster: Cluster) -> Cluster:
     session.flush()
     session.refresh(cluster, with_for_update=True)
     return cluster

@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 
 from myapp.accounts.actors import Actor
 from myapp.clusters.models import LOCAL, Cluster, ClusterCheck, ClusterGrant, ClusterHealth, GroupGrant, ResourceGroup
-from myapp.clusters.options import options_of
+from myapp.clusters.options import LOCAL_OPTIONS, options_of
 from myapp.clusters.terms import Toleration
 from myapp.leases.status import present_leader
 from myapp.projects.access import visible_project_ids
@@ -101,7 +101,9 @@ def cluster_details(session: Session, admin: Actor, cluster: Cluster) -> Cluster
         server=cluster.server,
         uid=cluster.uid,
         namespace_prefix=cluster.namespace_prefix,
-        options={} if cluster.kind == LOCAL else options_of(cluster).model_dump(mode="json", exclude={"format"}),
+        options=options_of(cluster).model_dump(
+            mode="json", include=set(LOCAL_OPTIONS) if cluster.kind == LOCAL else None, exclude={"format"}
+        ),
         groups=group_names(session, cluster),
         projects=project_names(session, cluster),
         last_check=last_check(session, cluster),

@@ -25,6 +25,7 @@ _NODE_TYPES = {
     "container": NodeType.POD,
     "script": NodeType.POD,
     "containerSet": NodeType.POD,
+    "resource": NodeType.POD,
     "dag": NodeType.DAG,
     "steps": NodeType.STEPS,
     "suspend": NodeType.SUSPEND,

@@ -48,7 +48,9 @@ def containers_of(template: Template) -> list[Any]:
 
 def container_names(template: Template) -> list[str]:
     """The names that a task's logs can have, in the order in which the containers start."""
-    return ["main"] if "http" in template else [each.get("name", "") for each in containers_of(template)]
+    if "http" in template or "resource" in template:
+        return ["main"]
+    return [each.get("name", "") for each in containers_of(template)]
 
 
 def build_pod(run: Execution, call: Call, node: Node, template: Template) -> Pod:

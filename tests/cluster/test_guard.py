@@ -12,9 +12,20 @@ from myapp.compute.kubernetes.kubeconfig import endpoint_for
 from myapp.compute.kubernetes.policy import guard
 from myapp.compute.kubernetes.policy.allowances import ALLOWANCES, namespace_labels
 from myapp.compute.kubernetes.policy.groups import group_annotations
-from myapp.compute.kubernetes.resources import CLAIMS, NAMESPACES, PODS, SERVICE_ACCOUNTS, WORKFLOWS
+from myapp.compute.kubernetes.resources import (
+    CLAIMS,
+    CONFIG_MAPS,
+    NAMESPACES,
+    PODS,
+    SECRETS,
+    SERVICE_ACCOUNTS,
+    WORKFLOWS,
+)
+from myapp.compute.kubernetes.tenancy.accounts import keep_object_rights
+from myapp.compute.kubernetes.tenancy.place import Place
 from tests.harness import eventually
 from tests.policy.patches import GAINS, HARMLESS, SELECTOR, TOLERATIONS, main, tolerating
+from tests.runs.resources import CLAIM_SPEC
 
 METADATA = {
     "labels": {labels.RUNNER: "7", labels.PROJECT: "1"},
@@ -113,6 +124,47 @@ def test_a_runs_claim_cannot_pick_or_copy_a_foreign_volume(guarded):
         assert guarded.refusal(CLAIMS, plain | gain) == ""  # the platform's or an admin's
     guarded.allow(["any-volume", "any-workspace"])
     assert [guarded.refusal(CLAIMS, plain | gain, ownerReferences=[owner]) for _, gain in gains] == ["", "", ""]
+
+
+def test_resource_templates_reach_only_what_runs_have_made(guarded, kubernetes):
+    api, namespace = guarded.api, guarded.namespace
+    token = api.request("POST", SERVICE_ACCOUNTS.path(namespace, "cubeyard-task", "token"), body={"spec": {}})
+    users = [{**user, "user": {"token": token["status"]["token"]}} for user in kubernetes.config["users"]]
+    place, plain = Place(api, namespace, guarded.uid, 1), CLAIM_SPEC
+    api.create(CONFIG_MAPS, CONFIG_MAPS.new(place.metadata("stored", "project")))
+    for name in ("cubeyard-workspaces", "made"):
+        api.create(CLAIMS, CLAIMS.new({"name": name, "namespace": namespace}, spec=plain))
+    guarded.allow(["resource-templates"])
+
+    with closing(KubeApi(endpoint_for({**kubernetes.config, "users": users}))) as task:
+
+        def refusal(method, resource, name=None, **body):
+            kind = "merge-patch+json" if method == "PATCH" else "json"
+            try:
+                task.request(method, resource.path(namespace, name), {"dryRun": "All"}, body or None, kind)
+            except KubeError as error:
+                return error.message
+            return ""
+
+        def making(resource, name="new", marks=None, **body):
+            return refusal("POST", resource, **resource.new({"name": name, "labels": marks}, **body))
+
+        assert "cannot create" in making(CONFIG_MAPS)
+        keep_object_rights(place, ["resource-templates"])
+        eventually(lambda: not making(CONFIG_MAPS), "the rights")
+        assert [making(CLAIMS, spec=plain), refusal("DELETE", CLAIMS, "made")] == ["", ""]
+        assert "cannot create" in making(SECRETS)
+        assert "`any-volume`" in making(CLAIMS, spec=plain | {"volumeName": "other"})
+        assert "pick a volume" in refusal("PATCH", CLAIMS, "made", spec={"volumeName": "other"})
+        assert "the platform's" in making(CONFIG_MAPS, "cubeyard-storage")
+        assert "the platform's" in refusal("DELETE", CLAIMS, "cubeyard-workspaces")
+        assert "plug-in" in making(CONFIG_MAPS, marks={"workflows.argoproj.io/configmap-type": "ExecutorPlugin"})
+        assert "`cubeyard apply`" in refusal("PATCH", CONFIG_MAPS, "stored", metadata={"labels": None})
+
+        keep_object_rights(place, ["resource-templates", "service-accounts"])
+        eventually(lambda: not making(SECRETS), "the right to Secrets")
+        keep_object_rights(place, [])
+        eventually(lambda: "cannot create" in making(CONFIG_MAPS), "the rights to go")
 
 
 def test_a_pod_cannot_claim_another_runner_or_group_than_its_workflow(guarded, argo):

@@ -10,6 +10,7 @@ import typer
 from myapp.capacity import api as capacity_api
 from myapp.cli.calling import AtHome, every, routes
 from myapp.cli.clusters import arguments as given
+from myapp.cli.clusters.allowing import allow, disallow
 from myapp.cli.clusters.capacity import nodes
 from myapp.cli.runs.arguments import ListJson
 from myapp.cli.runs.text import local_time, print_json, print_lines, remark, shortened, table
@@ -145,6 +146,8 @@ def withdraw(name: given.ClusterName, project: given.ProjectName) -> None:
     remark(f"Project {project} may no longer use cluster {name}.")
 
 
+cluster.command()(allow)
+cluster.command()(disallow)
 cluster.command()(nodes)
 
 

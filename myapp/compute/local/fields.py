@@ -177,10 +177,10 @@ TEMPLATE |= (
         "containerSet": Rule(
             fields=_honoured("retryStrategy") | {"containers": Rule(fields=CONTAINER), "volumeMounts": _MOUNTS}
         ),
+        "resource": HONOURED,  # as far as resources/checking.py finds
         "archiveLocation": Rule(fields=_honoured("archiveLogs") | _STORED | _READ_ONLY_LOCATIONS),
     }
     | _ignored("priority priorityClassName", _NO_PREEMPTION)
-    | _refused("resource", "there is no Kubernetes to hold the resource", "Run on a cluster.")
     | _refused("plugin", "they have no executor plugins", "Use a `container` or `http` template, or run on a cluster.")
     | _refused("data", "they do not evaluate data templates", "List the files in a script, or run on a cluster.")
 )

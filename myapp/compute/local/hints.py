@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from myapp.compute.local.runner.files import is_within, log_path
 from myapp.compute.local.runner.journal import Exited
 from myapp.compute.local.runner.view import View
+from myapp.compute.point_lines import without_points
 from myapp.engine.diagnosis import excerpt
 
 _MEBIBYTE = 1024 * 1024
@@ -38,7 +39,7 @@ def _tail(log: str) -> str:
     try:
         with open(log, "rb") as file:
             file.seek(max(0, os.fstat(file.fileno()).st_size - _TAIL_BYTES))
-            return file.read(_TAIL_BYTES).decode(errors="replace")
+            return without_points(file.read(_TAIL_BYTES)).decode(errors="replace")
     except OSError:
         return ""
 

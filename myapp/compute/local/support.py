@@ -7,13 +7,18 @@ from cubeyard.workflow.models import WorkflowSpec
 from cubeyard.workflow.problems import FieldPath, Problem
 from myapp.compute.local import fields
 from myapp.compute.local.fields import Rule
+from myapp.compute.local.resources.checking import check_beforehand
+from myapp.engine.diagnosis import SetupError
 
 _UNKNOWN = Rule("error", "they do not know it", fields.ON_A_CLUSTER)
 
 
-def check_support(spec: WorkflowSpec, path: FieldPath = ("spec",)) -> list[Problem]:
-    """Every refusal, and one warning for each field name, at its first use."""
-    return _Survey(spec).problems(spec, fields.SPEC, path)
+def check_support(spec: WorkflowSpec, path: FieldPath = ("spec",), lacking: str = "") -> list[Problem]:
+    """Every refusal, and one warning for each field name, at its first use.
+
+    `lacking` is the admin's command that would let the project use `resource` templates, if it may not.
+    """
+    return _Survey(spec, lacking).problems(spec, fields.SPEC, path)
 
 
 def check_pod_patch(patch: Mapping[str, Any], path: FieldPath = ()) -> list[Problem]:
@@ -22,8 +27,9 @@ def check_pod_patch(patch: Mapping[str, Any], path: FieldPath = ()) -> list[Prob
 
 
 class _Survey:
-    def __init__(self, spec: Mapping[str, Any]) -> None:
+    def __init__(self, spec: Mapping[str, Any], lacking: str = "") -> None:
         self._spec = spec
+        self._lacking = lacking
         self._warned: set[str] = set()
 
     def problems(self, value: object, rules: Mapping[str, Rule], path: FieldPath) -> list[Problem]:
@@ -37,6 +43,7 @@ class _Survey:
             return
         if rules is fields.TEMPLATE and path[-1] != "templateDefaults":
             yield from self._missing_commands(value, path)
+            yield from self._resource_problems(value, (*path, "resource")) if "resource" in value else ()
         for name, content in value.items():
             rule, here = rules.get(name, _UNKNOWN), (*path, name)
             if content is None or content is False or content in ("", []) or name.startswith("$"):
@@ -51,6 +58,16 @@ class _Survey:
                     yield from self._walk(hook, fields.HOOK, (*here, event))
             elif rule.fields is not None:
                 yield from self._walk(content, rule.fields, here)
+
+    def _resource_problems(self, template: Any, path: FieldPath) -> Iterator[Problem]:
+        if self._lacking:
+            fix = f"Ask an admin for the allowance `resource-templates`. The command is `{self._lacking}`."
+            yield Problem("This project may not use `resource` templates on the local cluster.", fix, path=path)
+        try:
+            check_beforehand(template)
+        except SetupError as error:
+            why = error.diagnosis
+            yield Problem(f"This `resource` template cannot run: {why.cause}.", why.next_step, path=path)
 
     def _missing_commands(self, template: Mapping[str, Any], path: FieldPath) -> Iterator[Problem]:
         if any("command" in holder.get("podSpecPatch", "") for holder in (self._spec, template, self._defaults)):

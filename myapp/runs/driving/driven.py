@@ -40,7 +40,8 @@ class DrivenRun:
         self.begun = {node.task_id for node in self.state.nodes if node.task_id and not node.finished}
         """The tasks that an earlier driver may have started."""
         library = Library(map(normalized, document.library))
-        self.engine = Engine(workflow, library, self.objects.config_maps(session), self.state, utc_now())
+        self._config_maps = self.objects.config_maps(session)
+        self.engine = Engine(workflow, library, self._config_maps, self.state, utc_now())
         for volume in claim_volumes(self.name, self.engine.spec):
             folder = claim_folder(f"run-{self.uid}", volume["name"])
             self.objects.own_claims[volume["persistentVolumeClaim"]["claimName"]] = folder
@@ -57,6 +58,10 @@ class DrivenRun:
         self.wanted_revision = run.wanted_revision
         self.tell(Steered(run.suspended, run.shutdown, run.shutdown_at))
         self._take_approvals(session)
+
+    def reread_config_maps(self, session: Session) -> None:
+        self._config_maps.clear()
+        self._config_maps.update(self.objects.config_maps(session))
 
     def turn(self, now: datetime) -> Turn:
         events, self._inbox = self._inbox, []

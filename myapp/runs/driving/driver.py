@@ -34,6 +34,7 @@ from myapp.runs.driving.ownership import (
     unfinished_runs,
 )
 from myapp.runs.driving.reserve import keep_reserve, spend_reserve
+from myapp.runs.driving.resource_tasks import ResourceTasks
 from myapp.runs.labels import index_labels
 from myapp.runs.local import local_options
 from myapp.runs.manifests import record_manifests
@@ -83,6 +84,7 @@ class _Driver:
         self._backend = LocalBackend(local_options(installation), installation.patient_storage, self._take_report)
         self._dispatcher = Dispatcher(self._backend, installation.settings)
         self._locks = Locks()
+        self._resources = ResourceTasks(installation.cipher, self._backend.discard_claim)
         self._metrics = MetricsCollector(self._database, self._storage)
         self._runs: dict[int, DrivenRun] = {}
         self._by_uid: dict[str, DrivenRun] = {}
@@ -178,7 +180,7 @@ class _Driver:
         for run in due:
             with blaming(run.id):
                 turns[run] = run.turn(utc_now())
-        if turns or (looked and (self._locks.waiting or self._dispatcher.waiting)):
+        if turns or (looked and (self._locks.waiting or self._dispatcher.waiting or self._resources.waiting)):
             afterwards: list[Callable[[], object]] = []
             with self._database.write() as session:
                 for run, turn in turns.items():
@@ -187,6 +189,7 @@ class _Driver:
                 if looked:
                     self._dispatcher.look_for_objects(session)
                     self._locks.look_again(session)
+                    self._resources.look_again(session)
                 self._locks.grant(session)
                 admitted = self._dispatcher.admit(session)
             for task in admitted:
@@ -246,6 +249,10 @@ class _Driver:
 
     def _carry_out(self, session: Session, run: DrivenRun, action: Action) -> None:
         match action:
+            case StartTask() if "resource" in action.pod.template:
+                self._resources.start(session, run, action)
+            case StopTask() if "resource" in action.pod.template:
+                self._resources.stop(run, action.task_id)
             case StartTask():
                 self._dispatcher.enqueue(session, run, action)
             case StopTask():

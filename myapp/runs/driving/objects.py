@@ -102,7 +102,7 @@ class RunObjects:
                     mounted.masked += [data[key] for key in keys or data if key in data]
                 fault = next((f"has no key `{excerpt(key)}`" for key in keys if key not in data), "")
                 if kind == CLAIM:
-                    mounted.claims[name] = claim_folder(f"project-{self._project_id}", name)
+                    mounted.claims[name] = project_claim_folder(self._project_id, name)
                 else:
                     (mounted.secrets if kind == "Secret" else mounted.config_maps)[name] = data
             if fault and not optional and not mounted.missing:
@@ -143,6 +143,10 @@ def claim_folder(owner: str, claim: str) -> str:
     """Stored data lies under this name. A claim's own may be longer than a file's can be."""
     name = quote(claim, safe="")
     return f"{owner}.{name if len(name) <= _LONGEST_PLAIN_NAME else hashlib.sha256(claim.encode()).hexdigest()}"
+
+
+def project_claim_folder(project_id: int, claim: str) -> str:
+    return claim_folder(f"project-{project_id}", claim)
 
 
 def _references(value: object) -> Iterator[Reference]:

@@ -12,7 +12,7 @@ from cubeyard.workflow.problems import InvalidDocumentError, Problem
 from myapp.cipher import Cipher
 from myapp.clusters.access import granted_groups
 from myapp.clusters.models import KUBERNETES, Cluster, ResourceGroup
-from myapp.clusters.options import options_of
+from myapp.clusters.options import allowing_command, command_for_lacking, options_of
 from myapp.compute.kubernetes.policy.fields import Field, Inspection, Rules
 from myapp.compute.kubernetes.policy.groups import GroupNodes
 from myapp.compute.kubernetes.policy.metadata import check_metadata
@@ -35,7 +35,7 @@ def vet_run(
     if cluster.kind == KUBERNETES:
         problems = _forbidden(session, prepared.sources, project, cluster, groups)
     else:
-        problems = _unsupported(prepared.sources)
+        problems = _unsupported(prepared.sources, project, cluster)
     return _warnings_among(problems)
 
 
@@ -57,12 +57,15 @@ def _warnings_among(found: Iterator[Problem]) -> list[Problem]:
     return problems
 
 
-def _unsupported(sources: Sources) -> Iterator[Problem]:
+def _unsupported(sources: Sources, project: Project, cluster: Cluster) -> Iterator[Problem]:
     """Each warning is given once, wherever it applies."""
-    found = [located(sources.main, each) for each in check_support(sources.workflow["spec"], sources.spec_path)]
+    lacking = command_for_lacking(cluster, project, "resource-templates")
+    own = check_support(sources.workflow["spec"], sources.spec_path, lacking)
+    found = [located(sources.main, each) for each in own]
     for source, template in sources.templates:
         # Only some of a shared library's templates may be called, so what they cannot do fails when it is tried.
-        found += (replace(located(source, each), severity="warning") for each in check_support(template["spec"]))
+        problems = check_support(template["spec"], lacking=lacking)
+        found += (replace(located(source, each), severity="warning") for each in problems)
     said: set[str] = set()
     for problem in found:
         if problem.severity == "error" or problem.message not in said:
@@ -79,7 +82,7 @@ def _forbidden(
         for group in groups or session.scalars(granted_groups(project))
         if group.cluster_id == cluster.id
     ]
-    rules = Rules(options.allowed_to(project.name), options.admission_policy, nodes)
+    rules = Rules(options.allowed_to(project.name), options.admission_policy, nodes, allowing_command(cluster, project))
     inspection = Inspection(rules, sources.parameters)
     check_metadata(Field(inspection, sources.workflow["metadata"], sources.metadata_path))
     check_spec(inspection, sources.workflow["spec"], sources.spec_path)

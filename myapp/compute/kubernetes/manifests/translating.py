@@ -1,6 +1,7 @@
 """Turns a submitted Workflow and its library into what one run creates in its project's namespace."""
 
 import json
+import re
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
@@ -21,6 +22,7 @@ _ARGO = "workflows.argoproj.io/"
 _INSTANCE = f"{_ARGO}controller-instanceid"
 _ARGOS_LABELS = (_INSTANCE, *(_ARGO + name for name in ("completed", "phase", "workflow", "workflow-archiving-status")))
 _PLATFORMS_FIELDS = ("workflowTemplateRef", "ttlStrategy", "podGC", "suspend", "shutdown")
+_CLAIM = re.compile(r"\b(persistentvolumeclaims?|pvc)\b", re.IGNORECASE)
 
 _COLLECTION_IGNORED = "`artifactGC` is ignored: the project's retention decides when artifacts go."
 _REPOSITORY_IGNORED = "`artifactRepositoryRef` is ignored: artifacts go to the project's storage."
@@ -82,6 +84,7 @@ def translate(
 
     parts = Parts(specs)
     _drop_void_limits(parts)
+    _delete_claims_without_waiting(parts)
     warnings = _place_artifacts(spec, parts, around)
     if not any(each.sub_path for each in around.furnishings.workspaces) and _mentions_workspace(specs):
         warnings.append(_NO_WORKSPACES)
@@ -130,6 +133,15 @@ def _drop_void_limits(parts: Parts) -> None:
     for holder in parts.of("WorkflowSpec", "Template"):
         if holder.get("parallelism", 1) < 1:
             del holder["parallelism"]
+
+
+def _delete_claims_without_waiting(parts: Parts) -> None:
+    """Finished pods hold a claim, and they stay until the Workflow goes, so kubectl would wait for ever."""
+    for resource in parts.of("ResourceTemplate"):
+        flags = resource.get("flags", [])
+        names_claim = _CLAIM.search(" ".join([resource.get("manifest", ""), *flags]))
+        if resource["action"] == "delete" and names_claim and not any(flag.startswith("--wait") for flag in flags):
+            resource["flags"] = [*flags, "--wait=false"]
 
 
 def _place_artifacts(spec: Part, parts: Parts, around: Surroundings) -> list[str]:

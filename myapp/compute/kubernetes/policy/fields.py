@@ -23,6 +23,8 @@ class Rules:
     """Whether the cluster judges each pod. If not, whatever cannot be judged now is refused."""
     groups: Sequence[GroupNodes] = ()
     """All that the run may go to."""
+    allowing_command: str = ""
+    """With an allowance's name after it, what gives the project that allowance."""
 
 
 @dataclass
@@ -109,6 +111,8 @@ class Field:
     def refuse(self, predicate: str, fix: str, allowance: Allowance | None = None) -> None:
         if allowance is None or allowance not in self.rules.allowed:
             fix += f", or ask an admin for the allowance `{allowance}`." if allowance else "."
+            if allowance and self.rules.allowing_command:
+                fix += f" The command is `{self.rules.allowing_command} {allowance}`."
             self.inspection.problems.append(Problem(f"{self} {predicate}.", fix, path=self.path))
 
     def forbid(self, gain: str, allowance: Allowance, safe: Collection[str] = (), fix: str = "Remove it") -> None:

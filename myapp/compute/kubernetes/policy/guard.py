@@ -11,7 +11,8 @@ from myapp.compute.kubernetes.client import KubeApi, KubeError
 from myapp.compute.kubernetes.policy import limits
 from myapp.compute.kubernetes.policy.allowances import ALLOWANCES, LABEL_PREFIX, Allowance
 from myapp.compute.kubernetes.policy.guard_rules import CLAIM_RULES, FORGED_METADATA, POD_RULES, POD_VARIABLES, Rule
-from myapp.compute.kubernetes.resources import CLAIMS, PODS, WORKFLOWS, KubeObject, Resource
+from myapp.compute.kubernetes.policy.object_rules import BY_A_TASK, OBJECT_RULES
+from myapp.compute.kubernetes.resources import CLAIMS, CONFIG_MAPS, PODS, SECRETS, WORKFLOWS, KubeObject, Resource
 
 _ADMISSION = "admissionregistration.k8s.io/v1"
 POLICIES = Resource(_ADMISSION, "ValidatingAdmissionPolicy", "validatingadmissionpolicies")
@@ -19,7 +20,7 @@ BINDINGS = Resource(_ADMISSION, "ValidatingAdmissionPolicyBinding", "validatinga
 
 PATIENCE_SECONDS = 20
 _PROBE = "cubeyard/probe"
-_RULES = [POD_VARIABLES, POD_RULES, CLAIM_RULES, FORGED_METADATA]
+_RULES = [POD_VARIABLES, POD_RULES, CLAIM_RULES, FORGED_METADATA, OBJECT_RULES]
 _REVISION = hashlib.sha256(json.dumps(_RULES).encode()).hexdigest()[:12]
 _OWNERS = "object.metadata.?ownerReferences.orValue([])"
 
@@ -64,7 +65,9 @@ def remove_guard(api: KubeApi, cluster_uid: str) -> None:
 def guard_objects(cluster_uid: str) -> list[tuple[Resource, KubeObject]]:
     """In the order to apply them. The policy that answers the probe is last, so its answer speaks for all."""
     # The platform's own claims have no owner, and those that Argo or a pod makes cannot shed theirs.
-    claims = _checks(CLAIM_RULES, {}) | _only(f"{_OWNERS}.exists(o, o.kind in ['Workflow', 'Pod'])")
+    claims = _checks(CLAIM_RULES, {}) | _only(f"{_OWNERS}.exists(o, o.kind in ['Workflow', 'Pod']) || {BY_A_TASK}")
+    validations = [{"expression": f"!({fault})", "message": why, "reason": "Forbidden"} for fault, why in OBJECT_RULES]
+    objects = {"failurePolicy": "Fail", "validations": validations, **_only(BY_A_TASK)}
     origin = {
         "paramKind": {"apiVersion": WORKFLOWS.api_version, "kind": WORKFLOWS.kind},
         # An API server that has just started does not know Argo's kinds yet, and Argo never retries a refused pod.
@@ -81,9 +84,10 @@ def guard_objects(cluster_uid: str) -> list[tuple[Resource, KubeObject]]:
     }
     pods["validations"].insert(0, answer)
     return [
-        *_bound(cluster_uid, "claims", CLAIMS, claims),
-        *_bound(cluster_uid, "origin", PODS, origin, paramRef=workflows),
-        *_bound(cluster_uid, "pods", PODS, pods),
+        *_bound(cluster_uid, "objects", [CLAIMS, CONFIG_MAPS, SECRETS], objects, ("CREATE", "UPDATE", "DELETE")),
+        *_bound(cluster_uid, "claims", [CLAIMS], claims),
+        *_bound(cluster_uid, "origin", [PODS], origin, paramRef=workflows),
+        *_bound(cluster_uid, "pods", [PODS], pods),
     ]
 
 
@@ -126,12 +130,18 @@ def _only(condition: str) -> dict[str, Any]:
 
 
 def _bound(
-    cluster_uid: str, name: str, judged: Resource, spec: Mapping[str, Any], **binding: object
+    cluster_uid: str,
+    name: str,
+    judged: Sequence[Resource],
+    spec: Mapping[str, Any],
+    operations: Sequence[str] = ("CREATE",),
+    **binding: object,
 ) -> list[tuple[Resource, KubeObject]]:
     ours = {labels.CLUSTER: cluster_uid}
     metadata = {"name": f"{limits.RESERVED_PREFIX}{name}-{cluster_uid}", "labels": ours}
-    # Not updates: tasks cannot make any, and Argo must be able to finish a pod whose allowance was withdrawn.
-    rule = {"apiGroups": [""], "apiVersions": ["v1"], "operations": ["CREATE"], "resources": [judged.plural]}
+    # Not a pod's updates: tasks cannot make any, and Argo must be able to finish a pod whose allowance was withdrawn.
+    plurals = [each.plural for each in judged]
+    rule = {"apiGroups": [""], "apiVersions": ["v1"], "operations": list(operations), "resources": plurals}
     constraints = {"namespaceSelector": {"matchLabels": ours}, "resourceRules": [rule]}
     binding |= {"policyName": metadata["name"], "validationActions": ["Deny"]}
     return [

@@ -5,8 +5,11 @@ from typing import Any
 
 from myapp.compute.kubernetes.client import KubeError
 from myapp.compute.kubernetes.manifests.names import ACCOUNT, ACCOUNT_TOKEN
+from myapp.compute.kubernetes.policy.allowances import Allowance
 from myapp.compute.kubernetes.policy.limits import TOKEN_TYPE
 from myapp.compute.kubernetes.resources import (
+    CLAIMS,
+    CONFIG_MAPS,
     ROLE_BINDINGS,
     ROLES,
     SECRETS,
@@ -19,6 +22,7 @@ from myapp.compute.kubernetes.resources import (
 from myapp.compute.kubernetes.tenancy.place import Place
 from myapp.compute.kubernetes.tenancy.waiting import comes_true
 
+_OBJECTS_ROLE = f"{ACCOUNT}-objects"
 _EXECUTOR_RULE = {"apiGroups": [TASK_RESULTS.group], "resources": [TASK_RESULTS.plural], "verbs": ["create", "patch"]}
 
 
@@ -41,6 +45,17 @@ def keep_rights(place: Place) -> None:
     # A pod that mounts the Secret while it is still empty would fail, not wait.
     if not _is_filled(token) and not comes_true(lambda: _is_filled(place.get(SECRETS, ACCOUNT_TOKEN))):
         raise KubeError(503, f"Kubernetes has not yet made the token of the account {place.namespace}/{ACCOUNT}")
+
+
+def keep_object_rights(place: Place, allowed: Collection[Allowance]) -> None:
+    """For `resource` templates. No policy can judge a read, and a Secret may hold another account's token."""
+    kinds = [CLAIMS.plural, CONFIG_MAPS.plural, *([SECRETS.plural] if "service-accounts" in allowed else [])]
+    rule = {"apiGroups": [""], "resources": kinds, "verbs": ["get", "list", "create", "update", "patch", "delete"]}
+    for resource, body in _granting(place.metadata(_OBJECTS_ROLE, "platform"), [rule]):
+        if "resource-templates" in allowed:
+            place.api.apply(resource, body)
+        elif present := place.get(resource, _OBJECTS_ROLE):
+            place.delete(resource, present)
 
 
 def agent_rights(

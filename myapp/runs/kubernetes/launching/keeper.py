@@ -23,6 +23,7 @@ from myapp.compute.kubernetes.tenancy.volumes import keep_workspace_claim
 from myapp.home import Installation
 from myapp.projects.models import Project, ProjectObject
 from myapp.projects.objects import find_object
+from myapp.runs.driving.made_objects import MAKER, label_of
 from myapp.runs.kubernetes.launching.refusing import LaunchRefusedError
 from myapp.secrets.keeping import secret_values
 from myapp.secrets.models import ProjectSecret
@@ -49,6 +50,7 @@ class Keeper:
         self._installation, self._options = installation, options
         self._namespace_uid: str | None = None
         self._furnished_at = 0.0
+        self._rights_are_due = True
         self._stamp: _Stamp | None = None
 
     @property
@@ -64,9 +66,12 @@ class Keeper:
             self._furnish()
         if self._options.admission_policy:  # never taken for granted
             ensure_guard(self.place.api, self.place.cluster_uid, self.place.namespace, self.allowed)
+        if self._rights_are_due:  # only now, since the guard is what keeps them in bounds
+            accounts.keep_object_rights(self.place, self.allowed if self._options.admission_policy else ())
+            self._rights_are_due = False
 
     def _furnish(self) -> None:
-        place, self._namespace_uid = self.place, None
+        place, self._namespace_uid, self._rights_are_due = self.place, None, True
         with self._installation.database.read() as session:
             self._read_allowances(session)
         marks = {**namespace_labels(self.allowed), **place.labels}
@@ -138,5 +143,6 @@ class Keeper:
         project_id = self.place.project_id
         names = select(ProjectObject.kind, ProjectObject.name).filter_by(project_id=project_id).order_by("id")
         for kind, name in session.execute(names.where(ProjectObject.kind.in_(objects.RESOURCES))).all():
-            if document := find_object(session, self._installation.cipher, project_id, kind, name):
+            document = find_object(session, self._installation.cipher, project_id, kind, name)
+            if document and not label_of(document, MAKER):
                 yield normalized(document)
