@@ -77,6 +77,12 @@ def projects_with_folders(session: Session, home: Home) -> set[int]:
     return {project_id for uids in batches for project_id in session.scalars(owners.where(Run.uid.in_(uids)))}
 
 
+def put_owned_aside(session: Session, home: Home, project_id: int, run_uid: str) -> list[Path]:
+    """Drops the objects that a deleted run owns. Returns their folders, to be removed after the commit."""
+    owned = drop_owned(session, home, project_id, run_uid)
+    return [renamed for each in owned if each.folder and (renamed := _put_aside(each.folder))]
+
+
 def remove_discarded(home: Home) -> None:
     """What a driver or a sweep had put aside when it was killed."""
     for parent in (home.scratch, home.volumes):

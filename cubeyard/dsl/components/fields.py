@@ -27,13 +27,18 @@ class Node:
 
     value: object
     place: Place
+    is_linted: bool = False
 
     @property
     def missing(self) -> bool:
         return _is_null(self.value)
 
     def __truediv__(self, key: str) -> "Node":
-        return Node(self.value.get(key) if isinstance(self.value, dict) else None, self.place / key)
+        return Node(self.value.get(key) if isinstance(self.value, dict) else None, self.place / key, self.is_linted)
+
+    def cannot_run(self, message: str, fix: str) -> None:
+        """For what Kubeflow Pipelines loads all the same. Lint only warns of it."""
+        self.place.report("warning" if self.is_linted else "error", message, fix)
 
     def text(self) -> str:
         if isinstance(self.value, str):
@@ -44,7 +49,7 @@ class Node:
     def required_text(self, fix: str) -> str:
         text = self.text()
         if not text.strip() and not isinstance(self.value, dict | list):
-            self.place.error(f"{self.place} is missing.", fix)
+            (self.place.error if self.missing else self.cannot_run)(f"{self.place} is missing.", fix)
         return text
 
     def boolean(self) -> bool:
@@ -55,7 +60,7 @@ class Node:
 
     def entries(self) -> list["Node"]:
         if isinstance(self.value, list):
-            return [Node(entry, self.place / index) for index, entry in enumerate(self.value)]
+            return [Node(entry, self.place / index, self.is_linted) for index, entry in enumerate(self.value)]
         self._refuse("a list", "Start each entry with a dash, or write [a, b].")
         return []
 

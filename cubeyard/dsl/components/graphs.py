@@ -14,7 +14,9 @@ def check_graph(graph: Node, inputs: Collection[str], outputs: Collection[str]) 
         return
     tasks = dict((graph / "tasks").items())
     if not tasks:
-        graph.place.error("The graph has no tasks.", "Add them under tasks, each below its id.")
+        (graph.place.error if (graph / "tasks").missing else graph.cannot_run)(
+            "The graph has no tasks.", "Add them under tasks, each below its id."
+        )
     sources: dict[str, list[str | None]] = {}
     for name, task in tasks.items():
         if (task.has_fields(_TASK_FIELDS) or task.missing) and (task / "componentRef").missing:
@@ -24,7 +26,7 @@ def check_graph(graph: Node, inputs: Collection[str], outputs: Collection[str]) 
         if name not in outputs:
             fix = value.place.suggest(name, outputs, "Declare it under outputs.")
             value.place.error(f"{quote(name)} is not an output of this component.", fix)
-        _source_of(value, inputs, tasks)
+        _source_of(value, inputs, tasks, is_output=True)
     try:
         TopologicalSorter(sources).prepare()
     except CycleError as error:
@@ -33,20 +35,23 @@ def check_graph(graph: Node, inputs: Collection[str], outputs: Collection[str]) 
         tasks[cycle[0]].place.error(message, "Remove one of the arguments that join them.")
 
 
-def _source_of(value: Node, inputs: Collection[str], tasks: Collection[str]) -> str | None:
-    """The task whose output this argument is, if it is one."""
+def _source_of(value: Node, inputs: Collection[str], tasks: Collection[str], *, is_output: bool = False) -> str | None:
+    """The task whose output this argument is, if it is one. Kubeflow Pipelines checks no name in a graph's outputs."""
+
+    def checked(node: Node, names: Collection[str], what: str) -> str:
+        name = node.required_text(f"Name {what}.")
+        if name.strip() and name not in names:
+            report = node.cannot_run if is_output else node.place.error
+            report(f"{quote(name)} is not {what}.", node.place.suggest(name, names, "Declare it."))
+        return name
+
     if not isinstance(value.value, dict) or not value.has_fields(("graphInput", "taskOutput")):
         return None
     if (value / "graphInput").has_fields(("inputName", "type")):
-        _check_name(value / "graphInput" / "inputName", inputs, "an input of this component")
-    if (value / "taskOutput").has_fields(("taskId", "outputName", "type")):
-        (value / "taskOutput" / "outputName").required_text("Name an output of that task.")
-        return _check_name(value / "taskOutput" / "taskId", tasks, "a task of this graph")
+        checked(value / "graphInput" / "inputName", inputs, "an input of this component")
+    if (output := value / "taskOutput").has_fields(("taskId", "task", "outputName", "type")):
+        (output / "outputName").required_text("Name an output of that task.")
+        if is_output and (output / "taskId").missing and not (output / "task").missing:
+            return None
+        return checked(output / "taskId", tasks, "a task of this graph")
     return None
-
-
-def _check_name(node: Node, names: Collection[str], what: str) -> str:
-    name = node.required_text(f"Name {what}.")
-    if name.strip() and name not in names:
-        node.place.error(f"{quote(name)} is not {what}.", node.place.suggest(name, names, "Declare it."))
-    return name

@@ -18,6 +18,7 @@ _VERSION_2_FORMS = {
         "Pass each value with inputValue, inputPath or outputPath.",
     ),
 }
+_NAMELESS_FORMS = ("outputMetadata", "executorInput")
 _VERSION_2_TAG = re.compile(r"\{\{\$(?:\.(?:inputs|outputs|pipeline_)[^{}]{0,200})?\}\}")
 
 
@@ -46,18 +47,21 @@ class WordReader:
         return ""
 
     def reference(self, form: Literal["inputValue", "inputPath", "outputPath", "isPresent"], node: Node) -> Reference:
-        what, names = ("output", self.outputs) if form == "outputPath" else ("input", self.inputs)
+        return Reference(form, self._name(form, node))
+
+    def _name(self, form: str, node: Node) -> str:
+        what, names = ("output", self.outputs) if form.startswith("output") else ("input", self.inputs)
         name = node.required_text(f"Name an {what}.")
         if name.strip() and name not in names:
             fix = node.place.suggest(name, names, f"Declare it under {what}s.")
             node.place.error(f"{form} names {quote(name)}, which is not an {what} of this component.", fix)
-        return Reference(form, name)
+        return name
 
     def _text(self, node: Node) -> str:
         text = node.text()
         if tag := _VERSION_2_TAG.search(text):
             message = f"{quote(tag[0])} is a placeholder of Kubeflow Pipelines v2, which is not supported."
-            node.place.error(message, "Use an entry such as {inputValue: NAME} or {outputPath: NAME}.")
+            node.cannot_run(message, "Use an entry such as {inputValue: NAME} or {outputPath: NAME}.")
         return text
 
     def _placeholder(self, node: Node, form: str) -> Word:
@@ -71,7 +75,9 @@ class WordReader:
                 return self._if(inner)
         if form in _VERSION_2_FORMS:
             message = f"{form} is a placeholder of Kubeflow Pipelines v2, which is not supported."
-            inner.place.error(message, _VERSION_2_FORMS[form])
+            inner.cannot_run(message, _VERSION_2_FORMS[form])
+            if form not in _NAMELESS_FORMS:
+                self._name(form, inner)
         else:
             otherwise = f"The placeholders are {', '.join(_FORMS)}. Text that holds ': ' needs quotes."
             inner.place.error(f"{quote(form)} is not a placeholder.", node.place.suggest(form, _FORMS, otherwise))
@@ -96,5 +102,6 @@ class WordReader:
         if isinstance(value, dict) and list(value) == ["inputValue"]:
             return self.reference("inputValue", node / "inputValue")
         message = "This if has no cond." if node.missing else f"{node.place} is not a condition."
-        node.place.error(message, "Write {isPresent: NAME}, {inputValue: NAME}, true or false.")
+        report = node.cannot_run if isinstance(value, str) and not node.missing else node.place.error
+        report(message, "Write {isPresent: NAME}, {inputValue: NAME}, true or false.")
         return False

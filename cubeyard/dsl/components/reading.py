@@ -1,6 +1,7 @@
 """From a component.yaml to a `Component`, with every problem at its line."""
 
 import hashlib
+import os
 from dataclasses import dataclass, replace
 
 from cubeyard.dsl.components.fields import Node, as_json
@@ -38,9 +39,10 @@ def is_component(document: Document) -> bool:
     keys = document.body.keys()
     if keys & {"apiVersion", "kind", "spec"}:
         return False
-    return (
-        "implementation" in keys or _is_version_2(document) or ("name" in keys and bool(keys & {"inputs", "outputs"}))
-    )
+    if "implementation" in keys or _is_version_2(document) or ("name" in keys and keys & {"inputs", "outputs"}):
+        return True
+    # Every field is optional to Kubeflow Pipelines. Only its file's name can tell such a one from a broken object.
+    return keys <= set(_FIELDS) and (bool(keys - {"metadata"}) or "component" in os.path.basename(document.file))
 
 
 def read_component(data: bytes, file: str = "") -> ComponentFile:
@@ -51,7 +53,7 @@ def read_component(data: bytes, file: str = "") -> ComponentFile:
         # The reader's advice on how to start a file is meant for Workflows.
         reworded = [replace(one, fix=_OUTLINE) if "apiVersion" in one.fix else one for one in error.problems]
         raise InvalidDocumentError(reworded) from None
-    component, problems = check_component(document)
+    component, problems = _check(document, is_linted=False)
     if others and component is not None:
         line = others[0].line_of(())
         problems.append(Problem("A second document starts here.", "Give one component a file.", file=file, line=line))
@@ -61,9 +63,14 @@ def read_component(data: bytes, file: str = "") -> ComponentFile:
 
 
 def check_component(document: Document) -> tuple[Component | None, list[Problem]]:
+    """For lint: what Kubeflow Pipelines loads gets only warnings, even where `read_component` refuses it."""
+    return _check(document, is_linted=True)
+
+
+def _check(document: Document, *, is_linted: bool) -> tuple[Component | None, list[Problem]]:
     """The component is None if any of the problems is an error."""
     report = Report()
-    root = Node(document.source, Place(Origin(report, document)))
+    root = Node(document.source, Place(Origin(report, document)), is_linted)
     component = None
     if document.kind:
         message = f"This is of the kind {quote(document.kind)}, not a component."
@@ -139,7 +146,9 @@ def _implementation(node: Node, reader: WordReader) -> Container | None:
         return None
     container, graph = node / "container", node / "graph"
     if container.missing and graph.missing:
-        node.place.error("The component has no implementation.", "Add implementation.container with an image.")
+        (node.cannot_run if node.missing else node.place.error)(
+            "The component has no implementation.", "Add implementation.container with an image."
+        )
     elif container.missing:
         check_graph(graph, reader.inputs, reader.outputs)
     elif not graph.missing:
