@@ -166,6 +166,8 @@ class RunNode(Base):
     """The fields of the engine's `Node` that no query needs. `records` lists them."""
     resume_with: Mapped[dict[str, str] | None] = mapped_column(JsonText)
     """Set by the request that resumes a suspend step."""
+    supplied: Mapped[dict[str, str] | None] = mapped_column(JsonText)
+    """Outputs that a suspend step was given ahead of that."""
 
 
 class _PartOfNode(Base):

@@ -63,18 +63,36 @@ def resume_run(
         _announce(session, run, "resumed", f"{actor.username} resumed the run.")
         _audit(session, actor, run, "resume")
         return run
-    steps = nodes_of(run).filter_by(type=str(NodeType.SUSPEND))
-    candidates = session.scalars(steps).all() if node is None else find_nodes(session, run, node)
-    waiting = [each for each in candidates if _awaits_resuming(each)]
-    if not waiting:
+    if not (waiting := waiting_steps(session, run, node)):
         what = f"The run {run.name} is not suspended and has no step" if node is None else f"{node} is no step"
         raise ConflictError(f"{what} that waits to be resumed.")
+    _check_completeness(waiting, parameters)
     _check_values(waiting, parameters)
     for step in waiting:
-        step.resume_with = dict(parameters)
+        step.resume_with = {**(step.supplied or {}), **parameters}
         _announce(session, run, "resumed", f"{actor.username} resumed {step.label}.", step.node_id)
         _audit(session, actor, run, "approve", task=step.label)
     return run
+
+
+def supply_outputs(session: Session, actor: Actor, reference: str, node: str, parameters: Mapping[str, str]) -> Run:
+    """The suspend step goes on waiting, and has these values once somebody resumes it."""
+    run = _unfinished(session, actor, reference)
+    if not (waiting := waiting_steps(session, run, node)):
+        raise ConflictError(f"{node} is no step that waits to be resumed.")
+    _check_values(waiting, parameters)
+    for step in waiting:
+        step.supplied = {**(step.supplied or {}), **parameters}
+        message = f"{actor.username} gave {step.label} a value for {', '.join(parameters)}."
+        _announce(session, run, "supplied", message, step.node_id)
+        _audit(session, actor, run, "supply", task=step.label)
+    return run
+
+
+def waiting_steps(session: Session, run: Run, node: str | None = None) -> list[RunNode]:
+    steps = nodes_of(run).filter_by(type=str(NodeType.SUSPEND))
+    candidates = session.scalars(steps).all() if node is None else find_nodes(session, run, node)
+    return [each for each in candidates if _awaits_resuming(each)]
 
 
 def retry_run(session: Session, actor: Actor, reference: str) -> Run:
@@ -152,14 +170,18 @@ def _awaits_resuming(node: RunNode) -> bool:
     return node.type == NodeType.SUSPEND and node.phase == Phase.RUNNING and node.resume_with is None
 
 
-def _check_values(steps: list[RunNode], values: Mapping[str, str]) -> None:
-    choices: dict[str, list[str]] = {}
+def _check_completeness(steps: list[RunNode], values: Mapping[str, str]) -> None:
     for step in steps:
         try:
-            supply(step.details.get("outputs"), values)
+            supply(step.details.get("outputs"), {**(step.supplied or {}), **values})
         except SetupError as error:
             why = error.diagnosis
             raise InvalidInputError(f"{step.label} cannot go on: {why.cause}. {why.next_step}") from None
+
+
+def _check_values(steps: list[RunNode], values: Mapping[str, str]) -> None:
+    choices: dict[str, list[str]] = {}
+    for step in steps:
         inputs = {each["name"]: each for each in step.details.get("inputs", {}).get("parameters", [])}
         for output in step.details.get("outputs", {}).get("parameters", []):
             choices[output["name"]] = output.get("enum") or inputs.get(output["name"], {}).get("enum", [])
