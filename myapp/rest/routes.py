@@ -70,7 +70,9 @@ class Endpoint:
         self.method, self.path, self.handler, self.documented = method, path, handler, documented
         self.tag, self.dialect = router.tag, router.dialect
         hints = get_type_hints(handler, include_extras=True)
-        del hints["call"]
+        self.is_public = isinstance(router, PublicRouter)
+        if not self.is_public:
+            del hints["call"]
         self.returns: Any = hints.pop("return")
         self.status = 204 if self.returns is type(None) else status
         self.query: type[BaseModel] = hints.pop("query", Input)
@@ -109,3 +111,7 @@ class Router:
             return handler
 
         return register
+
+
+class PublicRouter(Router):
+    """Routes that answer anyone. Their handlers take nothing, so they can tell nothing of the installation."""

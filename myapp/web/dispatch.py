@@ -35,6 +35,9 @@ def route_for(
 
     async def serve(request: Request) -> Response:
         endpoint = by_method["GET" if request.method == "HEAD" else request.method]
+        if endpoint.is_public:
+            answer: Response = endpoint.handler()
+            return answer
         actor = await run_in_threadpool(authenticate, request)  # first, so that a stranger's body is never held
         if endpoint.body is Upload:
             arguments = (endpoint, installation, actor, request, _upload(request))
