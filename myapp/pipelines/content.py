@@ -38,6 +38,8 @@ class Content(BaseModel):
     """None if the graph has errors. Of an upload it may be any kind that runs."""
     library: list[dict[str, Any]] = []
     """The other documents of an uploaded file."""
+    pipeline_spec: dict[str, Any] | None = None
+    """The KFP 2 pipeline that `workflow` was translated from."""
 
     @property
     def specs(self) -> dict[TemplateRef, TemplateSpec]:

@@ -1,8 +1,8 @@
-"""Finds, makes, renames and deletes pipelines, and adds their versions."""
+"""Finds, makes, renames and deletes pipelines, and adds and deletes their versions."""
 
 from typing import NamedTuple
 
-from sqlalchemy import Select, or_, select
+from sqlalchemy import Select, func, or_, select
 from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session
 
@@ -11,7 +11,8 @@ from myapp.accounts.actors import Actor
 from myapp.audit.recording import record_change
 from myapp.errors import ConflictError, NotFoundError, blaming
 from myapp.names import check_name
-from myapp.pipelines.content import Content, content_of
+from myapp.pipelines.content import Content, content_from_graph, content_of
+from myapp.pipelines.graph import PipelineGraph
 from myapp.pipelines.models import Pipeline, PipelineVersion
 from myapp.pipelines.outlining import version_outline
 from myapp.projects.access import require_project
@@ -100,13 +101,18 @@ def add_version(
     base: int | None,
     note: str = "",
     restored_from: int | None = None,
+    *,
+    even_if_same: bool = False,
 ) -> Saved:
     """Of two who save from one `base`, the unique number lets one win. Without a base it follows the newest."""
     latest = latest_version(session, pipeline)
-    if content.is_same_work(content_of(latest)):
+    if not even_if_same and content.is_same_work(content_of(latest)):
         return Saved(latest, created=False)
     base = latest.number if base is None else require_version(session, pipeline, base).number
-    version = _new_version(actor, pipeline, base + 1, content, note)
+    if base != latest.number:
+        raise _overtaken(latest, base)
+    number = max(base, pipeline.highest_deleted_number or 0) + 1
+    version = _new_version(actor, pipeline, number, content, note)
     version.restored_from = restored_from
     try:
         with session.begin_nested():
@@ -116,8 +122,32 @@ def add_version(
             raise NotFoundError(f"The pipeline {pipeline.name!r} has just been deleted.") from None
         raise _overtaken(latest_version(session, pipeline), base) from None
     action = "pipeline.restore" if restored_from else "pipeline.save"
-    record_change(session, actor, action, pipeline.name, pipeline.project_id, pipeline=pipeline.id, version=base + 1)
+    record_change(session, actor, action, pipeline.name, pipeline.project_id, pipeline=pipeline.id, version=number)
     return Saved(version, created=True)
+
+
+def lock_pipeline(session: Session, pipeline: Pipeline) -> None:
+    """Makes those who add or delete its versions without a base take turns."""
+    locked = select(Pipeline).filter_by(id=pipeline.id).with_for_update(key_share=True)
+    if session.scalar(locked.execution_options(populate_existing=True)) is None:
+        raise NotFoundError(f"The pipeline {pipeline.name!r} has just been deleted.")
+
+
+def remove_version(session: Session, actor: Actor, pipeline: Pipeline, number: int) -> None:
+    """A pipeline always has a version, so an empty graph takes the place of its last."""
+    lock_pipeline(session, pipeline)
+    session.delete(require_version(session, pipeline, number))
+    pipeline.highest_deleted_number = highest = max(number, pipeline.highest_deleted_number or 0)
+    if session.scalar(versions_of(pipeline).limit(1)) is None:
+        empty = content_from_graph(session, pipeline.project_id, PipelineGraph())
+        session.add(_new_version(actor, pipeline, highest + 1, empty, ""))
+    details = {"pipeline": pipeline.id, "version": number}
+    record_change(session, actor, "pipeline.delete_version", pipeline.name, pipeline.project_id, **details)
+
+
+def version_before(session: Session, pipeline: Pipeline, number: int) -> int | None:
+    numbers = select(func.max(PipelineVersion.number)).filter_by(pipeline_id=pipeline.id)
+    return session.scalar(numbers.where(PipelineVersion.number < min(number, _LARGEST_NUMBER)))
 
 
 def _new_version(actor: Actor, pipeline: Pipeline, number: int, content: Content, note: str) -> PipelineVersion:

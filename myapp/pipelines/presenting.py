@@ -41,7 +41,7 @@ def pipeline_view(session: Session, pipeline: Pipeline) -> PipelineView:
 def run_summary(run: Run) -> PipelineRunSummary:
     return PipelineRunSummary.model_validate(
         {
-            **{name: getattr(run, name) for name in ("name", "phase", "created_at", "finished_at")},
+            **{name: getattr(run, name) for name in ("name", "display_name", "phase", "created_at", "finished_at")},
             "id": run.uid,
             "version": number_in_label(run.labels, VERSION_LABEL),
             "creator": run.creator.username if run.creator else None,

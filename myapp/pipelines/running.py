@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any
 
@@ -12,9 +12,10 @@ from cubeyard.workflow.document import Document
 from cubeyard.workflow.problems import Problem
 from myapp.accounts.actors import Actor
 from myapp.errors import InvalidInputError
-from myapp.pipelines.content import content_of
+from myapp.pipelines.content import Content, content_of
 from myapp.pipelines.earlier_runs import SOURCE_FIELD, EarlierRuns
 from myapp.pipelines.exporting import named_workflow
+from myapp.pipelines.macros import Macros
 from myapp.pipelines.models import Pipeline, PipelineVersion
 from myapp.pipelines.naming import PART_LABEL, PIPELINE_LABEL, SOURCE_RUN_LABEL, VERSION_LABEL
 from myapp.pipelines.parameters import form_refusal, parameter_problems, still_valid
@@ -48,6 +49,12 @@ class RunRequest:
     part: PartRequest | None = None
     destination: Destination = field(default_factory=Destination)
     experiment: str | None = None
+    annotations: Mapping[str, str] = field(default_factory=dict)
+    service_account: str | None = None
+    macros: Macros | None = None
+
+    def values_for(self, content: Content) -> dict[str, str]:
+        return self.macros.expand(content.parameters, self.parameters) if self.macros else dict(self.parameters)
 
 
 def prepare_run(
@@ -60,8 +67,8 @@ def prepare_run(
     request: RunRequest,
 ) -> Checked:
     """The slow half of starting a run, which only reads. Give the result to `submit_run`."""
-    content, values = content_of(version), dict(request.parameters)
-    workflow = content.require_workflow()
+    content = content_of(version)
+    workflow, values = content.require_workflow(), request.values_for(content)
     labels = {**request.labels, PIPELINE_LABEL: str(pipeline.id), VERSION_LABEL: str(version.number)}
     if asked := request.part:
         part = Part(content, asked.task, asked.mode)
@@ -75,13 +82,42 @@ def prepare_run(
         raise form_refusal(problems)
     if content.graph is not None:
         workflow = named_workflow(pipeline.name, workflow)
-    submission = Submission([Document(_labelled(workflow, labels))], list(map(Document, content.library)), values)
-    return check_submission(session, actor, submission, project_name, request.destination, request.experiment)
+    request = replace(request, parameters=values, labels=labels)
+    return _check(session, actor, project_name, workflow, content, request)
+
+
+def prepare_unsaved_run(
+    session: Session, actor: Actor, project_name: str, content: Content, request: RunRequest
+) -> Checked:
+    """The same for content that is no version in this project. Of its form, only the names bind."""
+    values, declared = request.values_for(content), {parameter.name for parameter in content.parameters}
+    if unknown := [each for each in parameter_problems(content, values) if each.path[-1] not in declared]:
+        raise form_refusal(unknown)
+    request = replace(request, parameters=values)
+    return _check(session, actor, project_name, content.require_workflow(), content, request)
+
+
+def with_service_account(document: Mapping[str, Any], account: str) -> dict[str, Any]:
+    spec = document["spec"]
+    if document["kind"] == "CronWorkflow":
+        return {**document, "spec": {**spec, "workflowSpec": {**spec["workflowSpec"], "serviceAccountName": account}}}
+    return {**document, "spec": {**spec, "serviceAccountName": account}}
 
 
 def suitable_runs(session: Session, storage: Storage, pipeline: Pipeline, part: Part) -> list[Run]:
     runs = session.scalars(runs_of(pipeline).limit(RUNS_SEARCHED)).all()
     return list(islice(filter(EarlierRuns(session, storage, part).suits, runs), RUNS_OFFERED))
+
+
+def _check(
+    session: Session, actor: Actor, project: str, workflow: Mapping[str, Any], content: Content, request: RunRequest
+) -> Checked:
+    if request.service_account:
+        workflow = with_service_account(workflow, request.service_account)
+    main, library = Document(_marked(workflow, request)), list(map(Document, content.library))
+    submission = Submission([main], library, request.parameters)
+    checked = check_submission(session, actor, submission, project, request.destination, request.experiment)
+    return replace(checked, uid=request.macros.run_uid) if request.macros else checked
 
 
 def _source_run(session: Session, actor: Actor, pipeline: Pipeline, part: Part, reference: str | None) -> Run | None:
@@ -106,13 +142,16 @@ def _label_problems(labels: Mapping[str, str]) -> Iterator[Problem]:
             yield Problem("Kubernetes would refuse this label.", fix, path=("body", "labels", name))
 
 
-def _labelled(document: Mapping[str, Any], labels: Mapping[str, str]) -> dict[str, Any]:
+def _marked(document: Mapping[str, Any], request: RunRequest) -> dict[str, Any]:
     """In the document, so that they count when a repeated request is told from another."""
 
     def added(metadata: Mapping[str, Any] | None) -> dict[str, Any]:
         own = (metadata or {}).get("labels") or {}
         kept = {name: value for name, value in own.items() if name not in (PART_LABEL, SOURCE_RUN_LABEL)}
-        return {**(metadata or {}), "labels": {**kept, **labels}}
+        marked = {**(metadata or {}), "labels": {**kept, **request.labels}}
+        if request.annotations:
+            marked["annotations"] = {**(marked.get("annotations") or {}), **request.annotations}
+        return marked
 
     if document["kind"] == "CronWorkflow":
         spec = document["spec"]

@@ -48,6 +48,7 @@ class Outline(View):
 class PipelineRunSummary(View):
     id: str
     name: str
+    display_name: str | None
     phase: RunPhase
     version: int | None
     creator: str | None

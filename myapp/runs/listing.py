@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from sqlalchemy import ColumnElement, Select, and_, exists, select
+from sqlalchemy import ColumnElement, Select, and_, exists, or_, select
 from sqlalchemy.orm import QueryableAttribute, Session, aliased
 
 from myapp.accounts.actors import Actor
@@ -20,7 +20,7 @@ class RunSearch:
     project: str | None = None
     phase: Sequence[str] = ()
     name: str = ""
-    """A part of the name."""
+    """A part of the name or of the display name."""
     creator: str | None = None
     experiment: str | None = None
     label: Sequence[str] = ()
@@ -63,7 +63,7 @@ def _conditions(search: RunSearch) -> list[ColumnElement[bool]]:
     if search.experiment is not None:
         conditions.append(Run.experiment_id.in_(select(Experiment.id).filter_by(name=search.experiment)))
     if search.name:
-        conditions.append(Run.name.contains(search.name, autoescape=True))
+        conditions.append(or_(*(each.contains(search.name, autoescape=True) for each in (Run.name, Run.display_name))))
     return conditions
 
 

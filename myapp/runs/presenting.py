@@ -20,7 +20,7 @@ _EXPLANATION = ("phase", "message", "reason", "cause", "next_step")
 _RUN_COLUMNS = (
     *_EXPLANATION,
     *("name", "cause_node_id", "attempt", "suspended", "shutdown", "trace_id", "labels", "priority"),
-    *("created_at", "started_at", "finished_at"),
+    *("display_name", "created_at", "started_at", "finished_at"),
 )
 _NODE_COLUMNS = (
     *_EXPLANATION,
@@ -122,6 +122,7 @@ def _values(values: Mapping[str, Any]) -> dict[str, Any]:
                 "path": one.get("path"),
                 "key": stored_key(one),
                 "url": one.get("http", {}).get("url"),
+                "archive": next((kind for kind in ("none", "tar", "zip") if kind in one.get("archive", {})), None),
                 "downloadable": is_downloadable(one),
             }
             for one in values.get("artifacts", [])

@@ -28,7 +28,7 @@ from myapp.runs.documents import stored_document, supplied_secrets
 from myapp.runs.experiments import find_or_create_experiment
 from myapp.runs.kubernetes.vetting import vet_run
 from myapp.runs.labels import index_labels
-from myapp.runs.models import KEY_LENGTH, Run, RunDocument
+from myapp.runs.models import DISPLAY_NAME_LENGTH, KEY_LENGTH, Run, RunDocument
 from myapp.runs.preparing import Prepared, Submission, prepare
 from myapp.runs.queueing.destinations import Candidates, Destination, candidates_for
 from myapp.runs.queueing.entering import destination_of, enter
@@ -37,6 +37,8 @@ from myapp.runs.retention.expiry import require_sources
 from myapp.runs.timeline import Entry, record
 from myapp.wake import DRIVERS
 
+RUN_NAME_ANNOTATION = "pipelines.kubeflow.org/run_name"
+DESCRIPTION_ANNOTATION = "workflows.argoproj.io/description"
 _SUFFIX_LETTERS = "bcdfghjklmnpqrstvwxz2456789"  # no vowels, so no words
 _LONGEST_PREFIX = 58
 _SOURCE_RUN_LABEL = "cubeyard/source-run"  # of a part of a pipeline, which is built on `runs` and cannot be imported
@@ -65,6 +67,8 @@ class Checked:
     demand: str | None = None
     """What it will ask of a quota, if it goes to Kubernetes."""
     resubmitted_from_id: int | None = None
+    uid: str | None = None
+    """The run's id, if its parameters had to know it beforehand."""
 
 
 def remember_rights(session: Session) -> None:
@@ -103,7 +107,8 @@ def submit_run(
     project, candidates = _allowed_place(session, actor, checked.project, destination)
     if idempotency_key is not None and not (0 < len(idempotency_key) <= KEY_LENGTH and idempotency_key.isprintable()):
         raise InvalidInputError(f"An idempotency key must have 1 to {KEY_LENGTH} printable characters.")
-    now, uid, metadata = utc_now(), str(uuid.uuid4()), prepared.workflow["metadata"]
+    now, uid, metadata = utc_now(), checked.uid or str(uuid.uuid4()), prepared.workflow["metadata"]
+    annotations = metadata.get("annotations") or {}
     name = metadata.get("name") or _generated_name(metadata.get("generateName") or "workflow-")
     if _SOURCE_RUN_LABEL in (metadata.get("labels") or {}):
         require_sources(session, project.id, prepared.workflow)
@@ -119,6 +124,8 @@ def submit_run(
             uid=uid,
             trace_id=secrets.token_hex(16),
             name=name,
+            display_name=str(annotations.get(RUN_NAME_ANNOTATION) or "")[:DISPLAY_NAME_LENGTH] or None,
+            description=str(annotations.get(DESCRIPTION_ANNOTATION) or "") or None,
             project_id=project.id,
             cluster_id=candidates.clusters[0].id,
             creator_id=actor.id,
@@ -129,7 +136,7 @@ def submit_run(
             priority=prepared.priority if destination.priority is None else destination.priority,
             parameters=prepared.parameters,
             labels=metadata.get("labels") or {},
-            annotations=metadata.get("annotations") or {},
+            annotations=annotations,
             created_at=now,
             suspended=prepared.suspended,
             shutdown=shutdown,

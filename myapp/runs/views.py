@@ -36,6 +36,8 @@ class QueuePlace(_View):
 class RunSummary(_View):
     id: str
     name: str
+    display_name: str | None = None
+    """What its submitter calls it, from the annotation `pipelines.kubeflow.org/run_name`."""
     project: str
     cluster: str
     """Until it is admitted to one of several, the one that it prefers."""
@@ -113,6 +115,8 @@ class ArtifactView(_View):
     """Its place among the project's artifacts."""
     url: str | None
     """Set for an HTTP artifact."""
+    archive: Literal["tar", "zip", "none"] | None = None
+    """How its template says to pack it. Without that, what a task saves is a .tgz."""
     downloadable: bool
 
 

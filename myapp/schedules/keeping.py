@@ -1,6 +1,7 @@
 """Makes, changes, pauses, resumes and deletes schedules."""
 
 from datetime import datetime
+from itertools import islice
 from typing import Any
 
 from sqlalchemy import func, select, update
@@ -10,7 +11,7 @@ from sqlalchemy.orm import Session
 from cubeyard.workflow.problems import Problem
 from myapp.accounts.actors import Actor
 from myapp.audit.recording import record_change
-from myapp.errors import ConflictError, blaming
+from myapp.errors import ConflictError, InvalidInputError, blaming
 from myapp.names import check_name
 from myapp.pipelines.keeping import require_pipeline, require_version
 from myapp.projects.access import require_project
@@ -26,8 +27,8 @@ from myapp.schedules.dependencies import (
 from myapp.schedules.finding import lock_schedule, lock_schedules, timing_of
 from myapp.schedules.inputs import NewScheduleInput, ScheduleInput, TimingInput
 from myapp.schedules.limits import MOST_SLOTS
-from myapp.schedules.models import Schedule, Slot
-from myapp.schedules.moments import read_bounds
+from myapp.schedules.models import Macros, Schedule, Slot
+from myapp.schedules.moments import SECOND, read_bounds
 from myapp.schedules.parameters import check_parameters
 from myapp.schedules.preparing import Preparer
 from myapp.schedules.retiming import carry_ignored_slots_over
@@ -52,11 +53,17 @@ def timing_columns(given: TimingInput, earlier: Schedule | None, now: datetime) 
 
 
 def check_schedule(
-    session: Session, storage: Storage, actor: Actor, project_name: str, given: ScheduleInput, now: datetime
+    session: Session,
+    storage: Storage,
+    actor: Actor,
+    project_name: str,
+    given: ScheduleInput,
+    now: datetime,
+    macros: Macros | None = None,
 ) -> None:
     """The slow half of saving, which only reads: could its next slot start?"""
     project = require_project(session, actor, project_name, "developer")
-    draft = Schedule(project_id=project.id, creator_id=actor.id, **_columns(actor, given, None, now))
+    draft = Schedule(project_id=project.id, creator_id=actor.id, macros=macros, **_columns(actor, given, None, now))
     with blaming("pipeline"):
         pipeline = require_pipeline(session, actor, project_name, given.pipeline)
     if given.version is not None:
@@ -80,6 +87,17 @@ def add_schedule(session: Session, actor: Actor, project_name: str, given: NewSc
     set_dependencies(session, schedule, given.dependencies, now)
     audit(session, actor, schedule, "create", pipeline=given.pipeline, cron=schedule.cron)
     return schedule
+
+
+def reach_back(schedule: Schedule, now: datetime) -> None:
+    """For a schedule that was just added: the clock also brings its slots since its start, as it does late ones."""
+    if schedule.start_at is None:
+        return
+    last = min(schedule.end_at or now, now)
+    past = list(islice(coming_slots(timing_of(schedule), schedule.start_at - SECOND, None, last), MOST_SLOTS + 1))
+    if len(past) > MOST_SLOTS:
+        raise InvalidInputError(f"Over {MOST_SLOTS:,} runs would be caught up since the start. Choose a later one.")
+    schedule.next_at = past[0] if past else schedule.next_at
 
 
 def change_schedule(session: Session, actor: Actor, schedule: Schedule, given: ScheduleInput, now: datetime) -> None:

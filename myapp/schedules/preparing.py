@@ -5,18 +5,22 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cache, partial
 
+from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from myapp.accounts.actors import Actor
+from myapp.database import utc_now
 from myapp.engine.values import timestamp
 from myapp.engine.variables import SCHEDULED_TIME
+from myapp.pipelines.macros import Macros
 from myapp.pipelines.naming import SCHEDULE_LABEL, SLOT_LABEL
 from myapp.pipelines.running import RunRequest, prepare_run
 from myapp.projects.models import Project
 from myapp.runs.queueing.destinations import LOWEST_PRIORITY, Destination
-from myapp.runs.submitting import Checked
+from myapp.runs.submitting import RUN_NAME_ANNOTATION, Checked
 from myapp.schedules.finding import timing_of, version_of, versions_of
 from myapp.schedules.models import Schedule, Slot
+from myapp.schedules.moments import shown
 from myapp.schedules.parameters import SlotFacts, fill_parameters
 from myapp.schedules.runners import require_runner, runner_id_of, username_of
 from myapp.sizing.applying import Sized, size_for_schedule
@@ -55,12 +59,21 @@ class Preparer:
         destination = Destination(options["cluster"], tuple(options["groups"]), options["priority"])
         values = self.parameters(runner, schedule, at)
         request = RunRequest(values, destination=destination, experiment=options["experiment"])
+        if schedule.macros:
+            title = f"{schedule.name} {shown(at, timing_of(schedule).zone)}"
+            macros = Macros(utc_now(), at, cache(partial(self._index, schedule, at)))
+            request = replace(request, annotations={RUN_NAME_ANNOTATION: title}, macros=macros)
         return prepare_run(self._session, self._storage, runner, project, *self._versions[what], request)
 
     def parameters(self, runner: Actor, schedule: Schedule, at: datetime) -> dict[str, str]:
         timing, creator = timing_of(schedule), self._username(schedule.creator_id) or ""
         facts = SlotFacts(at, timing.before(at), timing.zone, creator, runner.username)
         return fill_parameters(schedule.parameters, facts)
+
+    def _index(self, schedule: Schedule, at: datetime) -> int:
+        """Counted from the slots, so that several that start at once differ, and a slot's retries agree."""
+        earlier = select(func.count(Slot.id)).where(Slot.schedule_id == schedule.id, Slot.at < at)
+        return (self._session.scalar(earlier.where(Slot.state.not_in(("skipped", "ignored")))) or 0) + 1
 
 
 def _marked(checked: Checked, schedule: Schedule, slot: Slot) -> Checked:

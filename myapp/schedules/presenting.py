@@ -61,7 +61,7 @@ def schedule_view(session: Session, schedule: Schedule, now: datetime) -> Schedu
                 for each in dependencies_of(session, schedule)
             ],
             "state": "paused" if schedule.paused_at else "active" if schedule.next_at else "ended",
-            "problem": schedule.problem or _foreseen_problem(session, schedule),
+            "problem": problem_of(session, schedule),
             "creator": username_of(session, schedule.creator_id),
             "runner": username_of(session, schedule.runner_id),
             "recent_slots": [
@@ -107,7 +107,10 @@ def backfill_view(session: Session, backfill: Backfill) -> BackfillView:
     )
 
 
-def _foreseen_problem(session: Session, schedule: Schedule) -> str | None:
+def problem_of(session: Session, schedule: Schedule) -> str | None:
+    """What the tick last failed on, or else what would keep the next slot from starting."""
+    if schedule.problem:
+        return schedule.problem
     if schedule.pipeline_id is None:
         return PIPELINE_DELETED
     try:

@@ -5,7 +5,7 @@ from myapp.pipelines.content import Content, content_from_graph, content_of
 from myapp.pipelines.diffing import changes_between, moved_tasks
 from myapp.pipelines.exporting import export_yaml
 from myapp.pipelines.graph import PipelineGraph
-from myapp.pipelines.keeping import add_version, require_pipeline, require_version, versions_of
+from myapp.pipelines.keeping import add_version, require_pipeline, require_version, version_before, versions_of
 from myapp.pipelines.models import PipelineVersion
 from myapp.pipelines.naming import run_name_prefix
 from myapp.pipelines.presenting import version_summary, version_view
@@ -80,7 +80,8 @@ def diff_pipeline_versions(
     call: Call, project: str, pipeline: int, version: int, query: PipelineDiffQuery
 ) -> PipelineDiff:
     """What changed from another version to this one."""
-    found, base = require_pipeline(call.session, call.actor, project, pipeline), query.base or version - 1
+    found = require_pipeline(call.session, call.actor, project, pipeline)
+    base = query.base or version_before(call.session, found, version) or 0
     new = content_of(require_version(call.session, found, version))
     nothing = Content(graph=PipelineGraph())
     old = content_of(require_version(call.session, found, base)) if base else nothing

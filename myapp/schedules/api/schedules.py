@@ -172,6 +172,6 @@ def resume_schedule(call: Call, project: str, schedule: int, body: ResumeSchedul
 
 def _check(call: Call, project: str, body: ScheduleInput, schedule: int | None = None) -> None:
     with call.installation.database.read() as session:  # checking is slow, and must not hold the write lock
-        if schedule is not None:
-            require_schedule(session, call.actor, project, schedule, "developer")
-        check_schedule(session, call.installation.storage, call.actor, project, body, utc_now())
+        earlier = None if schedule is None else require_schedule(session, call.actor, project, schedule, "developer")
+        macros = earlier.macros if earlier else None
+        check_schedule(session, call.installation.storage, call.actor, project, body, utc_now(), macros)
