@@ -85,7 +85,10 @@ class Walk:
         names |= {name: str(value).format_map(names) for name, value in recipe.names.items()} | others
         query = {name: value.format_map(names) for name, value in recipe.options.get("params", {}).items()}
         self._client.cookies.clear()
-        options = recipe.options | {"params": query, "headers": world.headers[caller]}
+        options = recipe.options | {
+            "params": query,
+            "headers": recipe.options.get("headers", {}) | world.headers[caller],
+        }
         response = self._client.request(method, path.format_map(names), **options)
         state = world.state()
         world.restore(state)
