@@ -33,6 +33,7 @@ class Document:
 
     file: str = ""
     source: SourceMap | None = field(default=None, repr=False)
+    is_json: bool = False
 
     @property
     def kind(self) -> str:

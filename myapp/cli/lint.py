@@ -7,7 +7,9 @@ from typing import Annotated
 
 import typer
 
+from cubeyard.dsl.components.linting import read_laxly
 from cubeyard.dsl.components.reading import check_component, is_component
+from cubeyard.kubeflow import translated
 from cubeyard.workflow.library import Library
 from cubeyard.workflow.problems import InvalidDocumentError, Problem
 from cubeyard.workflow.reading import Document, read_file
@@ -23,7 +25,7 @@ def lint(
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the problems as a JSON list.")] = False,
 ) -> None:
-    """Check Argo documents and Kubeflow Pipelines components, and report every problem."""
+    """Check Argo documents, and pipelines and components of Kubeflow, and report every problem."""
     problems: list[Problem] = []
     supplied = _read_all(with_files or [], problems)
     documents = _read_all(files, problems)
@@ -49,9 +51,16 @@ def _read_all(files: list[Path], problems: list[Problem]) -> list[Document]:
     documents = []
     for file in files:
         try:
-            documents += read_file(file)
+            read = read_file(file)
         except InvalidDocumentError as error:
-            problems += error.problems
+            read, found = read_laxly(file, error)
+            problems += found
+        try:
+            read, warnings, _ = translated(read)
+        except InvalidDocumentError as error:
+            read, warnings = [], error.problems
+        documents += read
+        problems += warnings
     return documents
 
 

@@ -1,13 +1,14 @@
 """From an Argo or KFP file to a version's content, with its run form."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple
 
 from sqlalchemy.orm import Session
 
 from cubeyard.dsl.literals import is_marked, unescape
+from cubeyard.kubeflow import translated
 from cubeyard.workflow.document import Document
 from cubeyard.workflow.library import Library, effective_spec
 from cubeyard.workflow.normalizing import as_workflow, normalized
@@ -43,7 +44,7 @@ class Upload(NamedTuple):
 
 def read_upload(session: Session, project_id: int, data: bytes, file: str) -> Upload:
     """Raises InvalidDocumentError with every problem. It only reads."""
-    documents = read_documents(*pipeline_file(data, file))
+    documents, _, pipeline_spec = translated(read_documents(*pipeline_file(data, file)))
     _refuse_what_cannot_be_kept(documents)
     main = main_document(documents)
     others = [each for each in documents if each is not main]
@@ -71,10 +72,10 @@ def read_upload(session: Session, project_id: int, data: bytes, file: str) -> Up
     kfp_inputs = (
         {_text(each, "name"): each for each in inputs if isinstance(each, dict)} if isinstance(inputs, list) else {}
     )
-    shown = unescape if is_marked(annotations) else str
     declared = spec.get("arguments", {}).get("parameters", [])
-    form = [_form_field(each, kfp_inputs.get(each["name"], {}), shown) for each in declared]
-    content = Content(parameters=form, workflow=_as_kept(main.body), library=[each.body for each in others])
+    form = [_form_field(each, kfp_inputs.get(each["name"], {}), is_marked(annotations)) for each in declared]
+    bodies = [each.body for each in others]
+    content = Content(parameters=form, workflow=_as_kept(main.body), library=bodies, pipeline_spec=pipeline_spec)
     name = _text(described, "name") or metadata.get("name") or metadata.get("generateName", "").rstrip("-")
     description = _text(described, "description") or annotations.get("workflows.argoproj.io/description", "")
     return Upload(content, name.replace("/", "-")[:NAME_LENGTH].strip() or "pipeline", description.strip()[:4096])
@@ -85,9 +86,6 @@ def _refuse_what_cannot_be_kept(documents: list[Document]) -> None:
         if document.kind == "Secret":
             message = "The file holds a Secret, and every member of the project can read a pipeline."
             fix = "Take it out, and store it with `cubeyard apply`."
-        elif "pipelineInfo" in document.body or "pipelineSpec" in document.body:
-            message = "The file is in the format of KFP 2, which is not an Argo Workflow."
-            fix = "Compile the pipeline with kfp 1.8."
         elif "implementation" in document.body and not document.kind:
             message, fix = "The file is a component, not a pipeline.", "Import it as a job template."
         else:
@@ -116,19 +114,26 @@ def _text(fields: Mapping[str, Any], name: str) -> str:
     return value if isinstance(value, str) and not unusable_character(value) else ""
 
 
-def _form_field(parameter: Mapping[str, Any], kfp: Mapping[str, Any], shown: Callable[[str], str]) -> Argument:
+def _form_field(parameter: Mapping[str, Any], kfp: Mapping[str, Any], literal: bool) -> Argument:
+    """A `literal` Workflow is one of ours: it spells booleans as JSON does, and gives an optional None as empty."""
+    shown = unescape if literal else str
     given = parameter.get("value", parameter.get("default"))
     default = None if given is None else shown(given)
+    if literal and given is not None and ("{{" in given or (kfp.get("optional") is True and not default)):
+        default = None  # the form leaves it out, unless the user fills it in
     plain = Argument(
         name=parameter["name"],
         type="code" if "\n" in (default or "") else "text",
         default=default,
-        required=default is None and "valueFrom" not in parameter,
+        required=given is None and "valueFrom" not in parameter,
         help=shown(parameter.get("description", "")) or _text(kfp, "description"),
     )
-    if choices := parameter.get("enum"):
-        return plain.model_copy(update={"type": "choice", "choices": list(map(shown, choices))})
-    if (typing := _KFP_TYPES.get(_text(kfp, "type").lower())) is None:
+    listed = kfp.get("choices")
+    choices = [each for each in listed if isinstance(each, str)] if isinstance(listed, list) else []
+    if choices := list(map(shown, parameter.get("enum", []))) or choices:
+        return plain.model_copy(update={"type": "choice", "choices": choices})
+    type_name = _text(kfp, "type").lower()
+    if (typing := {"type": "boolean"} if literal and type_name == "boolean" else _KFP_TYPES.get(type_name)) is None:
         return plain
     typed = plain.model_copy(update={**typing, "default": default or None})  # KFP gives an optional one ''
     return plain if typed.default and problem_with(typed, typed.default) else typed

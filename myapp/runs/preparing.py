@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from cubeyard.dsl.literals import escape, is_marked, unescape
+from cubeyard.kubeflow import checked_texts, translated
 from cubeyard.workflow.document import Document
 from cubeyard.workflow.library import Library, effective_spec, referenced_templates
 from cubeyard.workflow.normalizing import as_workflow, normalized
@@ -74,13 +75,15 @@ class Prepared:
 
 def prepare(submission: Submission, stored_templates: Sequence[Mapping[str, Any]]) -> Prepared:
     """Raises InvalidDocumentError with every problem. Supplied objects hide the project's own of the same name."""
-    main = main_document(submission.documents)
-    others = [document for document in (*submission.documents, *submission.supplied) if document is not main]
+    documents, warnings, _ = translated(submission.documents)
+    main = main_document(documents)
+    others = [document for document in (*documents, *submission.supplied) if document is not main]
     own = [*others, main] if main.kind in _TEMPLATE_KINDS else others
     library = Library([*stored_templates, *own])
     literal = _takes_literal_values(main)
-    given = {name: escape(value) if literal else value for name, value in submission.parameters.items()}
-    problems = validate(main, library, submitting=True, parameters=given)
+    texts = checked_texts(main.body, submission.parameters)
+    given = {name: escape(value) if literal else value for name, value in texts.items()}
+    problems = [*warnings, *validate(main, library, submitting=True, parameters=given)]
     for name, value in submission.parameters.items():
         if character := unusable_character(name + value):
             problems.append(Problem(f"The parameter {name!r} holds {character}.", "Pass binary data as an artifact."))

@@ -38,10 +38,11 @@ def read_documents(data: bytes, file: str = "") -> list[Document]:
     """The documents of a file's content: at least one. Raises InvalidDocumentError."""
     with _refusing(file):
         _check_size(len(data))
-        sources = list(_objects(_parse(_decoded(data))))
+        text = _decoded(data)
+        sources, is_json = list(_objects(_parse(text))), bool(_STARTS_LIKE_JSON.match(text))
         if not sources:
             raise UnreadableError(1, "The file holds no document.", "A workflow starts with apiVersion and kind.")
-        return [Document(_typed(source, shape_of_kind(source.get("kind"))), file, source) for source in sources]
+        return [Document(_typed(each, shape_of_kind(each.get("kind"))), file, each, is_json) for each in sources]
 
 
 def parse_value(text: str) -> object:
