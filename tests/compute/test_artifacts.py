@@ -6,7 +6,7 @@ import zipfile
 
 import pytest
 
-from myapp.compute.local.archives import ArchiveError, UnpackLimits, unpack
+from cubeyard.archives import ArchiveError, UnpackLimits, unpack
 from myapp.engine.events import InputsStaged
 from myapp.storage.keys import artifact_key
 from tests.compute.harness import sh, tgz

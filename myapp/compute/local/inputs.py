@@ -6,8 +6,8 @@ Each attempt to start a task stages into a folder of its own, so a second attemp
 import os
 import threading
 
+from cubeyard import archives
 from cubeyard.workflow.models import Artifact
-from myapp.compute.local import archives
 from myapp.compute.local.runner.faults import TaskError, stopped_before_start
 from myapp.compute.local.runner.files import is_real_folder, is_within
 from myapp.compute.local.runner.journal import make_folder

@@ -8,8 +8,8 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import cast
 
+from cubeyard import archives
 from cubeyard.workflow.models import ARTIFACT_LOCATIONS, Artifact, Parameter
-from myapp.compute.local import archives
 from myapp.compute.local.inputs import archive_format
 from myapp.compute.local.planning import output_path
 from myapp.compute.local.runner.faults import Fault, TaskError, machine_fault

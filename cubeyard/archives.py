@@ -1,6 +1,7 @@
-"""Packs and unpacks artifacts. No archive can write outside its target."""
+"""Packs and unpacks artifacts. No archive can write outside its target. Internal."""
 
 import gzip
+import io
 import os
 import shutil
 import stat
@@ -11,7 +12,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import IO, Literal, NamedTuple
 
-Format = Literal["detect", "tar", "zip", "none"]
+Format = Literal["detect", "tar", "zip", "none", "plain-tar"]
+"""As in Argo, `tar` is gzipped."""
 
 _CHUNK = 1024 * 1024
 _MAX_HEADER_BYTES = 1024 * 1024
@@ -69,7 +71,10 @@ def unpack(source: str, target: str, kind: Format, limits: UnpackLimits = Unpack
         return
     tree = _Tree(f"{target}.unpacking", limits)
     try:
-        (_read_zip if kind == "zip" else _read_tar)(source, tree)
+        if kind == "zip":
+            _read_zip(source, tree)
+        else:
+            _read_tar(source, tree, gzipped=kind != "plain-tar")
         tree.finish()
     except (*_DAMAGED, RuntimeError, ValueError) as error:  # an encrypted zip, and a NUL in a name
         raise ArchiveError(f"it is not a sound {'zip' if kind == 'zip' else 'tar'} archive: {error}") from None
@@ -129,23 +134,33 @@ class _Tree:
             os.symlink(target, place)
 
 
-class _RationedGzip(gzip.GzipFile):
+class _Rationed(io.BufferedIOBase):
     """`tarfile` reads a header of any claimed size into memory, so reading is rationed between entries."""
 
-    ration: int | None = _MAX_HEADER_BYTES
+    def __init__(self, file: io.BufferedIOBase) -> None:
+        self._file = file
+        self.ration: int | None = _MAX_HEADER_BYTES
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
+        return self._file.seek(offset, whence)
+
+    def tell(self) -> int:
+        return self._file.tell()
 
     def read(self, size: int | None = -1) -> bytes:
         if self.ration is not None:
             self.ration -= self.ration + 1 if size is None or size < 0 else size
             if self.ration < 0:
                 raise ArchiveError(f"one of its headers is larger than {_MAX_HEADER_BYTES:,} bytes")
-        return super().read(size)
+        return self._file.read(size)
 
 
 @contextmanager
-def _open_tar(source: str) -> Iterator[tuple[tarfile.TarFile, _RationedGzip]]:
-    with _RationedGzip(source) as stream, tarfile.open(fileobj=stream, mode="r:") as archive:
-        yield archive, stream
+def _open_tar(source: str, *, gzipped: bool = True) -> Iterator[tuple[tarfile.TarFile, _Rationed]]:
+    with gzip.open(source) if gzipped else open(source, "rb") as file:
+        stream = _Rationed(file)
+        with tarfile.open(fileobj=stream, mode="r:") as archive:
+            yield archive, stream
 
 
 def _is_gzipped_tar(source: str) -> bool:
@@ -156,8 +171,8 @@ def _is_gzipped_tar(source: str) -> bool:
         return False
 
 
-def _read_tar(source: str, tree: _Tree) -> None:
-    with _open_tar(source) as (archive, stream):
+def _read_tar(source: str, tree: _Tree, *, gzipped: bool) -> None:
+    with _open_tar(source, gzipped=gzipped) as (archive, stream):
         while member := archive.next():
             stream.ration = None
             if member.isdir():
