@@ -65,10 +65,8 @@ class OnServer(HttpGateway):
             options["params"] = given["query"].model_dump(mode="json", exclude_none=True)
         if (body := given.get("body")) is not None:
             options |= {"content": body} if isinstance(body, bytes) else {"json": body.model_dump(mode="json")}
-        if endpoint.status != 204:
-            return endpoint.returns.model_validate(self._json(endpoint.method, path, **options))
-        with self._open(endpoint.method, path, **options):
-            return None
+        answer = self._json(endpoint.method, path, **options)
+        return None if endpoint.status == 204 else endpoint.returns.model_validate(answer)
 
 
 Routes = AtHome | OnServer

@@ -3,7 +3,7 @@ import pty
 import re
 from contextlib import suppress
 
-from myapp.cli.runs.lines import Lines
+from cubeyard.narration import Lines
 from myapp.cli.runs.tree import Tree
 from myapp.runs.views import LogChunk, NodeSummary
 from tests.api.conftest import finished, items, submit

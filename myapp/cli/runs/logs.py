@@ -7,9 +7,9 @@ from typing import Annotated
 
 import typer
 
+from cubeyard.narration import Lines
 from myapp.cli.runs.arguments import Attempt, RunArgument, TaskArgument, as_text, no_such_task
 from myapp.cli.runs.gateway import connect
-from myapp.cli.runs.lines import Lines
 from myapp.errors import NotFoundError
 from myapp.runs.views import LARGEST_NUMBER, NodeSummary, StreamQuery
 

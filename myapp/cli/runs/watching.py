@@ -2,19 +2,16 @@
 
 import os
 import sys
-from collections import defaultdict
 from collections.abc import Collection, Iterator
 from contextlib import closing
 from functools import partial
 from itertools import dropwhile
 from typing import NoReturn, Protocol
 
+from cubeyard.narration import Lines, narrate
 from myapp.cli.runs.gateway import Gateway
-from myapp.cli.runs.lines import Lines
-from myapp.cli.runs.text import elapsed, harmless, print_json, remark
-from myapp.runs.views import EventView, LogChunk, Part, RunSummary, RunUpdate, StreamQuery
-
-_ROUTINE = ("saved", "queued", "granted", "staged")
+from myapp.cli.runs.text import elapsed, print_json, remark
+from myapp.runs.views import EventView, Part, RunSummary, RunUpdate, StreamQuery
 
 
 class Display(Protocol):
@@ -43,7 +40,7 @@ def watch(gateway: Gateway, run: RunSummary, *, logs: bool, after: Collection[st
         for update in updates:
             events = list(dropwhile(partial(_is_none_of, after), update.events)) if after else update.events
             after = () if events else after
-            text = "".join(_narrate(lines, events, update.logs, live))
+            text = "".join(narrate(lines, events, update.logs, live=live))
             display.show(update, text + (lines.end_line() if live else ""))
             run = update.run
         display.show(RunUpdate(run=run, nodes=[], events=[], logs=[]), lines.end())
@@ -79,29 +76,5 @@ def _display(live: bool) -> Display:
     return LiveDisplay()
 
 
-def _narrate(lines: Lines, events: list[EventView], chunks: list[LogChunk], live: bool) -> Iterator[str]:
-    """A task's output comes between its start and its end."""
-    by_node: dict[str, list[LogChunk]] = defaultdict(list)
-    for chunk in chunks:
-        by_node[chunk.node_id].append(chunk)
-    for event in events:
-        if event.type == "ended" and event.node_id:
-            yield from map(lines.add, by_node.pop(event.node_id, ()))
-            yield lines.end_task(event.node_id)
-        if _is_worth_a_line(event, live):
-            advice = f" {event.next_step}" if event.type == "waiting" and event.next_step else ""
-            level = "warning: " if event.level == "warning" else ""
-            yield f"{lines.end_line()}{level}{harmless(event.message + advice)}\n"
-    for rest in by_node.values():
-        yield from map(lines.add, rest)
-
-
 def _is_none_of(types: Collection[str], event: EventView) -> bool:
     return event.type not in types
-
-
-def _is_worth_a_line(event: EventView, live: bool) -> bool:
-    if event.type in _ROUTINE or (event.node_id is None and event.type in ("started", "ended")):
-        return False
-    notable = event.level != "info" and event.reason != "Stopped"
-    return not live or notable or event.node_id is None  # the tree shows the rest

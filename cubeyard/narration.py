@@ -1,17 +1,43 @@
-"""Joins the chunks of many logs into whole lines, each with its task's label before it."""
+"""Tells a run as text: its events, and its logs in whole lines, each with its task's label before it. Internal."""
 
 import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import Protocol
 
-from myapp.cli.runs.text import harmless
-from myapp.runs.views import LogChunk
+from cubeyard.wording import harmless
 
 _HELD_CHARACTERS = 128 * 1024
 """A longer line is written in parts. It stays one line unless something else is written between them."""
 _REDRAWN = re.compile(r"^[^\n]*\r(?=[^\r\n])|\r", re.MULTILINE)
 _CONTROLS_BUT_COLOURS = re.compile("\x1b(?!\\[[0-9;]*m)|[\0-\x08\x0b-\x1a\x1c-\x1f\x7f-\x9f]")
 _RESET, _DIM = "\x1b[0m", "\x1b[2m"
+_ROUTINE = ("saved", "queued", "granted", "staged")
 
 _Source = tuple[str, int, str]
+
+
+class LogChunk(Protocol):
+    node_id: str
+    attempt: int
+    label: str
+    container: str
+    text: str
+
+
+class Event(Protocol):
+    @property
+    def node_id(self) -> str | None: ...
+    @property
+    def type(self) -> str: ...
+    @property
+    def level(self) -> str: ...
+    @property
+    def message(self) -> str: ...
+    @property
+    def reason(self) -> str | None: ...
+    @property
+    def next_step(self) -> str | None: ...
 
 
 class Lines:
@@ -66,3 +92,27 @@ class Lines:
             return ""
         label = harmless(chunk.label if chunk.container == "main" else f"{chunk.label}/{chunk.container}")
         return f"{_RESET}{_DIM}{label} |{_RESET} " if self._styled else f"{label} | "
+
+
+def narrate(lines: Lines, events: Iterable[Event], chunks: Iterable[LogChunk], *, live: bool) -> Iterator[str]:
+    """A task's output comes between its start and its end. `live` leaves out what a display beside it shows."""
+    by_node: dict[str, list[LogChunk]] = defaultdict(list)
+    for chunk in chunks:
+        by_node[chunk.node_id].append(chunk)
+    for event in events:
+        if event.type == "ended" and event.node_id:
+            yield from map(lines.add, by_node.pop(event.node_id, ()))
+            yield lines.end_task(event.node_id)
+        if _is_worth_a_line(event, live):
+            advice = f" {event.next_step}" if event.type == "waiting" and event.next_step else ""
+            level = "warning: " if event.level == "warning" else ""
+            yield f"{lines.end_line()}{level}{harmless(event.message + advice)}\n"
+    for rest in by_node.values():
+        yield from map(lines.add, rest)
+
+
+def _is_worth_a_line(event: Event, live: bool) -> bool:
+    if event.type in _ROUTINE or (event.node_id is None and event.type in ("started", "ended")):
+        return False
+    notable = event.level != "info" and event.reason != "Stopped"
+    return not live or notable or event.node_id is None

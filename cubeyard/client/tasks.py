@@ -1,0 +1,117 @@
+"""The tasks of a run."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
+from typing import TYPE_CHECKING, Any, Self
+
+from cubeyard.client.artifacts import Artifact
+from cubeyard.client.errors import ConflictError, InvalidInputError, NotFoundError
+from cubeyard.client.logs import LogLine
+from cubeyard.client.records import Field, Instant, Record
+from cubeyard.client.results import only_output, output_values
+from cubeyard.client.transport import Json
+
+if TYPE_CHECKING:
+    from cubeyard.client.run import Run
+
+GROUPS = ("DAG", "Steps")
+_SCAFFOLDING = ("TaskGroup", "StepGroup")
+
+
+class Task(Record):
+    """One task of a run, with all its tries. The attributes are as they were last read."""
+
+    id = Field[str]()
+    phase = Field[str]()
+    """A run's phases, `Skipped` or `Omitted`."""
+    reason = Field[str | None]()
+    cause = Field[str | None]()
+    next_step = Field[str | None]()
+    cached = Field[bool]()
+    started_at = Instant[datetime | None]()
+    finished_at = Instant[datetime | None]()
+
+    def __init__(self, run: "Run", view: Json) -> None:
+        super().__init__(run._project, view)
+        self._run = run
+
+    @property
+    def name(self) -> str:
+        return str(self._view["label"])
+
+    def refresh(self) -> Self:
+        self._view = self._connection.get(self._route(), attempt=self._view["attempt"])
+        return self
+
+    @property
+    def outputs(self) -> dict[str, Any]:
+        """Python values for a task of the SDK, and text for any other."""
+        outputs = self._outputs()
+        if self.finished_at is None:
+            raise ConflictError(f"The task {self.name} has not ended, so it has no outputs yet.")
+        return output_values(outputs, typed=self._run._has_typed_outputs(self._view["template"]))
+
+    @property
+    def output(self) -> Any:
+        """Its only output."""
+        return only_output(f"The task {self.name}", self.outputs)
+
+    def artifacts(self) -> list[Artifact]:
+        found = (each | {"task": self.name} for each in self._outputs()["artifacts"] if each["downloadable"])
+        query = {"attempt": self._view["attempt"]}
+        return [Artifact(self._project, each, self._route("artifacts", each["name"]), query) for each in found]
+
+    def artifact(self, name: str) -> Artifact:
+        artifacts = {each.name: each for each in self.artifacts()}
+        if name not in artifacts:
+            raise NotFoundError(f"The task {self.name} has no artifact {name!r}. It has: {listed(artifacts)}.")
+        return artifacts[name]
+
+    def logs(self, *, container: str | None = None, tail: int | None = None) -> str:
+        return self._run.logs(self.id, container=container, tail=tail)
+
+    def stream_logs(self, *, container: str | None = None, tail: int | None = None) -> Iterator[LogLine]:
+        return self._run.stream_logs(self.id, container=container, tail=tail)
+
+    def __repr__(self) -> str:
+        return f"Task(name={self.name!r}, phase={self.phase!r})"
+
+    def _outputs(self) -> Json:
+        if "outputs" not in self._view or self.finished_at is None:
+            self.refresh()
+        return dict(self._view["outputs"])
+
+    def _route(self, *parts: str) -> str:
+        return self._run._route("nodes", self.id, *parts)
+
+
+def tasks_among(nodes: Sequence[Json], *, groups: bool) -> list[Json]:
+    """A Retry node stands for its tries. `groups` keeps nested pipelines, and a pod's containers."""
+    retries = {node["id"] for node in nodes if node["type"] == "Retry"}
+    tries = [node for node in nodes if node["owner_id"] in retries and not node["hook"]]
+    dropped = {node["id"] for node in tries}
+    if not groups:
+        dropped |= {node["owner_id"] for node in tries if node["type"] in GROUPS}
+    kinds = _SCAFFOLDING if groups else (*_SCAFFOLDING, *GROUPS, "Container")
+    return [node for node in nodes if node["id"] not in dropped and node["type"] not in kinds]
+
+
+def maker_of(run: "Run", artifact: str) -> Task:
+    nodes = list(run._connection.items(run._route("nodes")))
+    root = [node for node in nodes if node["id"] == run.name and artifact in node["artifacts"]]
+    makers = root or [node for node in tasks_among(nodes, groups=False) if artifact in node["artifacts"]]
+    if not makers:
+        others = listed(each for node in nodes for each in node["artifacts"])
+        raise NotFoundError(f"No task of {run.name} has an artifact {artifact!r}. They have: {others}.")
+    one_task_of([node["label"] for node in makers], f"have an artifact {artifact!r}")
+    return Task(run, makers[0])
+
+
+def one_task_of(names: Sequence[str], what: str) -> None:
+    """Refuses a choice among several."""
+    if len(names) > 1:
+        raise InvalidInputError(f"{len(names)} tasks {what}. Name one, such as {listed(names, 3)}.")
+
+
+def listed(names: Iterable[str], most: int = 20) -> str:
+    return ", ".join(list(dict.fromkeys(names))[:most]) or "none"
