@@ -39,7 +39,9 @@ def texts_of(parameters: Parameters | None, spellings: Mapping[str, Collection[s
 
 
 def _text(value: object) -> str:
-    if not isinstance(value, str | int | float | list | tuple | dict | None):
+    if value is None:
+        return ""  # which is how a run says that an optional parameter is absent
+    if not isinstance(value, str | int | float | list | tuple | dict):
         value = _plain(value)
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=_plain)
 
@@ -72,13 +74,14 @@ class Loaded:
 def load(source: Source) -> Loaded:
     if isinstance(source, Mapping):
         return Loaded(_json_of(source))
-    if isinstance(source, str | os.PathLike) and Path(source).suffix != ".py":
-        return Loaded(_read(Path(source)), os.fspath(source))
-
     from cubeyard import dsl
     from cubeyard.dsl.loading import load_pipeline
+    from cubeyard.dsl.names import PYTHON_FILE
 
-    pipeline = load_pipeline(Path(source)) if isinstance(source, str | os.PathLike) else source
+    path = os.path.expanduser(source) if isinstance(source, str | os.PathLike) else None
+    if path is not None and not PYTHON_FILE.fullmatch(path):
+        return Loaded(_read(Path(path)), path)
+    pipeline = source if path is None else load_pipeline(path)
     if not isinstance(pipeline, dsl.Pipeline):
         raise TypeError(
             f"Give a function with @dsl.pipeline, a Workflow as a dict, or a path, not {type(source).__name__}."
@@ -95,7 +98,7 @@ def _json_of(document: Mapping[str, Any]) -> bytes:
 
 def _read(path: Path) -> bytes:
     try:
-        with path.expanduser().open("rb") as file:
+        with path.open("rb") as file:
             data = file.read(_LARGEST_REQUEST_BYTES + 1)
     except OSError as error:
         advice = "" if path.suffix else " For a stored pipeline, give `client.pipelines.get(NAME)`."

@@ -5,8 +5,10 @@ a container's command and variables. So text travels *escaped*: `$$` for `$`, an
 between two braces. Argo finds no tag in it, and Kubernetes' one pass restores it.
 """
 
+import json
 import re
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from typing import Any
 
 EMPTY_VARIABLE = "CUBEYARD_EMPTY"
@@ -16,7 +18,10 @@ MARK = {"cubeyard/values": "literal"}
 """The annotation of a Workflow whose parameters hold escaped text."""
 TITLE = "cubeyard/title"
 """A template's annotation with the escaped name to show. Argo fails a node whose own display name is not ASCII."""
+JSON_ITEMS = {"cubeyard/item-format": "json"}
+"""The annotation of a template that is called for each item of a loop, whose items are strings that hold JSON."""
 
+_ITEM = re.compile(r"\((\d+):([^)]*)\)")
 _SPECIAL = re.compile(r"\$(?=[$(]|\Z)|\{(?=\{|\Z)")  # also at the end, since other text may follow
 _ESCAPED = re.compile(rf"\$\$|\$\(?{EMPTY_VARIABLE}\)?")  # the name of a loop's node lacks the parentheses
 _ESCAPED_EXACTLY = re.compile(rf"\$\$|{re.escape(NOTHING)}")
@@ -45,8 +50,17 @@ def unescape(escaped: str) -> str:
     return _ESCAPED_EXACTLY.sub(_restored, escaped)
 
 
-def unescape_node_name(name: str) -> str:
-    return _ESCAPED.sub(_restored, name)
+def node_title(annotations: Mapping[str, str], suffix: str) -> str | None:
+    """For a node of a template with these annotations. `suffix` names its item and attempt."""
+    if not (title := annotations.get(TITLE)):
+        return None
+    if JSON_ITEMS.items() <= annotations.items() and (item := _ITEM.match(suffix)):
+        with suppress(ValueError):
+            text = json.loads(f'"{item[2]}"').replace(",\n", ",")
+            text = json.loads(text) if text.startswith('"') else text
+            if text.isprintable():
+                return f"{unescape(title)}({item[1]}:{text}){suffix[item.end() :]}"
+    return unescape(title) + _ESCAPED.sub(_restored, suffix)
 
 
 def escape_json(text: str) -> str:

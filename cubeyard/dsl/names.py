@@ -6,6 +6,8 @@ import re
 JOB_TEMPLATE_ANNOTATION = "cubeyard/job-template"
 LOOP_ANNOTATION = "cubeyard/loop"
 """Marks the DAG that exists only to hold a loop."""
+LOOP_SUFFIX = "--loop"
+"""Ends the name of that DAG."""
 ACCELERATOR_MODEL = "cubeyard/accelerator-model"
 """A template's annotation."""
 ACCELERATOR_MEMORY = "cubeyard/accelerator-memory"
@@ -17,6 +19,8 @@ INPUTS_FOLDER = "/tmp/inputs"
 OUTPUTS_FOLDER = "/tmp/outputs"
 RENDERED_OUTPUTS = ("mlpipeline-ui-metadata", "mlpipeline-metrics")
 """The run page shows the outputs of these names."""
+PYTHON_FILE = re.compile(r"(.*\.py)(?::(\w+))?", re.IGNORECASE | re.DOTALL)
+"""`train.py`, or `train.py:nightly` for one of its pipelines."""
 
 # No name that is kept holds `--`, so those that a compiler makes cannot clash with one.
 _VALUE_NAME = re.compile(r"(?=.{1,100}$)\w+(?:-\w+)*", re.ASCII)

@@ -9,6 +9,7 @@ import typer
 
 from cubeyard.dsl.components.linting import read_laxly
 from cubeyard.dsl.components.reading import check_component, is_component
+from cubeyard.dsl.names import PYTHON_FILE
 from cubeyard.kubeflow import translated
 from cubeyard.workflow.library import Library
 from cubeyard.workflow.problems import InvalidDocumentError, Problem
@@ -19,16 +20,18 @@ _REFUSED = 2
 
 
 def lint(
-    files: Annotated[list[Path], typer.Argument(help="YAML or JSON files. They may refer to each other.")],
+    files: Annotated[list[Path], typer.Argument(help="YAML, JSON or Python files. They may refer to each other.")],
     with_files: Annotated[
         list[Path] | None, typer.Option("--with", help="A file of templates that the others refer to. Repeatable.")
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the problems as a JSON list.")] = False,
 ) -> None:
-    """Check Argo documents, and pipelines and components of Kubeflow, and report every problem."""
+    """Check Argo documents, SDK files, and pipelines and components of Kubeflow, and report every problem."""
     problems: list[Problem] = []
     supplied = _read_all(with_files or [], problems)
-    documents = _read_all(files, problems)
+    programs = [file for file in files if PYTHON_FILE.fullmatch(str(file))]
+    documents = _read_all([file for file in files if file not in programs], problems)
+    problems += [problem for program in programs for problem in _mistakes_in(program)]
     library = Library([*supplied, *documents])
     for document in documents:
         problems += check_component(document)[1] if is_component(document) else validate(document, library)
@@ -42,7 +45,9 @@ def lint(
         for problem in problems:
             typer.echo(str(problem).encode(errors="backslashreplace").decode())  # a file's name may not be Unicode
         summary = f"{_counted(errors, 'error')} and {_counted(len(problems) - errors, 'warning')}."
-        typer.echo(summary if problems else f"No problems in {_counted(len(documents), 'document')}.", err=True)
+        typer.echo(
+            summary if problems else f"No problems in {_counted(len(documents) + len(programs), 'document')}.", err=True
+        )
     if errors:
         raise typer.Exit(_REFUSED)
 
@@ -62,6 +67,16 @@ def _read_all(files: list[Path], problems: list[Problem]) -> list[Document]:
         documents += read
         problems += warnings
     return documents
+
+
+def _mistakes_in(program: Path) -> list[Problem]:
+    from myapp.cli.python_files import compiled
+
+    try:
+        compiled(str(program), "default")
+    except InvalidDocumentError as error:
+        return error.problems
+    return []
 
 
 def _counted(count: int, noun: str) -> str:

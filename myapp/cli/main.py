@@ -16,7 +16,8 @@ from myapp.supervisor.lifeline import hold_lifeline
 COMMANDS = {
     # The target is a function, or a Typer of subcommands. The summary is for `cubeyard --help`.
     "up": ("myapp.cli.up:up", "Start the whole platform on this machine."),
-    "run": ("myapp.cli.runs.starting:run", "Run a Workflow to its end."),
+    "run": ("myapp.cli.runs.starting:run", "Run a pipeline to its end."),
+    "compile": ("myapp.cli.python_files:compile_file", "Print the Workflow of a Python file's pipeline."),
     "runs": ("myapp.cli.runs.reading:runs", "List runs, newest first."),
     "show": ("myapp.cli.runs.reading:show", "Show a run's tasks and outputs, or one task."),
     "timeline": ("myapp.cli.runs.reading:timeline", "Say what happened in a run, and why."),

@@ -7,7 +7,7 @@ import typer
 
 from myapp.cli.calling import PAGE, Routes, checked, items_of, routes
 from myapp.cli.listing import show, tell
-from myapp.cli.runs.arguments import ListJson, Project, as_text, read_input
+from myapp.cli.runs.arguments import ListJson, Project, as_text, read_pipeline
 from myapp.cli.runs.text import local_time
 from myapp.errors import NotFoundError
 from myapp.pipelines.api import pipelines as api
@@ -30,14 +30,14 @@ def list_pipelines(project: Project = DEFAULT_PROJECT, as_json: ListJson = False
 @pipeline.command()
 def upload(
     name: Annotated[str, typer.Argument(metavar="PIPELINE", callback=as_text, help="The pipeline's name.")],
-    file: Annotated[str, typer.Argument(metavar="FILE", help="YAML, JSON, zip or tar.gz, or - for standard input.")],
+    file: Annotated[str, typer.Argument(metavar="FILE", help="Python, YAML, JSON, zip, tar.gz, or - for stdin.")],
     note: Annotated[str, typer.Option(metavar="TEXT", callback=as_text, help="What this version changes.")] = "",
     project: Project = DEFAULT_PROJECT,
     as_json: ListJson = False,
 ) -> None:
-    """Make a pipeline of an Argo or KFP file, or give the one of this name its next version."""
+    """Make a pipeline of a Python, Argo or KFP file, or give the one of this name its next version."""
     with routes() as opened:
-        read, is_new = read_input(file), True
+        read, is_new = read_pipeline(file, project), True
         if found := _find(opened, project, name):
             query = checked(VersionUploadQuery, note=note, file=read.name)
             is_new = opened.call(upload_pipeline_version, project, found.id, query, read.data).created

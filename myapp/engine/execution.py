@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Final
 
-from cubeyard.dsl.literals import TITLE, unescape, unescape_node_name
+from cubeyard.dsl.literals import node_title
 from cubeyard.workflow.models import Template, WorkflowSpec, WorkflowStep
 from myapp.engine.actions import Action
 from myapp.engine.catalog import Catalog, Found, Source
@@ -180,12 +180,12 @@ class Execution:
     def _title(self, call: Call) -> str | None:
         """Unlike Argo's display name, it is also that of a skipped task, and keeps an item's or attempt's suffix."""
         try:
-            title = self.catalog.find(call.step, call.source).template.get("annotations", {}).get(TITLE)
+            annotations = self.catalog.find(call.step, call.source).template.get("annotations", {})
         except SetupError:
             return None
-        if not title or not call.boundary or call.hooked:
+        if not call.boundary or call.hooked:
             return None
-        return unescape(title) + unescape_node_name(call.short_name.removeprefix(call.step["name"]))
+        return node_title(annotations, call.short_name.removeprefix(call.step["name"]))
 
     def fail(self, node: Node, diagnosis: Diagnosis, phase: Phase = Phase.ERROR) -> None:
         self.graph.finish(node, self.now, phase, diagnosis.cause, diagnosis)

@@ -162,7 +162,7 @@ def _keep_last(path: str, numbers: list[tuple[str, float]], percentage: bool) ->
     try:
         known = _read(file)
         for quoted, number in numbers:
-            key, text = f'\n{{"name": {quoted}, "numberValue": '.encode(), str(number)
+            key, text = b'\n{"name": %s, "numberValue": ' % quoted.encode(), str(number)
             value = f'{_NOT_FINITE.get(text, text):{_NUMBER_WIDTH}}, "format": {style:12}'.encode()
             if key not in known:
                 _append(file, b"metrics", key + value + b"}", _MAX_METRICS, unless=key)

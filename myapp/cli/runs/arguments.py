@@ -1,11 +1,14 @@
 """The arguments and options that several verbs share."""
 
+import json
 import os
 import sys
+from collections.abc import Mapping
 from typing import Annotated
 
 import typer
 
+from cubeyard.dsl.names import PYTHON_FILE
 from cubeyard.workflow.limits import MAX_FILE_BYTES
 from myapp.cli.runs.gateway import File, Gateway
 from myapp.errors import InvalidInputError, NotFoundError
@@ -71,6 +74,16 @@ def read_input(path: str) -> File:
             return File(os.fsencode(path).decode(errors="replace"), stream.read(MAX_FILE_BYTES + 1))
     except OSError as error:
         raise InvalidInputError(f"{path} cannot be read: {error.strerror}. Name a YAML or JSON file.") from None
+
+
+def read_pipeline(path: str, project: str, parameters: Mapping[str, str] | None = None) -> File:
+    """A Python file is compiled here, where its imports are."""
+    if not PYTHON_FILE.fullmatch(path):
+        return read_input(path)
+    from myapp.cli.python_files import compiled
+
+    name = os.fsencode(path).decode(errors="replace")
+    return File(f"{name} (compiled)", json.dumps(compiled(path, project, parameters)).encode())
 
 
 def no_such_task(run: str, task: str) -> NotFoundError:

@@ -15,17 +15,17 @@ from myapp.cli.runs.arguments import (
     as_name,
     parse_parameters,
     read_input,
+    read_pipeline,
 )
 from myapp.cli.runs.gateway import Gateway, RunRequest, connect
 from myapp.cli.runs.interrupts import stopping_on_signals
 from myapp.cli.runs.text import print_json, remark
 from myapp.cli.runs.watching import conclude, short_id, watch
-from myapp.errors import InvalidInputError
 from myapp.runs.views import RunView, SubmittedRun
 
 
 def run(
-    file: Annotated[str, typer.Argument(metavar="FILE", help="A Workflow in YAML or JSON, or - for standard input.")],
+    file: Annotated[str, typer.Argument(metavar="FILE", help="Python, YAML or JSON, or - for standard input.")],
     parameters: Parameters = None,
     supplied: Annotated[
         list[str] | None,
@@ -48,15 +48,13 @@ def run(
     idempotency_key: IdempotencyKey = None,
     as_json: WorkflowJson = False,
 ) -> None:
-    """Run a Workflow to its end. Progress and logs go to standard error.
+    """Run a pipeline to its end. Progress and logs go to standard error.
 
     Ctrl-C stops the run and waits for its exit handlers. A second one ends those too.
     """
     with connect() as gateway:
-        if file.lower().endswith(".py"):
-            raise InvalidInputError(f"{file} is Python, which this release cannot run. Give a YAML or JSON Workflow.")
-        files = [read_input(path) for path in (file, *(supplied or ()))]
         values = parse_parameters(parameters)
+        files = [read_pipeline(file, project, values), *map(read_input, supplied or ())]
         names = [str(as_name(name)) for name in groups or ()]
         request = RunRequest(
             files[0], files[1:], values, project, cluster, idempotency_key, experiment, names, priority

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from cubeyard.dsl.literals import escape, escape_json, escaping, escaping_json, quoted, unescaping
-from cubeyard.dsl.names import LOOP_ANNOTATION, value_name
+from cubeyard.dsl.names import LOOP_ANNOTATION, LOOP_SUFFIX, value_name
 from cubeyard.dsl.texts import Computed, member, reference
 from myapp.pipelines.compiling.caching import ORIGIN, origin_input
 from myapp.pipelines.compiling.leaves import without_empty
@@ -42,7 +42,7 @@ class Caller:
 
     def wrapped(self) -> tuple[dict[str, Any], dict[str, Any]]:
         """The task, and a DAG for its loop. Only a DAG can limit a loop, or collect its values as exact text."""
-        step, name = self._step, f"{self._step.name}--loop"
+        step, name = self._step, f"{self._step.name}{LOOP_SUFFIX}"
         assert step.task.loop
         condition = step.task.condition
         for_each_item = condition is not None and "item" in (condition.left.kind, condition.right.kind)

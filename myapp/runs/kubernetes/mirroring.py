@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from cubeyard.dsl.literals import TITLE
 from cubeyard.workflow.models import Template
 from myapp.compute.kubernetes.workflows.nodes import Reported, ReportedNodes, moment
 from myapp.engine.diagnosis import Diagnosis
@@ -40,9 +39,6 @@ class NodeMirror:
     ) -> None:
         self._name, self._state, self._graph = name, state, graph
         self._templates, self._logs = templates, logs
-        self._titles = {
-            name: title for name, each in templates.items() if (title := each.get("annotations", {}).get(TITLE))
-        }
         self._known = {node.id for node in graph}
         self._held: dict[str, datetime] = {}
         """Until when each task that Argo has ended may wait for its pod or its log."""
@@ -53,7 +49,7 @@ class NodeMirror:
 
     def add_newcomers(self, seen: Sighting) -> None:
         for reported in seen.nodes.newcomers(self._known):
-            node = seen.nodes.first_sight(reported, self._titles, seen.now)
+            node = seen.nodes.first_sight(reported, self._templates, seen.now)
             if node.owner_id:
                 node.started_at = max(node.started_at, self._graph[node.owner_id].started_at)
             self._known.add(self._graph.add(node).id)

@@ -7,8 +7,8 @@ from datetime import datetime, timedelta
 from graphlib import TopologicalSorter
 from typing import Any
 
-from cubeyard.dsl.literals import unescape, unescape_node_name
-from cubeyard.workflow.models import Outputs
+from cubeyard.dsl.literals import node_title
+from cubeyard.workflow.models import Outputs, Template
 from myapp.engine.state import Memoization, Node, NodeType, Phase
 
 Reported = dict[str, Any]
@@ -47,14 +47,14 @@ class ReportedNodes:
             yield from sorted((new[node_id] for node_id in ready), key=_age_and_name)
             order.done(*ready)
 
-    def first_sight(self, reported: Reported, titles: Mapping[str, str], now: datetime) -> Node:
-        """What never changes. `titles` are the editor's names of tasks, by template."""
+    def first_sight(self, reported: Reported, templates: Mapping[str, Template], now: datetime) -> Node:
+        """What never changes."""
         flags, boundary = reported.get("nodeFlag") or {}, self.by_id.get(reported.get("boundaryID", ""))
         shown = reported.get("displayName") or reported["name"]
-        title = titles.get(reported.get("templateName", ""))
-        if title and boundary and not flags.get("hooked") and reported["type"] != NodeType.STEP_GROUP:
+        annotations = templates.get(reported.get("templateName", ""), {}).get("annotations", {})
+        if boundary and not flags.get("hooked") and reported["type"] != NodeType.STEP_GROUP:
             _, bracket, suffix = reported["name"].removeprefix(boundary["name"]).partition("(")
-            shown = unescape(title) + unescape_node_name(bracket + suffix)
+            shown = node_title(annotations, bracket + suffix) or shown
         return Node(
             number=0,
             id=reported["id"],

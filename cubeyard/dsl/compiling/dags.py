@@ -1,0 +1,179 @@
+"""The templates of a tidied tree: a DAG for each block, and one for each distinct task."""
+
+import json
+from collections.abc import Mapping
+from graphlib import CycleError, TopologicalSorter
+from typing import Any
+
+from cubeyard.dsl.compiling.leaves import JSON_OUTPUTS, LeafCall
+from cubeyard.dsl.compiling.scopes import Scope, output_name, unique, value_from
+from cubeyard.dsl.compiling.settings import without_empty
+from cubeyard.dsl.literals import JSON_ITEMS, TITLE, escape
+from cubeyard.dsl.mistakes import Place
+from cubeyard.dsl.names import LOOP_ANNOTATION, LOOP_SUFFIX, slug
+from cubeyard.dsl.runtime.launcher import encode
+from cubeyard.dsl.sources import Constant, Listed, Source, Wrapped
+from cubeyard.dsl.texts import Computed
+from cubeyard.dsl.tree import Block, Branch, Guard, Leaf, Loop, Step
+from cubeyard.dsl.values import text_of
+
+# Argo reads a task's name in `depends` as a word of an expression.
+_RESERVED = frozenset(["true", "false", "nil", "not", "in", "and", "or", "let", "if", "else", "matches", "contains"])
+
+
+class Dags:
+    def __init__(self, entry: Block, on_exit: Block | None, results: Mapping[str, Source]) -> None:
+        roots = [entry, on_exit] if on_exit else [entry]
+        steps = [step for root in roots for step in (root, *root.walk())]
+        self._names = _names(steps)
+        self._scopes: dict[Step, Scope] = {}
+        for step in steps:
+            if isinstance(step, Block):
+                self._scopes[step] = Scope(step, self._scopes, self._names, ends_run=step is on_exit)
+        # Reading a value adds inputs and outputs to other templates, so all is read before any is written.
+        self._flow = {step: self._flow_of(step) for step in steps if step.parent}
+        self._calls = {step: LeafCall(step, self._scope_around(step)) for step in steps if isinstance(step, Leaf)}
+        self._add_results(self._scopes[entry], results)
+        for step in steps:
+            self._add_order(step)
+
+        self.places: dict[str, Place] = {}
+        self._templates: dict[str, dict[str, Any]] = {}
+        self._by_content: dict[str, str] = {}
+        self._entry = entry
+        self.entrypoint = self._dag(entry)
+        self.on_exit = on_exit and self._dag(on_exit)
+        self.templates = [self._templates[name] for name in self.places]
+
+    def _scope_around(self, step: Step) -> Scope:
+        assert step.parent
+        return self._scopes[step.parent]
+
+    def _flow_of(self, step: Step) -> dict[str, Any]:
+        converter, fields = self._scope_around(step).converter(step), dict[str, Any]()
+        if isinstance(loop := step.parent, Loop):
+            if isinstance(loop.items, Constant):
+                fields = {"withItems": list(map(encode, loop.items.value))} if loop.items.value else {"withParam": "[]"}
+            else:
+                fields = {"withParam": Computed(converter.items(loop.items)).tag()}
+        return {**fields, "when": step.when and Computed(converter.test(step.when)).tag()}
+
+    def _add_results(self, scope: Scope, results: Mapping[str, Source]) -> None:
+        for name, source in results.items():
+            if source.is_file and not isinstance(source, Wrapped | Listed):
+                scope.files[output_name(name)] = {"from": f"{{{{{scope.artifact(source, None)}}}}}"}
+            else:
+                scope.results[output_name(name)] = value_from(scope.converter(None).json(text_of(source)))
+
+    def _add_order(self, step: Step) -> None:
+        """Of two steps in different blocks, the blocks wait for each other."""
+        for earlier in step.after:
+            if step.is_within(earlier) or earlier.is_within(step):
+                step.place.report(f"{step.name} cannot run after {earlier.name}, since one holds or is the other.")
+            elif common := next((block for block in step.around() if earlier.is_within(block)), None):
+                self._scopes[common].waits[common.child_toward(step)][common.child_toward(earlier)] = None
+            elif earlier not in self._names:
+                step.place.report(f"{earlier.name} is a task of another pipeline.")
+
+    def _dag(self, block: Block) -> str:
+        wanted = (
+            self._names[block].removesuffix("-loop") + LOOP_SUFFIX if isinstance(block, Loop) else self._names[block]
+        )
+        name, scope = self._reserve(wanted, block), self._scopes[block]
+        self._refuse_cycle(scope)
+        tasks = [self._task(child, scope) for child in block.children]
+        if isinstance(block, Guard):
+            hook = tasks.pop()
+            tasks[0].pop("depends", None)
+            tasks[0]["hooks"] = {"exit": {key: hook[key] for key in ("template", "arguments") if key in hook}}
+        is_entry = block is self._entry
+        annotations = {
+            **_shown(block),
+            LOOP_ANNOTATION: isinstance(block, Loop) and "true",
+            **(JSON_OUTPUTS if is_entry and scope.results else {}),
+        }
+        outputs = {
+            "parameters": [{"name": key, "valueFrom": value} for key, value in scope.results.items()],
+            "artifacts": [{"name": key, **fields} for key, fields in scope.files.items()],
+        }
+        for output in (each for listed in outputs.values() for each in listed if is_entry):
+            output["globalName"] = output["name"]
+        inputs = {"parameters": scope.arguments, "artifacts": scope.artifacts}
+        template = {
+            "name": name,
+            "annotations": without_empty(annotations),
+            "inputs": {kind: [{"name": key} for key in given] for kind, given in inputs.items() if given},
+            "outputs": without_empty(outputs),
+            "parallelism": block.parallelism,
+            "dag": {"tasks": tasks},
+        }
+        self._templates[name] = without_empty(template)
+        return name
+
+    def _task(self, step: Step, scope: Scope) -> dict[str, Any]:
+        given: LeafCall | Scope
+        if isinstance(step, Block):
+            template, given = self._dag(step), self._scopes[step]
+        else:
+            assert isinstance(step, Leaf)
+            template, given = self._leaf(step), self._calls[step]
+        arguments = {
+            "parameters": [{"name": name, "value": value} for name, value in given.arguments.items()],
+            "artifacts": [{"name": name, "from": value} for name, value in given.artifacts.items()],
+        }
+        depends = " && ".join(self._names[each] for each in scope.waits[step])
+        fields = {"name": self._names[step], "template": template, "depends": depends, **self._flow[step]}
+        return without_empty({**fields, "arguments": without_empty(arguments)})
+
+    def _leaf(self, leaf: Leaf) -> str:
+        template = self._calls[leaf].template(_shown(leaf))
+        content = json.dumps(template)
+        if content not in self._by_content:
+            name = self._by_content[content] = self._reserve(_plain_name(leaf), leaf)
+            self._templates[name] = {"name": name, **template}
+        return self._by_content[content]
+
+    def _reserve(self, wanted: str, step: Step) -> str:
+        name = unique(wanted, self.places)
+        self.places[name] = step.place
+        return name
+
+    def _refuse_cycle(self, scope: Scope) -> None:
+        try:
+            TopologicalSorter({step: scope.waits[step] for step in scope.block.children}).prepare()
+        except CycleError as error:
+            cycle: list[Step] = error.args[1]
+            message = f"These tasks wait for each other: {' → '.join(self._names[each] for each in cycle)}."
+            cycle[0].place.refuse(message, "Remove an .after(). A block waits as a whole for what its tasks need.")
+
+
+def _plain_name(step: Step) -> str:
+    is_own = isinstance(step, Branch) or step.name == "each"  # their titles are not names
+    name = (not is_own and slug(step.title)) or slug(step.name) or "task"
+    if isinstance(step, Loop) and not step.title and isinstance(step.children[0], Leaf):
+        name = f"{_plain_name(step.children[0])}-loop"
+    return f"task-{name}" if name in _RESERVED or name[0].isdigit() else name
+
+
+def _names(steps: list[Step]) -> dict[Step, str]:
+    """Distinct in the whole run, so that a command can name any task. A repeated name gets `-2`."""
+    names: dict[Step, str] = {}
+    taken: set[str] = set()
+    counts: dict[str, int] = {}
+    for step in sorted(steps, key=lambda each: each.parent is None):
+        name = wanted = _plain_name(step)
+        while name in taken:
+            counts[wanted] = counts.get(wanted, 1) + 1
+            name = f"{wanted}-{counts[wanted]}"
+        names[step] = name
+        taken.add(name)
+    return names
+
+
+def _shown(step: Step) -> dict[str, str]:
+    """A title only where its name in the Workflow will not do, so that tasks can share a template."""
+    title = step.title or step.name
+    is_plain = title.strip("_").replace("_", "-") == slug(title) and not isinstance(step, Branch)
+    if isinstance(step.parent, Loop):
+        return {TITLE: escape(slug(title) if is_plain else title), **JSON_ITEMS}
+    return {} if is_plain else {TITLE: escape(title)}

@@ -1,0 +1,68 @@
+"""The command that runs a task's function through `runtime/launcher.py`."""
+
+import ast
+import sys
+from collections.abc import Mapping, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from cubeyard.dsl.functions import FunctionWork
+from cubeyard.dsl.literals import escape
+from cubeyard.dsl.runtime.launcher import encode_line
+
+DEFAULT_IMAGE = f"python:{sys.version_info.major}.{sys.version_info.minor}-slim"
+"""The function's syntax is that of the Python that compiles it."""
+SOURCE_LINES = "CUBEYARD_SOURCE_LINES"
+REPORTS = {"metrics": "mlpipeline-metrics", "outputs": "mlpipeline-ui-metadata"}
+
+
+def launch_command(
+    work: FunctionWork, packages: Sequence[str], arguments: Mapping[str, Any], *, is_escaped_later: bool
+) -> list[str]:
+    """Up to the flags. `arguments` are the fields of the spec that say how those arrive."""
+    shipment, signature = work.shipment, work.signature
+    needed = {"packages": bool(packages), "reporting": shipment.reports}
+    sources = {name: _runtime_source(name) for name, wanted in needed.items() if wanted} | shipment.sources
+    encoded = {name: not is_escaped_later and escape(text) != text for name, text in sources.items()}
+    spec = {
+        "function": shipment.function,
+        "async": shipment.is_async,
+        "flags": shipment.flags,
+        "packages": list(packages),
+        "sources": encoded,
+        "values": {},
+        "defaults": {},
+        "paths": [],
+        **arguments,
+        "named": signature.result_class is not None,
+        "results": signature.results,
+    }
+    texts = (encode_line(text) if encoded[name] else text for name, text in sources.items())
+    return ["python3", "-c", _runtime_source("launcher"), encode_line(spec), *texts]
+
+
+@cache
+def _runtime_source(name: str) -> str:
+    """A file of `runtime/` without its annotations and docstrings, since every template holds a copy."""
+    tree = ast.parse(Path(__file__).with_name("runtime").joinpath(f"{name}.py").read_text("utf-8"))
+    return ast.unparse(ast.fix_missing_locations(_Stripper().visit(tree))).replace("\n\n", "\n").replace("    ", "\t")
+
+
+class _Stripper(ast.NodeTransformer):
+    def visit_Expr(self, node: ast.Expr) -> ast.AST | None:
+        return None if isinstance(node.value, ast.Constant) else node
+
+    def visit_arg(self, node: ast.arg) -> ast.AST:
+        return ast.arg(node.arg)
+
+    def visit_If(self, node: ast.If) -> ast.AST | None:
+        return None if getattr(node.test, "id", "") == "TYPE_CHECKING" else self.generic_visit(node)
+
+    def generic_visit(self, node: ast.AST) -> ast.AST:
+        super().generic_visit(node)
+        if isinstance(node, ast.FunctionDef):
+            node.returns = None
+        if isinstance(node, ast.FunctionDef | ast.ClassDef):
+            node.body = node.body or [ast.Pass()]
+        return node
