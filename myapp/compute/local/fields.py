@@ -112,11 +112,12 @@ _VARIABLE_SOURCE = _honoured("configMapKeyRef secretKeyRef fieldRef resourceFiel
     "fileKeyRef", "variables are set before any container has run"
 )
 _RESOURCES = Rule(fields=_honoured("limits requests") | _refused("claims", "they cannot allocate devices by claim"))
-_READINESS = (
-    _honoured("exec httpGet tcpSocket initialDelaySeconds periodSeconds timeoutSeconds successThreshold")
-    | _honoured("failureThreshold terminationGracePeriodSeconds")  # neither delays a daemon's first readiness
+_PROBE = Rule(
+    fields=_honoured("exec httpGet tcpSocket initialDelaySeconds periodSeconds timeoutSeconds successThreshold")
+    | _honoured("failureThreshold terminationGracePeriodSeconds")
     | _ignored("grpc", "the probe passes once the port accepts connections")
 )
+_HANDLER = Rule(fields=_honoured("exec httpGet sleep") | _ignored("tcpSocket", "not even Kubernetes runs such a hook"))
 CONTAINER = (
     _honoured("name command args workingDir envFrom ports source dependencies mirrorVolumeMounts")
     | {
@@ -124,15 +125,14 @@ CONTAINER = (
         "env": Rule(fields=_honoured("name value") | {"valueFrom": Rule(fields=_VARIABLE_SOURCE)}),
         "resources": _RESOURCES,
         "volumeMounts": _MOUNTS,
-        "readinessProbe": Rule(fields=_READINESS),
         "lifecycle": Rule(
-            fields=_refused("postStart", "they do not run it", "Run it in `command`, or run on a cluster.")
-            | _ignored("preStop stopSignal", "a container is stopped with SIGTERM alone")
+            fields={"postStart": _HANDLER, "preStop": _HANDLER}
+            | _ignored("stopSignal", "a container is stopped with SIGTERM")
         ),
     }
+    | dict.fromkeys(("readinessProbe", "livenessProbe", "startupProbe"), _PROBE)
     | _ignored("imagePullPolicy", _NO_IMAGES)
     | _ignored("securityContext", _NO_ACCOUNTS)
-    | _ignored("livenessProbe startupProbe", "no container is ended for failing a probe")
     | _ignored("stdin stdinOnce tty", "tasks have no terminal and no input")
     | _honoured("terminationMessagePolicy")
     | _ignored("terminationMessagePath", "a failure is explained by the exit code and the log")

@@ -5,11 +5,12 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from cubeyard.workflow.expressions import parse_duration
-from cubeyard.workflow.models import Container, ResourceRequirements, Template
+from cubeyard.workflow.models import ResourceRequirements, Template
 from myapp.compute.local import references
 from myapp.compute.local.containers import DeclaredContainer, declared_containers
 from myapp.compute.local.environment import container_environment, expand
 from myapp.compute.local.inputs import staged_path
+from myapp.compute.local.probing import plan_lifecycle, plan_readiness
 from myapp.compute.local.runner import plan
 from myapp.compute.local.runner.faults import Fault, TaskError
 from myapp.compute.local.transfers import plan_transfer
@@ -138,7 +139,8 @@ def _plan_container(task: Task, container: DeclaredContainer, site: Site, volume
         attempts=attempts,
         retry_delay=retry_delay,
         memory_limit=_memory_limit(spec.get("resources", {})),
-        probe=_plan_probe(spec, environment.known) if template.get("daemon") else None,
+        probe=plan_readiness(spec, environment.known) if template.get("daemon") else None,
+        lifecycle=None if container.role == "init" else plan_lifecycle(spec, environment.known),
     )
 
 
@@ -162,41 +164,3 @@ def _retries(template: Template) -> tuple[int, float]:
         raise references.invalid(
             f"the container set's `retryStrategy` is not valid: {error}", "Give a whole number and a duration."
         ) from None
-
-
-def _plan_probe(spec: Container, variables: Mapping[str, str]) -> plan.Probe | None:
-    if not (probe := spec.get("readinessProbe") or spec.get("startupProbe")):
-        return None
-    planned = plan.Probe(
-        kind="exec",
-        command=_expand_all(probe.get("exec", {}).get("command", []), variables),
-        host=references.ADDRESS,
-        port=0,
-        path="/",
-        headers={},
-        delay=max(0, probe.get("initialDelaySeconds", 0)),
-        period=max(1, probe.get("periodSeconds") or 10),
-        timeout=max(1, probe.get("timeoutSeconds", 1)),
-        successes=probe.get("successThreshold") or 1,
-    )
-    if request := probe.get("httpGet"):
-        planned["kind"] = "https" if request.get("scheme", "").upper() == "HTTPS" else "http"
-        planned["path"] = "/" + request.get("path", "").removeprefix("/")
-        planned["headers"] = {header["name"]: header.get("value", "") for header in request.get("httpHeaders", [])}
-        planned["host"], planned["port"] = request.get("host") or references.ADDRESS, _port(spec, request["port"])
-    elif connection := probe.get("tcpSocket"):
-        planned["kind"] = "tcp"
-        planned["host"], planned["port"] = connection.get("host") or references.ADDRESS, _port(spec, connection["port"])
-    elif "grpc" in probe:
-        planned["kind"], planned["port"] = "tcp", _port(spec, probe["grpc"]["port"])
-    elif not planned["command"]:
-        raise references.invalid("the readiness probe tests nothing", "Give it `httpGet`, `tcpSocket` or `exec`.")
-    return planned
-
-
-def _port(spec: Container, port: int | str) -> int:
-    named = {each.get("name"): each["containerPort"] for each in spec.get("ports", [])}
-    number = int(port) if str(port).isdecimal() else named.get(str(port), 0)
-    if not 0 < number < 65536:
-        raise references.invalid(f"the probe's port `{port}` is unknown", "Use a number, or a name from `ports`.")
-    return number

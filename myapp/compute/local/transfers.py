@@ -73,6 +73,7 @@ def plan_transfer(
         retry_delay=0,
         memory_limit=None,
         probe=None,
+        lifecycle=None,
     )
     return plan.Transfer(
         container=container, request=json.dumps(Request(call=call, headers=headers, downloads=downloads))

@@ -13,7 +13,7 @@ from .group import Group, Member
 from .isolation import RootMaker
 from .layout import Declared
 from .meter import Meter
-from .plan import SCRIPT_PATH, TRANSFER_REQUEST, Container, Mount, Plan, Volume
+from .plan import SCRIPT_PATH, TRANSFER_REQUEST, Container, Mount, Plan, Probe, Volume
 from .ports import Ports
 from .roots import Root
 
@@ -31,7 +31,7 @@ class Execution:
         self._meter = Meter(plan["folder"])
         self._roots: dict[str, Root] = {}
         self._has_failure = False
-        self._ports = Ports(maker.spares, filter(None, (container["probe"] for container in plan["containers"])))
+        self._ports = Ports(maker.spares, [probe for each in plan["containers"] for probe in _probes(each)])
 
     def run(self) -> bool:
         """Returns whether no process of the task is left."""
@@ -93,8 +93,8 @@ class Execution:
         while busy := self._ports.take():
             if busy != noted:
                 port, holder = noted = busy
-                cause = f"port {port}, which its readiness probe names, is in use by {holder}"
-                advice = "It starts once the port is free. Daemons share this machine's ports, so give each its own."
+                cause = f"port {port}, which its probe names, is in use by {holder}"
+                advice = "It starts once the port is free. Tasks share this machine's ports, so give each its own."
                 self._note(
                     journal.Waiting(kind="waiting", at=time.time(), reason="PortInUse", cause=cause, next_step=advice)
                 )
@@ -109,7 +109,7 @@ class Execution:
         plan, prefixes = self._plan, set[str]()
         for container in plan["containers"]:
             texts = [*container["argv"], *container["env"].values()]
-            texts += container["probe"]["command"] if container["probe"] else []
+            texts += [word for action in (*_probes(container), *_hooks(container)) for word in action["command"]]
             texts += [plan["script"]] if plan["script"] and container["name"] == plan["primary"] else []
             prefixes |= self._roots[container["name"]].rewritten_in(texts)
         if prefixes:
@@ -148,6 +148,16 @@ class Execution:
         self._roots[container["name"]] = root
         root.open()
         return root
+
+
+def _probes(container: Container) -> list[Probe]:
+    life = container["lifecycle"]
+    return list(filter(None, (container["probe"], *((life["startup"], life["liveness"]) if life else ()))))
+
+
+def _hooks(container: Container) -> list[Probe]:
+    life = container["lifecycle"]
+    return list(filter(None, (life["post_start"], life["pre_stop"]))) if life else []
 
 
 def _prepare_volume(volume: Volume) -> None:

@@ -11,9 +11,10 @@ from . import journal, processes
 from .capture import Capture
 from .faults import Fault, TaskError
 from .files import log_path
+from .lifecycle import STARTED, STARTUP_FAILED, UNHEALTHY, fault_of, fork_keeper, fork_pre_stop
 from .meter import Meter
 from .plan import MARK_VARIABLE, Container, Plan
-from .probes import fork_prober
+from .probes import NOT_READY, fork_prober
 from .roots import Root
 from .spawning import spawn
 
@@ -21,6 +22,7 @@ NEVER_RAN = 64
 """The exit code that Argo gives a container whose program it did not start."""
 _TERMINATED = 128 + signal.SIGTERM
 _KILLED = 128 + signal.SIGKILL
+_GRACE_AFTER_HOOK = 2  # as in Kubernetes, for a container whose hook has used up its own
 _MEMORY_CHECK_SECONDS = 0.05 if os.path.isdir("/proc/self") else 0.5  # elsewhere each check runs `ps`
 
 
@@ -38,6 +40,11 @@ class Member:
         self.kill_at: float | None = None
         self.stopped = False
         self.exceeded_memory: int | None = None
+        self.keeper: int | None = None
+        self.is_starting = False
+        """Whether its postStart hook or its startup probe has yet to pass."""
+        self.pre_stop: int | None = None
+        self.fault: Fault | None = None
 
 
 class Group:
@@ -59,13 +66,14 @@ class Group:
         self._awaits_readiness = plan["daemon"] and members[0].container["role"] == "main"
         self._probers: set[int] = set()
         self._complaints: tuple[int, int] | tuple[()] = ()
-        """The pipe on which probers say why they fail."""
+        """The pipe on which probers and keepers report."""
         limited = plan["memory_limit"] or any(member.container["memory_limit"] for member in members)
         self._check_memory_at = time.monotonic() + _MEMORY_CHECK_SECONDS if limited else None
 
     def run(self) -> bool:
         """Returns whether every container succeeded."""
-        self._complaints = os.pipe() if self._awaits_readiness else ()
+        has_keepers = any(member.container["lifecycle"] for member in self._members.values())
+        self._complaints = os.pipe() if self._awaits_readiness or has_keepers else ()
         try:
             return self._run()
         finally:
@@ -83,7 +91,7 @@ class Group:
                 return not any(member.code for member in members)
             if all(member.container["role"] == "sidecar" for member in remaining):
                 self._terminate(remaining)
-            elif self._awaits_readiness and not self._probers and all(member.attempts for member in members):
+            elif self._awaits_readiness and not self._probers and all(map(_has_started, members)):
                 self._awaits_readiness = False
                 self._note(journal.Probed(kind="ready", at=time.time()))
             self._wait()
@@ -129,6 +137,9 @@ class Group:
         self._note(journal.Running(kind="running", at=time.time(), container=name, role=role, pid=member.pid))
         if self._awaits_readiness and self._complaints and container["probe"] and root and member.attempts == 1:
             self._probers.add(fork_prober(container, container["probe"], root, member.env, self._complaints[1]))
+        if self._complaints and (lifecycle := container["lifecycle"]) and root and member.attempts == 1:
+            member.keeper = fork_keeper(container, lifecycle, root, member.env, self._complaints[1])
+            member.is_starting = True
 
     def _wait(self) -> None:
         members = self._members.values()
@@ -153,7 +164,12 @@ class Group:
             self._heed_stop()
         now = time.monotonic()
         for member in members:
-            if member.pid and member.kill_at is not None and member.kill_at <= now:
+            if not member.pid or member.kill_at is None or member.kill_at > now:
+                continue
+            if member.pre_stop:
+                processes.send(-member.pre_stop, signal.SIGKILL)  # SIGTERM follows when it is reaped
+                member.kill_at = now + _GRACE_AFTER_HOOK
+            else:
                 member.kill_at = None
                 processes.send(-member.pid, signal.SIGKILL)
                 processes.send(member.pid, signal.SIGKILL)
@@ -165,18 +181,36 @@ class Group:
             self._measure()
 
     def _note_complaints(self, lines: str) -> None:
-        for line in lines.splitlines() if self._awaits_readiness else ():
-            name, _, fault = line.partition(" ")
-            subject = "its readiness probe" if name == "main" else f"the readiness probe of its container `{name}`"
-            cause, advice = f"{subject} fails: {fault}", "Read its log, and check the probe against what it serves."
-            self._note(
-                journal.Waiting(kind="waiting", at=time.time(), reason="NotReady", cause=cause, next_step=advice)
-            )
+        for line in lines.splitlines():
+            name, reason, fault = line.split(" ", 2)
+            member = self._members[name]
+            if reason == STARTED:
+                member.is_starting = False
+            elif reason != NOT_READY:
+                self._end_for_fault(member, reason, fault)
+            elif self._awaits_readiness:
+                subject = "its readiness probe" if name == "main" else f"the readiness probe of its container `{name}`"
+                cause, advice = f"{subject} fails: {fault}", "Read its log, and check the probe against what it serves."
+                self._note(
+                    journal.Waiting(kind="waiting", at=time.time(), reason=reason, cause=cause, next_step=advice)
+                )
+
+    def _end_for_fault(self, member: Member, reason: str, fault: str) -> None:
+        if member.code is None and not member.stopped and (lifecycle := member.container["lifecycle"]):
+            member.fault = fault_of(member.container, reason, fault)
+            probe = {STARTUP_FAILED: lifecycle["startup"], UNHEALTHY: lifecycle["liveness"]}.get(reason)
+            self._terminate([member], probe["grace"] if probe else None)
 
     def _reap(self) -> None:
         codes, _ = processes.reap(self._meter.count_ended)
         self._probers -= {pid for pid, code in codes.items() if code == 0}
         for member in self._members.values():
+            if member.keeper in codes:  # somebody killed it
+                member.keeper, member.is_starting = None, False
+            if member.pre_stop in codes:
+                member.pre_stop = None
+                if member.pid and member.pid not in codes:
+                    processes.send(-member.pid, signal.SIGTERM)
             if member.pid is None or member.pid not in codes:
                 continue
             code = codes[member.pid]
@@ -190,7 +224,9 @@ class Group:
                 self._end(member, code)
 
     def _end(self, member: Member, code: int, fault: Fault | None = None) -> None:
-        member.code = int(code)
+        member.code, member.is_starting = int(code), False
+        for helper in filter(None, (member.keeper, member.pre_stop)):
+            processes.send(-helper, signal.SIGKILL)
         self._capture.drain()
         exited = journal.Exited(
             kind="exited",
@@ -200,7 +236,7 @@ class Group:
             code=member.code,
             stopped=member.stopped,
             exceeded_memory=member.exceeded_memory,
-            fault=fault,
+            fault=fault or (member.fault if code else None),
         )
         if code and member.root:
             exited["view"] = member.root.view.record
@@ -211,15 +247,18 @@ class Group:
             self._awaits_readiness = False
             self._terminate([member for member in self._members.values() if member.code is None])
 
-    def _terminate(self, members: list[Member]) -> None:
+    def _terminate(self, members: list[Member], grace: float | None = None) -> None:
         for member in members:
             if member.stopped:
                 continue
             member.stopped = True
             if member.pid is None:
                 self._end(member, _TERMINATED)
+                continue
+            member.kill_at = time.monotonic() + (self._plan["grace"] if grace is None else grace)
+            if (lifecycle := member.container["lifecycle"]) and lifecycle["pre_stop"] and member.root:
+                member.pre_stop = fork_pre_stop(member.container, lifecycle["pre_stop"], member.root, member.env)
             else:
-                member.kill_at = time.monotonic() + self._plan["grace"]
                 processes.send(-member.pid, signal.SIGTERM)
 
     def _measure(self) -> None:
@@ -240,11 +279,16 @@ class Group:
         if not running:
             return []
         trees: dict[int, list[processes.Process]] = {pid: [] for pid in running}
+        helpers = self._probers.union(*(filter(None, (each.keeper, each.pre_stop)) for each in self._members.values()))
         for process in processes.descendants(os.getpid()):
-            if process.branch not in self._probers:
+            if process.branch not in helpers:
                 # One that has left both its parent and its group is put down to the first container.
                 owner = next(pid for pid in (process.branch, process.group, *running) if pid in running)
                 trees[owner].append(process)
         scopes = [([member], trees[pid], member.container["memory_limit"]) for pid, member in running.items()]
         whole = [process for tree in trees.values() for process in tree]
         return [*scopes, (list(running.values()), whole, self._plan["memory_limit"])]
+
+
+def _has_started(member: Member) -> bool:
+    return bool(member.attempts) and not member.is_starting

@@ -72,7 +72,7 @@ class Exited(TypedDict):
     exceeded_memory: int | None
     """The limit in bytes, if it was killed for passing it."""
     fault: Fault | None
-    """Why it never ran."""
+    """Why it never ran, or was ended for a hook or a probe."""
     view: NotRequired[ViewRecord]
     """What it could see, if it failed."""
 

@@ -64,7 +64,9 @@ class Mount(TypedDict):
 
 
 class Probe(TypedDict):
-    kind: Literal["exec", "tcp", "http", "https"]
+    """Or a hook, which does its action once."""
+
+    kind: Literal["exec", "tcp", "http", "https", "sleep"]
     command: list[str]
     host: str
     port: int
@@ -72,8 +74,18 @@ class Probe(TypedDict):
     headers: dict[str, str]
     delay: float
     period: float
-    timeout: float
+    timeout: float | None
     successes: int
+    failures: int
+    grace: float | None
+    """In place of the task's, for a container that fails it."""
+
+
+class Lifecycle(TypedDict):
+    post_start: Probe | None
+    startup: Probe | None
+    liveness: Probe | None
+    pre_stop: Probe | None
 
 
 class Container(TypedDict):
@@ -91,6 +103,8 @@ class Container(TypedDict):
     retry_delay: float
     memory_limit: int | None
     probe: Probe | None
+    """A daemon's readiness."""
+    lifecycle: Lifecycle | None
 
 
 class Input(TypedDict):

@@ -1,4 +1,4 @@
-"""Daemons share the machine's ports, so each waits for those that it is probed on.
+"""Tasks share the machine's ports, so each waits for those that it is probed on.
 
 Otherwise another program would answer its probe, and then its clients.
 """
@@ -34,7 +34,7 @@ class Ports:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
-            return "another daemon"
+            return "another daemon or task"
         try:
             socket.create_connection((host, port), 0.5).close()
         except TimeoutError:  # a listener whose queue is full

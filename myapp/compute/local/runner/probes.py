@@ -1,4 +1,4 @@
-"""Waits for a daemon's container to pass its readiness probe."""
+"""Tries a probe, and waits for a daemon's container to pass its readiness probe."""
 
 import os
 import signal
@@ -9,6 +9,7 @@ import time
 from .plan import Container, Probe
 from .roots import Root
 
+NOT_READY = "NotReady"
 _FIRST_PAUSE = 0.02
 _QUIET_SECONDS = 2  # failures are normal while a server starts
 
@@ -32,11 +33,11 @@ def fork_prober(container: Container, probe: Probe, root: Root, env: dict[str, s
         passes, pause = 0, _FIRST_PAUSE
         told, quiet_until = "", time.monotonic() + _QUIET_SECONDS
         while os.getppid() == supervisor:
-            fault = _find_fault(probe, root, env)
+            fault = find_fault(probe, root, env)
             passes = 0 if fault else passes + 1
             if fault and fault != told and time.monotonic() >= quiet_until:
                 told = fault
-                os.write(complaints, f"{container['name']} {fault}\n".encode(errors="replace"))
+                os.write(complaints, f"{container['name']} {NOT_READY} {fault}\n".encode(errors="replace"))
             if passes >= probe["successes"]:
                 code = 0
                 break
@@ -47,7 +48,7 @@ def fork_prober(container: Container, probe: Probe, root: Root, env: dict[str, s
         os._exit(code)
 
 
-def _find_fault(probe: Probe, root: Root, env: dict[str, str]) -> str:
+def find_fault(probe: Probe, root: Root, env: dict[str, str], *, any_status: bool = False) -> str:
     """Empty if the probe passes. What the daemon or the command says is left out, as it may hold secrets."""
     where = "from its command" if probe["kind"] == "exec" else f"on port {probe['port']}"
     try:
@@ -58,7 +59,9 @@ def _find_fault(probe: Probe, root: Root, env: dict[str, str]) -> str:
         if probe["kind"] == "tcp":
             socket.create_connection((probe["host"], probe["port"]), probe["timeout"]).close()
             return ""
-        return _http_fault(probe)
+        return _http_fault(probe, any_status=any_status)
+    except ValueError:
+        return "its command or host holds characters that are not allowed there"
     except (TimeoutError, subprocess.TimeoutExpired):
         return f"no answer within {probe['timeout']:g} s {where}"
     except OSError as error:
@@ -66,7 +69,7 @@ def _find_fault(probe: Probe, root: Root, env: dict[str, str]) -> str:
         return f"its command cannot be run: {problem}" if probe["kind"] == "exec" else f"{problem} {where}"
 
 
-def _http_fault(probe: Probe) -> str:
+def _http_fault(probe: Probe, *, any_status: bool) -> str:
     import http.client  # only here, since these two would double the launcher's size
     import ssl
 
@@ -80,7 +83,7 @@ def _http_fault(probe: Probe) -> str:
     try:
         connection.request("GET", probe["path"], headers=probe["headers"])
         status = connection.getresponse().status
-        return "" if 200 <= status < 400 else f"status {status} on port {probe['port']}"
+        return "" if any_status or 200 <= status < 400 else f"status {status} on port {probe['port']}"
     except (http.client.InvalidURL, ValueError):
         return "its path or a header holds characters that HTTP does not allow"
     except http.client.HTTPException:
