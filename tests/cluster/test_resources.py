@@ -5,8 +5,8 @@ import secrets
 
 import pytest
 
-from myapp.compute.kubernetes.resources import CLAIMS, VOLUMES
-from tests.runs.resources import check_life_of_a_claim, life_of_a_claim, outputs_of
+from myapp.compute.kubernetes.resources import CLAIMS, CONFIG_MAPS, VOLUMES
+from tests.runs.resources import check_life_of_a_claim, in_turn, life_of_a_claim, outputs_of, resource
 
 
 @pytest.fixture
@@ -36,8 +36,12 @@ def test_with_the_allowance_a_claim_is_made_mounted_and_deleted(
         True,
     )
 
-    cli("cluster", "allow", "test", "default", "resource-templates", check=True)
+    for cluster in ("test", "local"):
+        cli("cluster", "allow", cluster, "default", "resource-templates", check=True)
+    (local := tmp_path / "local.json").write_text(json.dumps(in_turn(one=resource("create", "ConfigMap", "local"))))
+    cli("run", local, check=True)
     ended = json.loads(cli("run", file, "--cluster", "test", "--json", check=True).stdout)
     name = check_life_of_a_claim(outputs_of(ended["status"]["nodes"].values()))
     claim = kubernetes.api.get(CLAIMS, registered.cluster.namespace_of(1), name)
     assert claim is None or "deletionTimestamp" in claim["metadata"]
+    assert kubernetes.api.get(CONFIG_MAPS, registered.cluster.namespace_of(1), "local") is None

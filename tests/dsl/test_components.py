@@ -1,7 +1,9 @@
 import hashlib
+import io
 import json
 import subprocess
 import sys
+import zipfile
 from contextlib import suppress
 
 import pytest
@@ -9,9 +11,11 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from cubeyard.dsl.components.linting import read_laxly
 from cubeyard.dsl.components.model import Concat, If, Reference
-from cubeyard.dsl.components.reading import read_component
+from cubeyard.dsl.components.reading import check_component, is_component, read_component
 from cubeyard.workflow.problems import InvalidDocumentError
+from cubeyard.workflow.reading import read_file
 from myapp.templates.importing import convert_component
 from tests.dsl.components import COUNT_WORDS, component, graph
 
@@ -132,6 +136,72 @@ def test_any_value_at_any_place_is_converted_or_refused(data, value):
     holder[key] = value
     with suppress(InvalidDocumentError):
         assert convert_component(json.dumps(document).encode()).spec.image
+
+
+def linted(file, data):
+    file.write_bytes(data)
+    try:
+        documents, problems = read_file(file), []
+    except InvalidDocumentError as error:
+        documents, problems = read_laxly(file, error)
+    assert all(map(is_component, documents))
+    return [*problems, *(problem for document in documents for problem in check_component(document)[1])]
+
+
+@pytest.mark.parametrize(
+    ("data", "words"),
+    [
+        (component("[{inputUri: a}]", "[{name: a}]"), "inputUri is a placeholder"),
+        (component("[{executorInput: null}]"), "executorInput is a placeholder"),
+        (component("['{{$}}']"), "Kubeflow Pipelines v2"),
+        (component("[{if: {cond: maybe, then: a}}]"), "not a condition"),
+        (component().replace(b"busybox", b"''"), "image is missing"),
+        (component(outputs="[{name: ''}]"), "name is missing"),
+        (b"description: only this", "has no implementation"),
+        (b"{}", "holds no document"),
+        (component("[{inputValue: b}]", "[{name: a, name: b}]"), "is repeated"),
+        (b"<<: {name: a}\n<<: {inputs: [{name: b}]}", "is repeated"),
+        (component('["a\\0b"]'), "a NUL character"),
+        (component(inputs="[{name: a, annotations: {b: !!binary YQ==, c: !!set {d}}}]"), "!!binary"),
+        (component(inputs="[{name: a, annotations: &loop {b: *loop}}]"), "inside the value"),
+        (graph("{}"), "has no tasks"),
+        (graph("{a: {componentRef: {url: u}}}", "{y: {graphInput: {inputName: z}}}"), "not an input"),
+    ],
+)
+def test_lint_only_warns_of_what_kubeflow_loads_and_loading_refuses_it(tmp_path, data, words):
+    problems = linted(tmp_path / "component.yaml", data)
+    assert ({problem.severity for problem in problems}, words in str(problems[0])) == ({"warning"}, True)
+    assert words in str(problems_of(data)[0])
+
+
+_DOUBLING = "".join(f"      k{n + 1}: &k{n + 1} [*k{n}, *k{n}]\n" for n in range(40))
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        component("[{inputUri: absent}]"),
+        component("[{inputValue: a}]", "[{name: a, name: b}]"),
+        component("[!local a]"),
+        component("[a"),
+        b"metadata: {name: a, name: b}\nspec: {}",
+        f"name: a\ninputs:\n  - name: b\n    default:\n      k0: &k0 a\n{_DOUBLING}".encode(),
+    ],
+)
+def test_lint_still_refuses_what_is_wrong_anywhere(tmp_path, data):
+    assert "error" in {problem.severity for problem in linted(tmp_path / "component.yaml", data)}
+
+
+def test_lint_reads_a_component_in_a_zip(tmp_path):
+    def zipped(name):
+        with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+            archive.writestr(name, component(outputs="[{name: o}]"))
+        return packed.getvalue()
+
+    file, whole = tmp_path / "a.zip", zipped("component.yaml")
+    assert [(one.line, one.severity) for one in linted(file, whole)] == [(3, "warning")]
+    assert "has no component.yaml" in str(linted(file, zipped("other.yaml"))[0])
+    assert "cannot be read" in str(linted(file, whole[:50] + bytes(20) + whole[70:])[0])
 
 
 def test_lint_checks_components_beside_workflows(tmp_path):

@@ -52,6 +52,7 @@ def life_of_a_claim(image, **spec):
                 "label": r"{.metadata.labels.a\.b/c}",
                 "whole": "{}",
             },
+            setOwnerReference=True,
             successCondition="status.phase in (Bound), !status.nothing",
             failureCondition="status.phase == Lost",
         ),

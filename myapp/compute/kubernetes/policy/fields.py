@@ -111,7 +111,8 @@ class Field:
     def refuse(self, predicate: str, fix: str, allowance: Allowance | None = None) -> None:
         if allowance is None or allowance not in self.rules.allowed:
             fix += f", or ask an admin for the allowance `{allowance}`." if allowance else "."
-            if allowance and self.rules.allowing_command:
+            # The others weaken the walls between projects, so they come with no command to paste.
+            if allowance == "resource-templates" and self.rules.allowing_command:
                 fix += f" The command is `{self.rules.allowing_command} {allowance}`."
             self.inspection.problems.append(Problem(f"{self} {predicate}.", fix, path=self.path))
 
