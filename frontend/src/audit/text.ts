@@ -78,6 +78,11 @@ export const verbs = {
   rerun: "Slots run again",
   undo: "Change of size undone",
   test: "Test message sent",
+  supply: "Values given to a waiting step",
+  report_metrics: "Metrics reported",
+  delete_version: "Version deleted",
+  describe_version: "Version described",
+  choose_default: "Default version chosen",
 };
 
 export const detailNames = {
@@ -310,6 +315,11 @@ export const useText = defineText(
       rerun: "重新运行时段",
       undo: "撤销规格变更",
       test: "发送测试消息",
+      supply: "为等待中的步骤提供取值",
+      report_metrics: "上报指标",
+      delete_version: "删除版本",
+      describe_version: "修改版本描述",
+      choose_default: "选择默认版本",
     },
   },
 );

@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import { Link } from "react-router";
 import { paths } from "@/app/paths";
 import { useProject } from "@/app/session";
+import { runTitle } from "@/ui/format";
 import { Section } from "@/ui/Page";
 import { PhaseIcon } from "@/ui/Phase";
 import { Sentence } from "@/ui/Sentence";
@@ -46,7 +47,7 @@ export function NewestRuns({ title, none, phases }: { title: string; none: strin
                 key={run.id}
                 to={paths.run(project, run.id)}
                 icon={<PhaseIcon phase={run.phase} />}
-                name={run.name}
+                name={runTitle(run)}
                 detail={run.cause ?? t("progress", { ended: run.progress.ended, count: run.progress.total })}
               >
                 <Time at={run.created_at} />

@@ -4,6 +4,7 @@ import { useState } from "react";
 import { Link } from "react-router";
 import { paths } from "@/app/paths";
 import { useCan, useProject } from "@/app/session";
+import { runTitle } from "@/ui/format";
 import { PhaseIcon } from "@/ui/Phase";
 import { useCommonText } from "@/ui/text";
 import { Time } from "@/ui/time";
@@ -115,17 +116,17 @@ function RecentRuns({ runs }: { runs: Pipeline["recent_runs"] }) {
   return (
     <div className={styles.stack}>
       <span className={styles.recent}>
-        {runs.map(({ id, name, phase, created_at }) => (
+        {runs.map(({ id, phase, created_at, ...named }) => (
           <Tooltip
             key={id}
             title={
               <>
-                {name} · <Time at={created_at} />
+                {runTitle(named)} · <Time at={created_at} />
               </>
             }
           >
             <Link to={paths.run(project, id)}>
-              <span className="offscreen">{name}</span>
+              <span className="offscreen">{runTitle(named)}</span>
               <PhaseIcon phase={phase} />
             </Link>
           </Tooltip>

@@ -1,6 +1,7 @@
 import { Alert, Form, Select } from "antd";
 import { useId } from "react";
 import type { Schemas } from "@/api/client";
+import { runTitle } from "@/ui/format";
 import { PhaseIcon } from "@/ui/Phase";
 import { Time } from "@/ui/time";
 import styles from "./forms.module.css";
@@ -30,7 +31,7 @@ export function SourceRunField({ part, sources: { needed, items }, value, onChan
     label: (
       <span className={styles.runOption}>
         <PhaseIcon phase={run.phase} />
-        <span className="truncate">{run.name}</span>
+        <span className="truncate">{runTitle(run)}</span>
         <span className="quiet">
           {run.version !== null && `v${run.version} · `}
           <Time at={run.created_at} />

@@ -16,17 +16,33 @@ interface VersionComparisonProps {
   pipelineId: number;
   version: VersionSummary;
   versions: VersionSummary[];
+  /** Not all versions are loaded yet. */
+  hasOlder: boolean;
   newest: number;
   onRestored: (version: number) => void;
 }
 
+/** Versions can be deleted, which leaves gaps. */
+function numberBefore(number: number, versions: VersionSummary[]): number | undefined {
+  const earlier = versions.map((each) => each.number).filter((each) => each < number);
+  return earlier.length ? Math.max(...earlier) : undefined;
+}
+
 /** One version, and how it differs from any other. */
-export function VersionComparison({ pipelineId, version, versions, newest, onRestored }: VersionComparisonProps) {
+export function VersionComparison({
+  pipelineId,
+  version,
+  versions,
+  hasOlder,
+  newest,
+  onRestored,
+}: VersionComparisonProps) {
   const t = useText();
   const { number } = version;
   const [view, setView] = useState<"changes" | "yaml">("changes");
   const [choice, setChoice] = useState<{ of: number; base: number }>();
-  const base = choice?.of === number ? choice.base : number > 1 ? number - 1 : undefined;
+  const base =
+    choice?.of === number ? choice.base : (numberBefore(number, versions) ?? (hasOlder ? number - 1 : undefined));
   const unfinished = versions.find((each) => !each.runnable && [number, base].includes(each.number));
   const exportUrl = useExportUrl(pipelineId, number);
 

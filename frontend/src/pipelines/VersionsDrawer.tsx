@@ -64,6 +64,7 @@ function History({ pipelineId, onRestored }: Pick<VersionsDrawerProps, "pipeline
         pipelineId={pipelineId}
         version={shown}
         versions={history.data}
+        hasOlder={history.hasNextPage}
         newest={newest.number}
         onRestored={(number) => {
           setChosen(undefined);

@@ -6,6 +6,7 @@ import { api, unwrap } from "@/api/client";
 import { paths } from "@/app/paths";
 import { useProject } from "@/app/session";
 import { useAddress } from "@/ui/address";
+import { runTitle } from "@/ui/format";
 import { Page, Section, Toolbar } from "@/ui/Page";
 import { PhaseIcon } from "@/ui/Phase";
 import { Empty, ErrorBoundary, Loaded } from "@/ui/states";
@@ -13,6 +14,7 @@ import { Time } from "@/ui/time";
 import styles from "./compare.module.css";
 import { ComparisonTable, distinctNames } from "./ComparisonTable";
 import { CsvButton } from "./CsvButton";
+import { ComparedCurves } from "./curves/ComparedCurves";
 import { MOST_COMPARED, useComparison, useRocCurves, useRunsNamed, type Comparison } from "./queries";
 import { curvesOf, RocChart, seriesColour } from "./RocChart";
 import { useText } from "./text";
@@ -68,6 +70,9 @@ function Compared(props: { runs: string[]; onlyDifferences: boolean; onChange: (
             onlyDifferences={props.onlyDifferences}
             onRemove={(id) => props.onChange(comparison.runs.map((run) => run.id).filter((each) => each !== id))}
           />
+          <ErrorBoundary>
+            <ComparedCurves runs={comparison.runs} />
+          </ErrorBoundary>
           <ErrorBoundary>
             <OverlaidCurves runs={comparison.runs} />
           </ErrorBoundary>
@@ -126,7 +131,7 @@ function RunAdder({ chosen, onAdd }: { chosen: string[]; onAdd: (id: string) => 
         label: (
           <span className={styles.candidate}>
             <PhaseIcon phase={run.phase} />
-            <span className="truncate">{run.name}</span>
+            <span className="truncate">{runTitle(run)}</span>
             <Time at={run.created_at} />
           </span>
         ),

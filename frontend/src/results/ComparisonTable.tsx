@@ -3,7 +3,7 @@ import { Button, Tooltip } from "antd";
 import { useState, type CSSProperties, type ReactNode } from "react";
 import { Link } from "react-router";
 import { paths } from "@/app/paths";
-import { formatDuration } from "@/ui/format";
+import { formatDuration, runTitle } from "@/ui/format";
 import { PhaseTag } from "@/ui/Phase";
 import { Time } from "@/ui/time";
 import styles from "./compare.module.css";
@@ -16,9 +16,11 @@ const ABSENT = <span className="quiet">–</span>;
 
 /** Runs of a file with a fixed name all bear that name, so those get the start of their id too. */
 export function distinctNames(runs: Comparison["runs"]): string[] {
-  return runs.map(({ id, name }) =>
-    runs.some((other) => other.name === name && other.id !== id) ? `${name} (${id.slice(0, 8)})` : name,
-  );
+  return runs.map((run) => {
+    const title = runTitle(run);
+    const shared = runs.some((other) => other !== run && runTitle(other) === title);
+    return shared ? `${title} (${run.id.slice(0, 8)})` : title;
+  });
 }
 
 interface ComparisonTableProps {

@@ -1,7 +1,10 @@
 import { BarChartOutlined } from "@ant-design/icons";
 import { Alert, Button } from "antd";
+import { useState } from "react";
 import type { Schemas } from "@/api/client";
 import { Empty, ErrorBoundary, Failure, Loading } from "@/ui/states";
+import { type SeriesOf, TASKS_AT_ONCE, useSeries } from "./curves/queries";
+import { RunCurves } from "./curves/RunCurves";
 import { MetricTiles } from "./MetricTiles";
 import { useMetrics, useVisualizations, type Metric, type ResultsOf, type TaskVisualizations } from "./queries";
 import styles from "./results.module.css";
@@ -16,26 +19,30 @@ interface Reported {
 }
 
 /** The metrics and visualisations of a run, or of one of its nodes. */
-export function RunResults(props: ResultsOf) {
+export function RunResults(props: ResultsOf & SeriesOf) {
   // While a refresh loads, the earlier results stay, and those must not be another node's.
   return <Results key={`${props.runId} ${props.nodeId} ${props.attempt}`} {...props} />;
 }
 
-function Results(props: ResultsOf) {
+function Results(props: ResultsOf & SeriesOf) {
   const t = useText();
   const metrics = useMetrics(props);
   const visualizations = useVisualizations(props);
+  const [mostLines, setMostLines] = useState(TASKS_AT_ONCE);
+  const series = useSeries(props, mostLines);
+  const logged = series.data?.tasks.length ? series.data : undefined;
   const tasks = byTask(metrics.data, visualizations.data?.pages.flatMap((page) => page.items) ?? []);
-  const failed = [metrics, visualizations].find((query) => query.error);
-  const loading = metrics.isPending || visualizations.isPending;
+  const failed = [metrics, visualizations, ...(series.data ? [] : [series])].find((query) => query.error);
+  const loading = metrics.isPending || visualizations.isPending || series.isPending;
 
-  if (!tasks.size && !failed && !loading && !visualizations.hasNextPage) {
+  if (!tasks.size && !logged && !failed && !loading && !visualizations.hasNextPage) {
     return (
       <Empty icon={<BarChartOutlined />} title={t(props.nodeId ? "noneOfTask" : "none")} description={t("howTo")} />
     );
   }
   return (
     <div className={styles.results}>
+      {logged && <RunCurves of={props} logged={logged} onMore={() => setMostLines(mostLines + TASKS_AT_ONCE)} />}
       {[...tasks].map(([nodeId, reported]) => (
         <TaskResults key={nodeId} runId={props.runId} reported={reported} named={!props.nodeId} />
       ))}

@@ -5,6 +5,7 @@ import { api, unwrap } from "@/api/client";
 import { paths } from "@/app/paths";
 import { useCan, useProject } from "@/app/session";
 import { useReportError } from "@/ui/errors";
+import { runTitle } from "@/ui/format";
 import { PhaseIcon, phaseLook } from "@/ui/Phase";
 import { useCommonText } from "@/ui/text";
 import { Time } from "@/ui/time";
@@ -51,7 +52,7 @@ export function ExperimentTable({ experiments, onEdit }: ExperimentTableProps) {
           <>
             <Link to={paths.run(project, run.id)} className={styles.lastRun}>
               <PhaseIcon phase={run.phase} />
-              <span className="truncate">{run.name}</span>
+              <span className="truncate">{runTitle(run)}</span>
             </Link>
             <div className={styles.detail}>
               <Time at={run.created_at} />

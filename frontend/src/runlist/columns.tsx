@@ -3,6 +3,7 @@ import { Tooltip, type TableColumnsType } from "antd";
 import { Link } from "react-router";
 import { paths } from "@/app/paths";
 import { formatMetric } from "@/results/numbers";
+import { runTitle } from "@/ui/format";
 import { phaseLook, PhaseTag } from "@/ui/Phase";
 import { Sentence } from "@/ui/Sentence";
 import { Duration, Time } from "@/ui/time";
@@ -75,8 +76,8 @@ function Name({ run }: { run: Run }) {
   return (
     <>
       <div className={styles.name}>
-        <Link to={paths.run(run.project, run.id)} className="truncate" title={run.name}>
-          {run.name}
+        <Link to={paths.run(run.project, run.id)} className="truncate" title={runTitle(run)}>
+          {runTitle(run)}
         </Link>
         {run.experiment && (
           <Link
@@ -94,6 +95,7 @@ function Name({ run }: { run: Run }) {
         title={run.cause ? `${run.cause} ${run.next_step ?? ""}`.trim() : undefined}
       >
         <span className="mono">{run.id.slice(0, 8)}</span>
+        {run.display_name && ` · ${run.name}`}
         {pipeline && version && ` · ${pipeline} v${version}`}
         {run.attempt > 1 && ` · ${t("attempt", { attempt: run.attempt })}`}
         {run.cause && " · "}

@@ -4,6 +4,7 @@ import { useParams } from "react-router";
 import { paths } from "@/app/paths";
 import { useProject } from "@/app/session";
 import { ExpiryNotice } from "@/cleanup/RunRetention";
+import { runTitle } from "@/ui/format";
 import { Page } from "@/ui/Page";
 import { PhaseTag } from "@/ui/Phase";
 import { ErrorBoundary, Loaded } from "@/ui/states";
@@ -57,7 +58,7 @@ function LiveRunPage({ view, refresh }: { view: RunView; refresh: () => unknown 
     <RunPageContext value={state}>
       <Page
         fill
-        title={run.name}
+        title={runTitle(run)}
         trail={[{ label: t("runs"), to: paths.runs(run.project) }]}
         badge={
           <span role="status" aria-label={t("header.state")} className={styles.badge}>

@@ -8,7 +8,8 @@ const runKey = (run: string) => ["run-page", run];
 /** An ended run has no stream, and someone else may retry it. */
 const RETRY_POLL = 10_000;
 const POD_POLL = 2000;
-const LAST_LINES = { bytes: 8192, lines: 5 };
+/** Many more lines than are shown, since most may be points of metrics. */
+const LAST_LINES = { bytes: 32_768, lines: 1000 };
 
 const isGone = (error: unknown) => error instanceof ApiError && error.status === 404;
 
@@ -162,6 +163,14 @@ export function useSteering(run: string) {
       return unwrap(api.POST("/api/v1/runs/{run}/resume", { params, body }));
     },
     onSuccess: (steered) => client.setQueryData([...runKey(run), "run"], steered),
+  });
+}
+
+export function useRemoval(run: string) {
+  const client = useQueryClient();
+  return useMutation({
+    mutationFn: () => unwrap(api.DELETE("/api/v1/runs/{run}", { params: { path: { run } } })),
+    onSuccess: () => client.removeQueries({ queryKey: ["runlist"] }),
   });
 }
 

@@ -20,6 +20,7 @@ export const english = {
   header: {
     state: "State of the run",
     progress: "Progress",
+    workflow: "Name of the Workflow",
     tasksEnded_one: "{{ended}} of {{count}} task",
     tasksEnded_other: "{{ended}} of {{count}} tasks",
     attempt: "attempt {{attempt}}",
@@ -70,6 +71,13 @@ export const english = {
     effect: "Its tasks are ended, and no exit handler runs.",
     confirm: "Terminate the run",
   },
+  removal: {
+    action: "Delete the run",
+    title: "Delete {{name}}?",
+    effect:
+      "Its logs, metrics and artifacts go with it, except artifacts that the cache or another run uses. This cannot be undone.",
+    active: "The run is terminated first, and no exit handler runs.",
+  },
   approve: {
     title: "Approve “{{name}}”",
     step: "Step to approve",
@@ -98,6 +106,7 @@ export const english = {
     values: "Parameters and outputs",
     yaml: "Workflow YAML",
     seeCharts: "See the visualisations",
+    seeLive: "See the live charts",
   },
   graph: {
     downwards: "Lay out from top to bottom",

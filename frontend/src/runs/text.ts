@@ -19,6 +19,7 @@ export const useText = defineText("runs", english, {
   },
   header: {
     state: "运行状态",
+    workflow: "工作流名称",
     progress: "进度",
     tasksEnded_other: "{{ended}} / {{count}} 个任务",
     attempt: "第 {{attempt}} 次尝试",
@@ -69,6 +70,12 @@ export const useText = defineText("runs", english, {
     effect: "将结束其任务，且不运行退出处理程序。",
     confirm: "终止运行",
   },
+  removal: {
+    action: "删除运行",
+    title: "删除 {{name}}？",
+    effect: "其日志、指标和产物将一并删除，缓存或其他运行仍在使用的产物除外。此操作无法撤销。",
+    active: "将先终止该运行，且不运行退出处理程序。",
+  },
   approve: {
     title: "批准“{{name}}”",
     step: "待批准的步骤",
@@ -97,6 +104,7 @@ export const useText = defineText("runs", english, {
     values: "参数与输出",
     yaml: "工作流 YAML",
     seeCharts: "查看可视化结果",
+    seeLive: "查看实时曲线",
   },
   graph: {
     downwards: "从上到下排列",

@@ -3,6 +3,7 @@ import { Link } from "react-router";
 import { useLanguage } from "@/app/i18n";
 import { paths } from "@/app/paths";
 import { useProject } from "@/app/session";
+import { runTitle } from "@/ui/format";
 import { PhaseIcon } from "@/ui/Phase";
 import { Sentence } from "@/ui/Sentence";
 import { Loaded } from "@/ui/states";
@@ -72,7 +73,7 @@ export function SlotDrawer({ schedule, id, onClose }: { schedule: Schedule; id: 
             {slot.runs.toReversed().map((run) => (
               <div key={run.id} className={styles.stack}>
                 <span>
-                  <PhaseIcon phase={run.phase} /> <Link to={paths.run(project, run.id)}>{run.name}</Link>
+                  <PhaseIcon phase={run.phase} /> <Link to={paths.run(project, run.id)}>{runTitle(run)}</Link>
                 </span>
                 <small>
                   {[t(`origin.${run.origin}`), run.version && `v${run.version}`, run.creator]

@@ -5,6 +5,7 @@ import { Link } from "react-router";
 import { paths } from "@/app/paths";
 import { useProject } from "@/app/session";
 import { useAddress } from "@/ui/address";
+import { runTitle } from "@/ui/format";
 import { Section } from "@/ui/Page";
 import { Pager } from "@/ui/Pager";
 import { useNeedsRole } from "@/ui/role";
@@ -65,8 +66,8 @@ export function Slots({ schedule, place, onOpen, onBackfill }: SlotsProps) {
       ellipsis: true,
       render: (_, { run }) =>
         run && (
-          <Link to={paths.run(project, run.id)} title={run.name}>
-            {run.name}
+          <Link to={paths.run(project, run.id)} title={runTitle(run)}>
+            {runTitle(run)}
           </Link>
         ),
     },

@@ -29,11 +29,13 @@ function chartTheme(colours: Palette) {
     nameTextStyle: { color: colours.quiet },
     splitLine: { lineStyle: { color: colours.line } },
   };
+  const { fontFamily } = getComputedStyle(document.body);
   return {
     color: SERIES,
-    textStyle: { fontFamily: getComputedStyle(document.body).fontFamily },
+    textStyle: { fontFamily },
     categoryAxis: axis,
     valueAxis: axis,
+    logAxis: axis,
     legend: { textStyle: { color: colours.text } },
     // Drawn as text and not as HTML, so that no formatter can turn a user's label into markup.
     tooltip: {
@@ -41,7 +43,7 @@ function chartTheme(colours: Palette) {
       confine: true,
       backgroundColor: colours.raised,
       borderColor: colours.line,
-      textStyle: { color: colours.text, fontSize: 12 },
+      textStyle: { color: colours.text, fontSize: 12, fontFamily },
     },
   };
 }

@@ -16,3 +16,8 @@ export function formatBytes(bytes: number): string {
   const amount = bytes / 1024 ** step;
   return `${step && amount < 100 ? amount.toFixed(1) : Math.floor(amount)} ${units[step]}`;
 }
+
+/** Kubeflow's clients may give a run a name in any script, beside its Workflow's. */
+export function runTitle(run: { name: string; display_name?: string | null }): string {
+  return run.display_name ?? run.name;
+}

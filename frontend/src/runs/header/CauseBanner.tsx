@@ -11,6 +11,8 @@ import { StateIcon } from "../StateMark";
 import { useText } from "../text";
 import styles from "./header.module.css";
 
+const SHOWN_LINES = 5;
+
 /** Why the run waits or failed, and what to do about it. */
 export function CauseBanner() {
   const t = useText();
@@ -55,7 +57,7 @@ function LastLines({ runId, source: { node, container } }: { runId: string; sour
   const shown = useMemo(() => {
     const buffer = new LogBuffer();
     buffer.append({ offset: 0, next_offset: 0, text: text ?? "" });
-    return buffer.plain.join("\n").trimEnd();
+    return buffer.plain.slice(0, buffer.lineCount).slice(-SHOWN_LINES).join("\n").trimEnd();
   }, [text]);
   if (!shown) return null;
   return (

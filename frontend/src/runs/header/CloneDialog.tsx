@@ -4,6 +4,7 @@ import { useNavigate } from "react-router";
 import { paths } from "@/app/paths";
 import { ParameterFields, parameterProblem, type Typed } from "@/pipelines/ParameterFields";
 import type { Parameter } from "@/pipelines/queries";
+import { runTitle } from "@/ui/format";
 import { Refusal } from "@/ui/ProblemList";
 import { Loading } from "@/ui/states";
 import { useCommonText } from "@/ui/text";
@@ -39,7 +40,7 @@ export default function CloneDialog({ run, onClose }: { run: RunView; onClose: (
   return (
     <Modal
       open
-      title={t("clone.title", { name: run.name })}
+      title={t("clone.title", { name: runTitle(run) })}
       okText={t("clone.start")}
       cancelText={common("cancel")}
       mask={{ closable: false }}

@@ -3,6 +3,7 @@ import { useState } from "react";
 import { useNavigate } from "react-router";
 import { paths } from "@/app/paths";
 import { MOST_COMPARED } from "@/results/queries";
+import { runTitle } from "@/ui/format";
 import { PhaseIcon } from "@/ui/Phase";
 import { SearchBox } from "@/ui/SearchBox";
 import { Empty, Loaded } from "@/ui/states";
@@ -45,7 +46,7 @@ export default function CompareDialog({ run, onClose }: { run: RunSummary; onClo
                   onChange={(event) => choose(other.id, event.target.checked)}
                 >
                   <PhaseIcon phase={other.phase} />
-                  <span className="truncate">{other.name}</span>
+                  <span className="truncate">{runTitle(other)}</span>
                   <span className={`${styles.gap} quiet mono`}>{other.id.slice(0, 8)}</span>
                   <span className="quiet">
                     <Time at={other.created_at} />

@@ -21,6 +21,7 @@ import { awaitsApproval, hasFailed } from "../model/states";
 import type { RunView } from "../model/types";
 import { usePipelineOf, useSteering, type Wish } from "../queries";
 import { useText } from "../text";
+import { DeleteButton } from "./DeleteButton";
 
 const ApproveDialog = lazy(() => import("./ApproveDialog"));
 const CloneDialog = lazy(() => import("./CloneDialog"));
@@ -118,6 +119,7 @@ export function RunActions({ view }: { view: RunView }) {
           {t("actions.retry")}
         </Button>
       )}
+      <DeleteButton run={run} />
       <Suspense>
         {dialog === "approve" && <ApproveDialog waiting={waiting} onClose={close} />}
         {dialog === "clone" && <CloneDialog run={view} onClose={close} />}

@@ -9,6 +9,7 @@ import {
   FieldTimeOutlined,
   ImportOutlined,
   OrderedListOutlined,
+  TagOutlined,
   UserOutlined,
 } from "@ant-design/icons";
 import { Progress } from "antd";
@@ -85,6 +86,11 @@ export function RunFacts({ view, connected }: { view: RunView; connected: boolea
       <Fact icon={<CalendarOutlined />} label={t("header.created")}>
         <Time at={run.created_at} />
       </Fact>
+      {run.display_name && (
+        <Fact icon={<TagOutlined />} label={t("header.workflow")}>
+          {run.name}
+        </Fact>
+      )}
       {run.creator && (
         <Fact icon={<UserOutlined />} label={t("header.creator")}>
           {run.creator}

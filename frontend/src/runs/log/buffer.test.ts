@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { lastLines, LogBuffer, wholeCharacters } from "./buffer";
 import { stretchesOf } from "./colours";
+import cases from "./point-cases.json";
 import { findMatches } from "./search";
 
 const bytesOf = (text) => new TextEncoder().encode(text);
@@ -19,6 +20,13 @@ test("a log reads the same wherever its chunks are cut", () => {
     const buffer = filled([TERMINAL.slice(0, cut), TERMINAL.slice(cut)]);
     expect(buffer.plain).toEqual(["plain <b>", "red", "still not", "100%", "end"]);
     expect(buffer.styled).toEqual(filled([TERMINAL]).styled);
+  }
+});
+
+test.each(cases)("points of metrics are left out wherever a chunk ends: $log", ({ log, shown }) => {
+  for (let cut = 0; cut <= log.length; cut++) {
+    const lines = (shown ?? log).split("\n").map((line) => line.split("\r").at(-1));
+    expect(filled([log.slice(0, cut), log.slice(cut)]).plain).toEqual(lines);
   }
 });
 

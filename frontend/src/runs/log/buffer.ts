@@ -1,3 +1,4 @@
+import { withoutPoints } from "./points";
 import { readLine } from "./terminal";
 
 /** A stretch of a log. Offsets are in bytes. */
@@ -68,11 +69,10 @@ export class LogBuffer {
   }
 
   private read(text: string): void {
-    const raws = text.split("\n");
+    const raws = withoutPoints(this.unfinished + text).split("\n");
     this.plain.pop();
     this.styled.pop();
-    raws.forEach((piece, index) => {
-      const raw = index ? piece : this.unfinished + piece;
+    raws.forEach((raw, index) => {
       const line = readLine(raw, this.carried);
       this.plain.push(line.plain);
       this.styled.push(line.styled);

@@ -1,6 +1,7 @@
 import { CloseOutlined } from "@ant-design/icons";
 import { Button, Tabs } from "antd";
 import { type KeyboardEvent, lazy, Suspense, useMemo, useState } from "react";
+import { useCurveCount } from "@/results/curves/queries";
 import { useAddress } from "@/ui/address";
 import { CodeEditor } from "@/ui/CodeEditor";
 import { Empty, ErrorBoundary, Loaded, Loading } from "@/ui/states";
@@ -90,11 +91,13 @@ function TaskViews({ step, node }: { step: Step; node: RunNode | undefined }) {
   /** The node whose terminal was opened. Its shell goes on behind the other views. */
   const [entered, setEntered] = useState<number>();
   const hasTerminal = isTask && entered === node.number;
+  const logged = { runId: run.id, nodeId: node?.id, attempt: node?.attempt, live: !node?.finished_at };
+  const curves = useCurveCount(logged, node !== undefined && node.type !== "Skipped");
   const offered = {
     log: isTask,
     members: Boolean(holder?.children.length),
     values: node !== undefined && node.type !== "Skipped" && node.type !== "TaskGroup",
-    results: node?.artifacts.some((name) => RESULT_OUTPUTS.includes(name)),
+    results: curves > 0 || node?.artifacts.some((name) => RESULT_OUTPUTS.includes(name)),
     usage: node?.type === "Pod" && !node.cached && node.started_at !== null,
     manifest: node !== undefined && node.type !== "Skipped",
     pod: isTask && !isLocal(run) && !node.cached,
@@ -127,7 +130,7 @@ function TaskViews({ step, node }: { step: Step; node: RunNode | undefined }) {
         {view === "values" ? (
           <TaskValues runId={run.id} node={node} />
         ) : (
-          <RunResults runId={run.id} nodeId={node.id} attempt={node.attempt} refreshKey={node.phase} />
+          <RunResults {...logged} refreshKey={node.phase} />
         )}
       </div>
     );

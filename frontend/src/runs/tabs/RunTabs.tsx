@@ -1,6 +1,7 @@
 import { ArrowRightOutlined, BarChartOutlined } from "@ant-design/icons";
 import { Button, Tabs } from "antd";
 import { lazy, Suspense, useEffect } from "react";
+import { useCurveCount } from "@/results/curves/queries";
 import { useAddress } from "@/ui/address";
 import { CodeEditor } from "@/ui/CodeEditor";
 import { Empty, ErrorBoundary, Loaded, Loading } from "@/ui/states";
@@ -24,7 +25,10 @@ export function RunTabs({ view, ready }: { view: RunView; ready: boolean }) {
   const { run, tree } = useRunPage();
   const [search, change] = useAddress();
   const tab = TABS.find((each) => each === search.get("tab")) ?? "graph";
-  const { count: charts, more } = useVisualizationCount(run);
+  const live = run.finished_at === null;
+  const { count: visualizations, more } = useVisualizationCount(run);
+  const curves = useCurveCount({ runId: run.id, live }, run.started_at !== null);
+  const charts = visualizations + curves;
 
   // `?then=results` turns to the results at the end, unless the user is looking at something else by then.
   const due = search.get("then") === "results" && run.phase === "Succeeded";
@@ -39,7 +43,7 @@ export function RunTabs({ view, ready }: { view: RunView; ready: boolean }) {
     if (tab === "results") {
       return (
         <div className={styles.sheet}>
-          <RunResults runId={run.id} refreshKey={progressKey(run)} />
+          <RunResults runId={run.id} live={live} refreshKey={progressKey(run)} />
         </div>
       );
     }
@@ -85,7 +89,7 @@ export function RunTabs({ view, ready }: { view: RunView; ready: boolean }) {
             icon={<BarChartOutlined aria-hidden />}
             onClick={() => change({ tab: "results" }, { push: true })}
           >
-            {t("tabs.seeCharts")}
+            {t(live ? "tabs.seeLive" : "tabs.seeCharts")}
             <ArrowRightOutlined aria-hidden />
           </Button>
         )}
