@@ -52,6 +52,7 @@ class RunRequest:
     annotations: Mapping[str, str] = field(default_factory=dict)
     service_account: str | None = None
     macros: Macros | None = None
+    """Given for Kubeflow's clients. As there, the values of an uploaded pipeline then need not fit its form."""
 
     def values_for(self, content: Content) -> dict[str, str]:
         return self.macros.expand(content.parameters, self.parameters) if self.macros else dict(self.parameters)
@@ -78,7 +79,7 @@ def prepare_run(
         if source:
             labels[SOURCE_RUN_LABEL] = source.uid
             values = dict(still_valid(content, source.parameters)) | values
-    if problems := [*parameter_problems(content, values), *_label_problems(request.labels)]:
+    if problems := [*_value_problems(content, values, request), *_label_problems(request.labels)]:
         raise form_refusal(problems)
     if content.graph is not None:
         workflow = named_workflow(pipeline.name, workflow)
@@ -89,10 +90,10 @@ def prepare_run(
 def prepare_unsaved_run(
     session: Session, actor: Actor, project_name: str, content: Content, request: RunRequest
 ) -> Checked:
-    """The same for content that is no version in this project. Of its form, only the names bind."""
-    values, declared = request.values_for(content), {parameter.name for parameter in content.parameters}
-    if unknown := [each for each in parameter_problems(content, values) if each.path[-1] not in declared]:
-        raise form_refusal(unknown)
+    """The same for content that is no version in this project."""
+    values = request.values_for(content)
+    if problems := _value_problems(content, values, request):
+        raise form_refusal(problems)
     request = replace(request, parameters=values)
     return _check(session, actor, project_name, content.require_workflow(), content, request)
 
@@ -118,6 +119,11 @@ def _check(
     submission = Submission([main], library, request.parameters)
     checked = check_submission(session, actor, submission, project, request.destination, request.experiment)
     return replace(checked, uid=request.macros.run_uid) if request.macros else checked
+
+
+def _value_problems(content: Content, values: Mapping[str, str], request: RunRequest) -> list[Problem]:
+    unchecked = {each.name for each in content.parameters} if request.macros and content.graph is None else set()
+    return [each for each in parameter_problems(content, values) if each.path[-1] not in unchecked]
 
 
 def _source_run(session: Session, actor: Actor, pipeline: Pipeline, part: Part, reference: str | None) -> Run | None:

@@ -85,7 +85,8 @@ def test_names_may_repeat_and_a_version_stays_pinned(place, kfp1):
         pipeline = client.upload_pipeline('echo.yaml', 'p')
         jobs = [create(cron_expression='0 0 2 1 1', pipeline_id=pipeline.id) for _ in range(2)]
         client.upload_pipeline_version('echo.yaml', 'later', pipeline.id)
-        client.create_recurring_run(client.create_experiment('other').id, 'k', interval_second=9999, pipeline_id=pipeline.id)
+        other = client.create_experiment('other')
+        client.create_recurring_run(other.id, 'k', interval_second=9999, pipeline_id=pipeline.id)
         jobs
     """)
 

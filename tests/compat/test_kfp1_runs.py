@@ -100,14 +100,14 @@ def test_a_run_of_a_pipeline_or_a_version_shows_under_it(place, kfp1):
     pipeline, newest, first = kfp1("""
         pipeline = client.upload_pipeline(echo, 'p')
         client.upload_pipeline_version('second.yaml', 'second', pipeline.id)
-        newest = client.run_pipeline(experiment.id, 'newest', pipeline_id=pipeline.id, service_account='pipeline-runner')
+        newest = client.run_pipeline(experiment.id, 'new', pipeline_id=pipeline.id, service_account='pipeline-runner')
         first = client.run_pipeline(experiment.id, 'first', version_id=pipeline.default_version.id)
         pipeline, newest, first
     """)
 
     assert (place.said(newest["id"]), place.said(first["id"])) == ("second", "hello")
     recent = place.get(f"pipelines/{pipeline['id']}")["recent_runs"]
-    assert [(each["display_name"], each["version"]) for each in recent] == [("first", 1), ("newest", 2)]
+    assert [(each["display_name"], each["version"]) for each in recent] == [("first", 1), ("new", 2)]
     references = [(each["key"]["type"], each["name"], each["relationship"]) for each in newest["resource_references"]]
     assert references[:2] == [("EXPERIMENT", "e", "OWNER"), ("PIPELINE_VERSION", "second", "CREATOR")]
     of_version = {
@@ -124,6 +124,18 @@ def test_an_unknown_parameter_is_refused(place, kfp1, source):
     error = kfp1.error(f"client.run_pipeline(experiment.id, 'r', params={{'wrod': 1}}, {source})")
     assert (error.status, message_of(error)) == (400, "wrod: The pipeline has no parameter 'wrod'.")
     assert kfp1("client.list_runs().total_size") == 0
+
+
+def test_values_need_not_fit_the_form_but_must_be_given(place, kfp1):
+    document = workflow(prefix="", flag="False")
+    del document["spec"]["arguments"]["parameters"][0]["value"]
+    spec = '{"inputs": [{"name": "flag", "type": "Boolean"}]}'
+    document["metadata"]["annotations"] = {"pipelines.kubeflow.org/pipeline_spec": spec}
+    kfp1("pipeline = client.upload_pipeline(path)", path=place.file("typed.yaml", document))
+    start = "client.run_pipeline(experiment.id, 'r', pipeline_id=pipeline.id, params=params).id"
+
+    assert place.said(kfp1(start, params={"prefix": "", "flag": "yes"})) == "|yes"
+    assert "prefix" in message_of(kfp1.error(start, params={}))
 
 
 def test_macros_are_expanded_in_values_and_defaults(place, kfp1):
@@ -161,7 +173,7 @@ def test_reported_metrics_are_kept_once_and_order_the_list(place, kfp1):
     kfp1("""
         runs = [client.run_pipeline(experiment.id, name, echo) for name in 'abc']
         def report(run, *metrics):
-            body = api.ApiReportRunMetricsRequest(metrics=[api.ApiRunMetric(name, 'n', value) for name, value in metrics])
+            body = api.ApiReportRunMetricsRequest(metrics=[api.ApiRunMetric(key, 'n', value) for key, value in metrics])
             return [each.status for each in client.runs.report_run_metrics(run.id, body).results]
     """)
 
@@ -212,9 +224,8 @@ def test_lists_are_filtered_sorted_and_paged(place, kfp1):
     assert paged(kfp1, sort_by="created_at desc", page_size=2) == names[::-1]
     assert sorted(paged(kfp1, sort_by="status desc", page_size=2)[:4]) == ["100%", "a_b", "b", "b"]
 
-    kfp1(
-        "first = client.list_runs(page_size=2, sort_by='created_at desc'); client.run_pipeline(experiment.id, 'new', echo)"
-    )
+    kfp1("first = client.list_runs(page_size=2, sort_by='created_at desc')")
+    kfp1("client.run_pipeline(experiment.id, 'new', echo)")
     second = kfp1("client.list_runs(first.next_page_token, 2, 'created_at desc')")
     assert ([each["name"] for each in second["runs"]], second["total_size"]) == (["训练", "100%"], 6)
 

@@ -96,7 +96,8 @@ def test_a_pipeline_is_made_from_its_spec_and_described(place, kfp2):
         service, Pipeline, Version = client.pipelines, api.V2beta1Pipeline, api.V2beta1PipelineVersion
         made = service.pipeline_service_create_pipeline(Pipeline(name='a/b', display_name='甲', tags={'team': 'x'}))
         assert client.list_pipeline_versions(made.pipeline_id).pipeline_versions is None
-        version = service.pipeline_service_create_pipeline_version(made.pipeline_id, Version(name='v', pipeline_spec=spec))
+        version = Version(name='v', pipeline_spec=spec)
+        version = service.pipeline_service_create_pipeline_version(made.pipeline_id, version)
         both = api.V2beta1CreatePipelineAndVersionRequest(Pipeline(display_name='whole'), Version(pipeline_spec=spec))
         made, version, service.pipeline_service_create_pipeline_and_version(both)
     """)
@@ -106,7 +107,8 @@ def test_a_pipeline_is_made_from_its_spec_and_described(place, kfp2):
     assert kfp2("client.list_pipeline_versions(id).total_size", id=whole["pipeline_id"]) == 1
     changed = kfp2("service.pipeline_service_update_pipeline(made.pipeline_id, Pipeline(display_name='乙'))")
     assert changed == made | {"display_name": "乙"}
-    update = "service.pipeline_service_update_pipeline_version(made.pipeline_id, version.pipeline_version_id, Version(**new))"
+    ids = "made.pipeline_id, version.pipeline_version_id"
+    update = f"service.pipeline_service_update_pipeline_version({ids}, Version(**new))"
     new = {"display_name": "丙", "tags": {"stage": "prod"}}
     assert kfp2(update, new=new) == version | new
     assert kfp2.error("client.get_pipeline_version(id, version.pipeline_version_id)").status == 404
@@ -115,12 +117,12 @@ def test_a_pipeline_is_made_from_its_spec_and_described(place, kfp2):
 
 
 def test_runs_are_steered_archived_filtered_and_deleted(place, kfp2):
-    failed, slow = kfp2(
+    failed = kfp2(
         """
-        failed = client.run_pipeline(job_name='failed', pipeline_package_path='greet.yaml', params={'word': 'fail'}).run_id
+        failed = client.run_pipeline(None, 'failed', 'greet.yaml', {'word': 'fail'}).run_id
         slow = client.run_pipeline(job_name='slow', pipeline_id=pipeline, params={'word': 5}).run_id
         names = lambda text: [each.display_name for each in client.list_runs(filter=text).runs or []]
-        failed, slow
+        failed
         """,
         pipeline=str(place.send("POST", "pipelines/upload", json=workflow(script="sleep 600"))["id"]),
     )

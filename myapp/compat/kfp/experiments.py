@@ -1,5 +1,7 @@
 """Experiments, which are the platform's own."""
 
+from datetime import datetime
+
 from sqlalchemy import case, func, select, update
 from sqlalchemy.orm import Session
 
@@ -76,7 +78,7 @@ def delete(call: Call, experiment_id: str) -> None:
     delete_experiment(call.session, call.actor, found.project, found.Experiment.name)
 
 
-def last_run_created_at(session: Session, experiment: Record) -> object:
+def last_run_created_at(session: Session, experiment: Record) -> datetime | None:
     return session.scalar(select(_NEWEST_RUN).select_from(Experiment).where(Experiment.id == experiment.id))
 
 

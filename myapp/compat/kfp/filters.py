@@ -98,5 +98,5 @@ def _condition(column: Column, predicate: _Predicate) -> ColumnElement[bool]:
 
 
 def _type_of(column: Column) -> object:
-    kind = column.label(None).type
+    kind: object = column.label(None).type
     return kind.impl if isinstance(kind, TypeDecorator) else kind

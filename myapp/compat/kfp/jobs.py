@@ -13,7 +13,7 @@ from myapp.compat.kfp.models import KfpJob
 from myapp.compat.kfp.namespaces import project_meant
 from myapp.compat.kfp.naming import clients_name, free_name
 from myapp.compat.kfp.paging import Listed, ListQuery, list_page
-from myapp.compat.kfp.tables import NO_ID, Record, Table
+from myapp.compat.kfp.tables import Record, Table
 from myapp.compat.kfp.triggers import Trigger
 from myapp.database import utc_now
 from myapp.errors import InvalidInputError
@@ -37,7 +37,7 @@ JOBS = Table(
     {
         **dict.fromkeys(("id", "recurring_run_id"), Schedule.id),
         **dict.fromkeys(("name", "display_name"), _NAME),
-        **dict.fromkeys(("package_id", "pipeline_id"), func.coalesce(Schedule.pipeline_id, NO_ID - 1)),
+        **dict.fromkeys(("package_id", "pipeline_id"), func.coalesce(Schedule.pipeline_id, 0)),
         "description": Schedule.description,
         "created_at": Schedule.created_at,
         "updated_at": Schedule.updated_at,

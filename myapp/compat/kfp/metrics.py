@@ -1,7 +1,7 @@
 """The metrics of runs in version 1: those that tasks left in files, and those that clients reported."""
 
 from collections.abc import Collection, Sequence
-from typing import Literal, NamedTuple, TypeGuard
+from typing import Literal, NamedTuple
 
 from sqlalchemy import Double, func, select, type_coerce
 
@@ -35,7 +35,7 @@ class KeysWithMetrics(dict[str, Column]):
     """Also has `metric:NAME`, a run's highest value of that name. A run without one counts as the lowest."""
 
     def __contains__(self, key: object) -> bool:
-        return super().__contains__(key) or _names_a_metric(key)
+        return super().__contains__(key) or str(key).startswith(_PREFIX)
 
     def __missing__(self, key: str) -> Column:
         name = key.removeprefix(_PREFIX)
@@ -86,7 +86,3 @@ def _fault(metric: Metric, room: int) -> str | None:
     if metric.value is None or not abs(metric.value) < -_BELOW_ALL:
         return "The number_value must be a finite number."
     return None if room > 0 else f"A run takes {MOST_METRICS} reported metrics."
-
-
-def _names_a_metric(key: object) -> TypeGuard[str]:
-    return isinstance(key, str) and key.startswith(_PREFIX)

@@ -57,7 +57,7 @@ def listed(call: Call, namespace: str, query: ListQuery) -> Listed:
 
 
 def named(session: Session, project: Project, name: str) -> Record:
-    if found := session.execute(PIPELINES.rows.where(Project.id == project.id, name == _NAME)).first():
+    if found := session.execute(PIPELINES.rows.where(Project.id == project.id, _NAME.in_([name]))).first():
         return found
     raise NotFoundError(f"The project {project.name!r} has no pipeline named {excerpt(name)!r}.")
 

@@ -13,7 +13,7 @@ from myapp.compat.kfp.models import KfpRun
 from myapp.compat.kfp.namespaces import project_meant
 from myapp.compat.kfp.paging import Listed, ListQuery, list_page
 from myapp.compat.kfp.pipelines import PIPELINES
-from myapp.compat.kfp.tables import NO_ID, Record, Table
+from myapp.compat.kfp.tables import Record, Table
 from myapp.compat.kfp.versions import VERSIONS
 from myapp.database import UtcDateTime, utc_now
 from myapp.engine.state import UNSUCCESSFUL
@@ -66,7 +66,7 @@ RUNS = Table(
             "state": _STATE,
             "storage_state": _STORAGE_STATE,
             "namespace": Project.name,
-            "experiment_id": func.coalesce(Run.experiment_id, NO_ID - 1),
+            "experiment_id": func.coalesce(Run.experiment_id, 0),
             "pipeline_id": _label(PIPELINE_LABEL),
             "recurring_run_id": _label(SCHEDULE_LABEL),
         }

@@ -16,6 +16,7 @@ from myapp.projects.models import Project, ProjectRole
 Record = Row[*tuple[Any, ...]]
 Column = SQLColumnExpression[Any]
 NO_ID = -1
+"""What a text that is no id is compared as. No row has it, and a missing reference counts as 0."""
 
 
 def row_id(text: str) -> int:

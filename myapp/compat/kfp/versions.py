@@ -77,7 +77,7 @@ def listed(session: Session, pipeline: Record, query: ListQuery) -> Listed:
 
 
 def named(session: Session, pipeline: Record, name: str) -> Record:
-    if found := session.execute(VERSIONS.rows.where(Pipeline.id == pipeline.id, name == _NAME)).first():
+    if found := session.execute(VERSIONS.rows.where(Pipeline.id == pipeline.id, _NAME.in_([name]))).first():
         return found
     raise NotFoundError(f"The pipeline {pipeline.name!r} has no version named {excerpt(name)!r}.")
 
