@@ -9,6 +9,7 @@ from sqlalchemy.exc import NoResultFound
 
 from myapp.cleanup.artifacts import Artifacts
 from myapp.cleanup.due import Ended, Survey
+from myapp.cleanup.scratch import put_owned_aside
 from myapp.clusters.models import Cluster
 from myapp.compute.local.runner.files import remove_tree
 from myapp.home import Installation
@@ -70,7 +71,9 @@ def _purge_project(survey: Survey) -> None:
 def _purge(survey: Survey, artifacts: Artifacts, run: Ended) -> None:
     installation, home = survey.installation, survey.installation.home
     installation.storage.delete(run_logs_prefix(survey.project_id, run.uid))
-    for folder in (home.scratch / run.uid, *home.volumes.glob(f"run-{run.uid}.*")):
+    with installation.database.write() as session:
+        owned = put_owned_aside(session, home, survey.project_id, run.uid)
+    for folder in (*owned, home.scratch / run.uid, *home.volumes.glob(f"run-{run.uid}.*")):
         remove_tree(str(folder))
     is_cleared = artifacts.discard(run)
     with installation.database.write() as session:

@@ -1,4 +1,7 @@
-"""Kubernetes-style objects that a project keeps for its runs to refer to."""
+"""Kubernetes-style objects that a project keeps for its runs to refer to.
+
+In place of a project's name, None stands for the installation, which keeps only ClusterWorkflowTemplates.
+"""
 
 import json
 from collections.abc import Mapping
@@ -13,9 +16,9 @@ from myapp.accounts.actors import Actor, require_admin
 from myapp.audit.recording import record_change
 from myapp.cipher import Cipher
 from myapp.database import notify_after_commit, utc_now
-from myapp.errors import ConflictError, InvalidInputError, NotFoundError
+from myapp.errors import AlreadyExistsError, ConflictError, InvalidInputError, NotFoundError
 from myapp.projects.access import require_project
-from myapp.projects.models import OBJECT_NAME_LENGTH, Project, ProjectObject
+from myapp.projects.models import OBJECT_NAME_LENGTH, ProjectObject
 from myapp.wake import DRIVERS
 
 ObjectKind = Literal["WorkflowTemplate", "ClusterWorkflowTemplate", "ConfigMap", "Secret", "PersistentVolumeClaim"]
@@ -24,7 +27,13 @@ _INSTALLATION = 0
 
 
 def save_object(
-    session: Session, cipher: Cipher, actor: Actor, project_name: str, document: Mapping[str, Any]
+    session: Session,
+    cipher: Cipher,
+    actor: Actor,
+    project_name: str | None,
+    document: Mapping[str, Any],
+    *,
+    replace: bool = True,
 ) -> ProjectObject:
     """Create or replace. The caller has validated the document, as `applying.checked_objects` does."""
     kind, name = document.get("kind", ""), document.get("metadata", {}).get("name", "")
@@ -32,10 +41,12 @@ def save_object(
         raise InvalidInputError(f"A project cannot keep a {kind}. It keeps these kinds: {', '.join(OBJECT_KINDS)}.")
     if not 0 < len(name) <= OBJECT_NAME_LENGTH or "/" in name:
         raise InvalidInputError(f"A {kind} needs a metadata.name of 1 to {OBJECT_NAME_LENGTH} characters and no slash.")
-    project = _require_writer(session, actor, project_name, kind)
-    stored = _find_row(session, project.id, kind, name)
+    project_id = require_writer(session, actor, project_name, kind)
+    stored = _find_row(session, project_id, kind, name)
+    if stored and not replace:
+        raise AlreadyExistsError(f"The {kind} {name!r} already exists. Update it, or choose another name.")
     if stored is None:
-        scope = _scope(project.id, kind)
+        scope = _scope(project_id, kind)
         stored = ProjectObject(project_id=scope or None, scope=scope, kind=kind, name=name)
         session.add(stored)
     stored.document = _without_values(document) if kind == "Secret" else dict(document)
@@ -45,26 +56,44 @@ def save_object(
         session.flush()
     except IntegrityError:
         raise ConflictError(f"Someone else has just created the {kind} {name!r}. Save again to replace it.") from None
-    record_change(session, actor, "object.save", f"{kind}/{name}", project.id)
+    record_change(session, actor, "object.save", f"{kind}/{name}", project_id or None)
     notify_after_commit(session, DRIVERS)
     return stored
 
 
-def list_objects(session: Session, actor: Actor, project_name: str, kind: str | None = None) -> Select[ProjectObject]:
+def list_objects(
+    session: Session, actor: Actor, project_name: str | None, kind: str | None = None
+) -> Select[ProjectObject]:
     """A query for the project's own objects and the installation's."""
-    query = _reachable(require_project(session, actor, project_name).id)
+    query = _reachable(require_reader(session, actor, project_name))
     return query if kind is None else query.where(ProjectObject.kind == kind)
 
 
-def read_object(session: Session, actor: Actor, project_name: str, kind: str, name: str) -> ProjectObject:
-    return _require_row(session, require_project(session, actor, project_name), kind, name)
+def read_object(
+    session: Session, actor: Actor, project_name: str | None, kind: str, name: str, *, lock: bool = False
+) -> ProjectObject:
+    return _require_row(session, require_reader(session, actor, project_name), project_name, kind, name, lock)
 
 
-def delete_object(session: Session, actor: Actor, project_name: str, kind: str, name: str) -> None:
-    project = _require_writer(session, actor, project_name, kind)
-    session.delete(_require_row(session, project, kind, name))
-    record_change(session, actor, "object.delete", f"{kind}/{name}", project.id)
+def delete_object(session: Session, actor: Actor, project_name: str | None, kind: str, name: str) -> None:
+    project_id = require_writer(session, actor, project_name, kind)
+    session.delete(_require_row(session, project_id, project_name, kind, name))
+    record_change(session, actor, "object.delete", f"{kind}/{name}", project_id or None)
     notify_after_commit(session, DRIVERS)
+
+
+def require_reader(session: Session, actor: Actor, project_name: str | None) -> int:
+    """The project's id, or that which stands for the installation."""
+    return _INSTALLATION if project_name is None else require_project(session, actor, project_name).id
+
+
+def require_writer(session: Session, actor: Actor, project_name: str | None, kind: str) -> int:
+    project_id = (
+        _INSTALLATION if project_name is None else require_project(session, actor, project_name, "developer").id
+    )
+    if _scope(project_id, kind) == _INSTALLATION:
+        require_admin(actor, f"change a {kind}, since every project sees it")
+    return project_id
 
 
 def find_object(session: Session, cipher: Cipher, project_id: int, kind: str, name: str) -> dict[str, Any] | None:
@@ -97,21 +126,18 @@ def _reachable(project_id: int | BindParameter[int]) -> Select[ProjectObject]:
     return select(ProjectObject).where(ProjectObject.scope.in_([project_id, _INSTALLATION]))
 
 
-def _require_writer(session: Session, actor: Actor, project_name: str, kind: str) -> Project:
-    project = require_project(session, actor, project_name, "developer")
-    if _scope(project.id, kind) == _INSTALLATION:
-        require_admin(actor, f"change a {kind}, since every project sees it")
-    return project
+def _find_row(session: Session, project_id: int, kind: str, name: str, lock: bool = False) -> ProjectObject | None:
+    row = select(ProjectObject).filter_by(scope=_scope(project_id, kind), kind=kind, name=name)
+    return session.scalar(row.with_for_update() if lock else row)
 
 
-def _find_row(session: Session, project_id: int, kind: str, name: str) -> ProjectObject | None:
-    return session.scalar(select(ProjectObject).filter_by(scope=_scope(project_id, kind), kind=kind, name=name))
-
-
-def _require_row(session: Session, project: Project, kind: str, name: str) -> ProjectObject:
-    stored = _find_row(session, project.id, kind, name)
+def _require_row(
+    session: Session, project_id: int, project_name: str | None, kind: str, name: str, lock: bool = False
+) -> ProjectObject:
+    stored = _find_row(session, project_id, kind, name, lock)
     if stored is None:
-        raise NotFoundError(f"Project {project.name!r} has no {kind} {name!r}.")
+        holder = "The installation" if project_name is None else f"Project {project_name!r}"
+        raise NotFoundError(f"{holder} has no {kind} {name!r}.")
     return stored
 
 

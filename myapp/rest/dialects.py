@@ -7,8 +7,8 @@ from typing import Any
 from cubeyard.workflow.problems import Problem
 
 _GRPC_UNKNOWN = 2
-_GRPC_CODES = {400: 3, 401: 16, 403: 7, 404: 5, 405: 12, 409: 9, 413: 8, 429: 8, 500: 13, 501: 12, 503: 14, 507: 8}
-_GRPC_CODES_BY_CAUSE = {"already_exists": 6, "outdated": 10}
+_GRPC_CODES = {400: 3, 401: 16, 403: 7, 404: 5, 405: 12, 413: 8, 429: 8, 500: 13, 501: 12, 503: 14, 507: 8}
+_GRPC_CODES_BY_CAUSE = {"already_exists": 6, "conflict": 9, "outdated": 10}
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,8 @@ class Dialect:
     """A sentence for whoever asks for a route that does not exist."""
     takes_bare_tokens: bool = False
     """Whether `Authorization` may lack the word Bearer."""
+    conflict_status: int = 409
+    """For what the present state forbids. To a gRPC gateway's clients, 409 means that a name is taken."""
 
     def covers(self, path: str) -> bool:
         return path.lstrip("/").partition("/")[0] == self.prefix.split("/")[1]

@@ -75,7 +75,7 @@ class Endpoint:
             del hints["call"]
         self.returns: Any = hints.pop("return")
         self.status = 204 if self.returns is type(None) else status
-        self.query: type[BaseModel] = hints.pop("query", Input)
+        self.query: type[BaseModel] = hints.pop("query", Input if self.dialect is NATIVE else LenientInput)
         self.body: type[BaseModel] | type[bytes] | type[Upload] | None = hints.pop("body", None)
         if set(hints) != set(re.findall(r"\{(\w+)", path)):
             raise TypeError(f"{handler.__name__} takes {sorted(hints)}, which are not the parameters of {path}")

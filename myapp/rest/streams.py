@@ -41,11 +41,16 @@ class Event:
 
 
 class EventStream(Response):
-    """The generator runs on the event loop once the handler's session has ended, and is closed if the client goes."""
+    """The generator runs on the event loop once the handler's session has ended, and is closed if the client goes.
+
+    A text that it yields is sent as it is.
+    """
 
     media_type = "text/event-stream"
+    filler = b":\n\n"
+    """Keeps the connection alive, and means nothing to the client."""
 
-    def __init__(self, events: AsyncGenerator[Event, None]) -> None:
+    def __init__(self, events: AsyncGenerator[Event | str, None]) -> None:
         self._events = events
         self.status_code = 200
         self.init_headers({"X-Accel-Buffering": "no"})
@@ -77,7 +82,7 @@ class EventStream(Response):
 
         async def keep_alive() -> None:
             while True:
-                await write(b":\n\n")
+                await write(self.filler)
                 await asyncio.sleep(KEEP_ALIVE_SECONDS)
 
         async def await_departure() -> None:

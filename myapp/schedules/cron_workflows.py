@@ -1,7 +1,7 @@
 """Reads an Argo CronWorkflow as a schedule. What a schedule cannot do is refused or warned of."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Any, Literal
@@ -41,11 +41,7 @@ def read_cron_workflow(documents: Sequence[Document]) -> CronDescription:
     _refuse_errors(validate(document, Library(each for each in documents if each is not document)))
     body = normalized(document.body)
     spec, metadata = body["spec"], body.get("metadata", {})
-    written = [_zone_and_expression(each) for each in spec["schedules"]]
-    default_zone = spec.get("timezone") or "Local"
-    zones = sorted({zone or default_zone for zone, _ in written} | ({default_zone} - {"Local"}))
-    zone = "UTC" if zones[0] == "Local" else zones[0]
-    cron = "; ".join(_with_argos_meaning(expression) for _, expression in written)
+    (cron, zone), zones = cron_and_zone(spec), _zones(spec)
     schedules_path = ("spec", "schedules" if document.body["spec"].get("schedules") else "schedule")
     problems = [
         replace(problem, file=document.file, line=document.line_of(problem.path))
@@ -61,6 +57,18 @@ def read_cron_workflow(documents: Sequence[Document]) -> CronDescription:
         starting_deadline_seconds=spec.get("startingDeadlineSeconds") or None,
         warnings=problems,
     )
+
+
+def cron_and_zone(spec: Mapping[str, Any]) -> tuple[str, str]:
+    """Of a valid and normalized spec, as a schedule has them."""
+    cron = "; ".join(_with_argos_meaning(_zone_and_expression(each)[1]) for each in spec["schedules"])
+    zone = _zones(spec)[0]
+    return cron, "UTC" if zone == "Local" else zone
+
+
+def _zones(spec: Mapping[str, Any]) -> list[str]:
+    default = spec.get("timezone") or "Local"
+    return sorted({_zone_and_expression(each)[0] or default for each in spec["schedules"]} | ({default} - {"Local"}))
 
 
 def _only_cron_workflow(documents: Sequence[Document]) -> Document:

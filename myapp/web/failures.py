@@ -12,7 +12,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 
 from cubeyard.workflow.problems import InvalidDocumentError
-from myapp.errors import RangeError, RefusedError, ThrottledError, UnauthenticatedError
+from myapp.errors import ConflictError, RangeError, RefusedError, ThrottledError, UnauthenticatedError
 from myapp.rest import Dialect, Fault, View
 from myapp.storage import StorageUnavailableError
 
@@ -52,13 +52,14 @@ def _diagnose(dialect: Dialect, request: Request, error: Exception) -> tuple[Fau
         headers = {"Content-Range": f"bytes */{error.size}"} if isinstance(error, RangeError) else headers
         if isinstance(error, ThrottledError):
             headers = {"Retry-After": str(error.retry_after_seconds)}
-        return Fault(error.status, error.code, str(error), error.problems), headers
+        status = dialect.conflict_status if type(error) is ConflictError else error.status
+        return Fault(status, error.code, str(error), error.problems), headers
     if isinstance(error, InvalidDocumentError):
         return Fault(400, "invalid_document", str(error), error.problems), None
     if isinstance(error, HTTPException):
-        status = HTTPStatus(error.status_code)
-        message = f"{status.phrase}: {request.method} {request.scope['path']}. {dialect.directions}"
-        return Fault(status, status.name.lower(), message), error.headers
+        known = HTTPStatus(error.status_code)
+        message = f"{known.phrase}: {request.method} {request.scope['path']}. {dialect.directions}"
+        return Fault(known, known.name.lower(), message), error.headers
     if server := _absent_server(error):
         _log.error("%s %r failed: %s", request.method, request.scope["path"], getattr(error, "orig", error))
         message = f"The {server} does not answer. Try again shortly; `cubeyard doctor` on the server says more."

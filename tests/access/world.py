@@ -157,9 +157,12 @@ class World:
             {"name": "mlpipeline-ui-metadata", "path": "/tmp/out/page.json"},
             {"name": "mlpipeline-metrics", "path": "/tmp/out/metrics.json"},
         ]
+        notes = {"name": "notes", "path": "/tmp/notes", "raw": {"data": CONTENT}}
         with closing(cli):
             cli.start("watch")
-            run = submit(workflow("failed-run", SCRIPT, outputs={"artifacts": artifacts}))
+            run = submit(
+                workflow("failed-run", SCRIPT, inputs={"artifacts": [notes]}, outputs={"artifacts": artifacts})
+            )
             eventually(lambda: self.do("owner", "GET", f"/runs/{run}")["finished_at"], "the run")
         node = self.do("owner", "GET", f"/runs/{run}/nodes")["items"][0]["id"]
         self.names |= {"run": run, "node": node, "live": submit(workflow("live-run")), "held": submit(workflow("held"))}

@@ -1,0 +1,84 @@
+"""Routes of WorkflowTemplates and ClusterWorkflowTemplates."""
+
+from myapp.compat.argo import templates
+from myapp.compat.argo.dialect import ARGO, V1, Json
+from myapp.compat.argo.inputs import Creation, DeleteQuery, ListQuery
+from myapp.projects.access import require_project
+from myapp.rest import Call, Router
+
+router = Router("Argo", ARGO)
+OWN = V1 + "/workflow-templates/{project}"
+SHARED = V1 + "/cluster-workflow-templates"
+
+
+class TemplateInput(Creation):
+    template: Json
+
+
+class TemplateQuery(ListQuery):
+    name_pattern: str = ""
+    """A part of the name."""
+
+
+@router.post(OWN)
+def create_template(call: Call, project: str, body: TemplateInput) -> Json:
+    return templates.create(call, project, body.template, dry_run=body.is_dry_run)
+
+
+@router.post(OWN + "/lint")
+def lint_template(call: Call, project: str, body: TemplateInput) -> Json:
+    with call.installation.database.read() as session:
+        require_project(session, call.actor, project, "developer")
+        return templates.lint(session, call.actor, project, body.template)
+
+
+@router.get(OWN)
+def list_templates(call: Call, project: str, query: TemplateQuery) -> Json:
+    return templates.listing(call, project, query, query.name_pattern)
+
+
+@router.get(OWN + "/{name}")
+def get_template(call: Call, project: str, name: str) -> Json:
+    return templates.read(call, project, name)
+
+
+@router.put(OWN + "/{name}")
+def update_template(call: Call, project: str, name: str, body: TemplateInput) -> Json:
+    return templates.update(call, project, name, body.template)
+
+
+@router.delete(OWN + "/{name}")
+def delete_template(call: Call, project: str, name: str, query: DeleteQuery) -> Json:
+    return templates.delete(call, project, name, query)
+
+
+@router.post(SHARED)
+def create_cluster_template(call: Call, body: TemplateInput) -> Json:
+    return templates.create(call, None, body.template, dry_run=body.is_dry_run)
+
+
+@router.post(SHARED + "/lint")
+def lint_cluster_template(call: Call, body: TemplateInput) -> Json:
+    """For anyone, so that a template can be checked before an admin is asked to store it."""
+    with call.installation.database.read() as session:
+        return templates.lint(session, call.actor, None, body.template)
+
+
+@router.get(SHARED)
+def list_cluster_templates(call: Call, query: ListQuery) -> Json:
+    return templates.listing(call, None, query)
+
+
+@router.get(SHARED + "/{name}")
+def get_cluster_template(call: Call, name: str) -> Json:
+    return templates.read(call, None, name)
+
+
+@router.put(SHARED + "/{name}")
+def update_cluster_template(call: Call, name: str, body: TemplateInput) -> Json:
+    return templates.update(call, None, name, body.template)
+
+
+@router.delete(SHARED + "/{name}")
+def delete_cluster_template(call: Call, name: str, query: DeleteQuery) -> Json:
+    return templates.delete(call, None, name, query)

@@ -1,0 +1,1 @@
+"""A CronWorkflow is a schedule whose pipeline holds that CronWorkflow."""
