@@ -170,6 +170,19 @@ def test_a_client_without_a_namespace_gets_its_users_only_project(place, kfp1):
     assert kfp1.error("users['wrong'].list_runs()").status == 401
 
 
+def test_a_cookie_chooses_the_cluster(place, kfp1):
+    kfp1("""
+        experiment = client.create_experiment('e').id
+        on = lambda name: kfp.Client(host=url, existing_token=token, cookies=f'a=b; cubeyard_cluster={name}')
+    """)
+    given = {"interval_second": 9999, "pipeline_package_path": "echo.yaml"}
+
+    job = kfp1("on('local').create_recurring_run(experiment, 'j', **given)", given=given)
+
+    assert place.get(f"schedules/{job['id']}")["cluster"] == "local"
+    assert "elsewhere" in message_of(kfp1.error("on('elsewhere').run_pipeline(experiment, 'r', 'echo.yaml')"))
+
+
 def test_a_pipeline_of_one_project_runs_in_another(place, kfp1):
     kfp1("shared = client.upload_pipeline('echo.yaml', 'shared')")
     other = Place(place.server, kfp1)

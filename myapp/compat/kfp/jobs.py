@@ -115,6 +115,7 @@ def _settings(launch: Launch, recurrence: Recurrence, target: Target, **what: An
             description=launch.description,
             parameters=target.parameters,
             experiment=target.experiment,
+            cluster=target.cluster,
             max_active_runs=recurrence.max_concurrency or 1,
             policy="keep_newest" if recurrence.no_catchup else "run_all",
             paused=not recurrence.enabled,

@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 from cubeyard.kubeflow import parameter_texts
 from myapp.compat.kfp import pipelines, versions
 from myapp.compat.kfp.experiments import EXPERIMENTS
-from myapp.compat.kfp.namespaces import project_meant
+from myapp.compat.kfp.namespaces import cluster_meant, project_meant
 from myapp.compat.kfp.pipelines import PIPELINES
 from myapp.compat.kfp.tables import Record
 from myapp.compute.kubernetes.policy.limits import OWN_ACCOUNTS
@@ -46,6 +46,7 @@ class Launch:
 @dataclass(frozen=True)
 class Target:
     project: Project
+    cluster: str | None
     experiment: str
     content: Content
     version: Record | None
@@ -80,6 +81,7 @@ def resolve(session: Session, call: Call, launch: Launch) -> Target:
         )
     return Target(
         project,
+        cluster_meant(call),
         experiment.Experiment.name if experiment else DEFAULT_EXPERIMENT,
         content,
         version if version and version.project == project.name else None,

@@ -1,4 +1,4 @@
-"""Which project a request means."""
+"""Which project and cluster a request means."""
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
@@ -11,6 +11,7 @@ from myapp.rest import Call
 
 PROJECT_COOKIE = "cubeyard_project"
 """Several methods of the clients never send their namespace, but all send `cookies`."""
+CLUSTER_COOKIE = "cubeyard_cluster"
 _CLIENTS_DEFAULT = "kubeflow"
 
 
@@ -19,8 +20,17 @@ def project_meant(session: Session, call: Call, namespace: str, role: ProjectRol
     if not namespace or namespace == _CLIENTS_DEFAULT:
         own = session.scalars(select(Project.name).where(Project.id.in_(visible_project_ids(call.actor)))).all()
         if namespace not in own:
-            namespace = cookie_parser(call.headers.get("cookie", "")).get(PROJECT_COOKIE) or _only(sorted(own))
+            namespace = _cookie(call, PROJECT_COOKIE) or _only(sorted(own))
     return require_project(session, call.actor, namespace, role)
+
+
+def cluster_meant(call: Call) -> str | None:
+    """Kubeflow has only one, so its requests have no field for it."""
+    return _cookie(call, CLUSTER_COOKIE)
+
+
+def _cookie(call: Call, name: str) -> str | None:
+    return cookie_parser(call.headers.get("cookie", "")).get(name) or None
 
 
 def _only(names: list[str]) -> str:

@@ -1,7 +1,5 @@
 """Runs, which are the platform's own."""
 
-from dataclasses import replace
-
 from sqlalchemy import ColumnElement, case, func, literal, select
 
 from myapp.audit.recording import record_change
@@ -25,6 +23,7 @@ from myapp.projects.models import Project
 from myapp.rest import Call
 from myapp.runs.models import Run, RunLabel
 from myapp.runs.queries import NOT_DELETED, require_run
+from myapp.runs.queueing.destinations import Destination
 from myapp.runs.submitting import DESCRIPTION_ANNOTATION, RUN_NAME_ANNOTATION, submit_run
 from myapp.schedules.models import Slot, SlotRun
 from myapp.schedules.moments import EPOCH
@@ -86,11 +85,15 @@ def listed(call: Call, owner: str, owner_id: str, query: ListQuery) -> Listed:
 def create(call: Call, launch: Launch) -> Record:
     installation, actor = call.installation, call.actor
     described = {DESCRIPTION_ANNOTATION: launch.description} if launch.description else {}
-    request = RunRequest(annotations={RUN_NAME_ANNOTATION: launch.name, **described}, macros=Macros(utc_now()))
     with installation.database.read() as reading:  # checking is slow, and must not hold the write lock
         target = resolve(reading, call, launch)
-        request = replace(
-            request, parameters=target.parameters, experiment=target.experiment, service_account=target.service_account
+        request = RunRequest(
+            target.parameters,
+            destination=Destination(target.cluster),
+            experiment=target.experiment,
+            annotations={RUN_NAME_ANNOTATION: launch.name, **described},
+            service_account=target.service_account,
+            macros=Macros(utc_now()),
         )
         if saved := target.version:
             chosen = (target.project.name, saved.Pipeline, saved.PipelineVersion)
