@@ -48,6 +48,9 @@ class Artifact(Record):
     def __repr__(self) -> str:
         return f"Artifact(name={self.name!r}, task={self.task!r})"
 
+    def _identity(self) -> object:
+        return self._connection.transport.address(self._route, self._query)
+
     def _format(self, file_name: str) -> Format:
         if self.key and file_name == self.key.rstrip("/").rpartition("/")[2] + ".tar":
             return "plain-tar"  # the server's packing of a folder that was saved without an archive

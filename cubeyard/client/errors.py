@@ -3,10 +3,13 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+from cubeyard.wording import harmless, shortened
 from cubeyard.workflow.problems import Problem
 
 if TYPE_CHECKING:
     from cubeyard.client.run import Run
+
+_LINE_LENGTH = 500
 
 
 class CubeyardError(Exception):
@@ -53,14 +56,18 @@ class UnreachableError(ServerError):
 
 
 class RunFailedError(CubeyardError):
-    def __init__(self, run: "Run") -> None:
-        super().__init__(run)
+    """It says why, with the last lines of the task that failed."""
+
+    def __init__(self, run: "Run", log: str = "") -> None:
+        said = " ".join(filter(None, (f"Run {run.name} ended as {run.phase}.", run.cause, run.next_step)))
+        last_states = (line.rstrip("\r").rpartition("\r")[2] for line in log.rstrip("\n").split("\n") if log)
+        lines = [said, *(f"    {shortened(line, _LINE_LENGTH)}" for line in last_states), run.url]
+        super().__init__("\n".join(map(harmless, lines)))
         self.run = run
 
-    def __str__(self) -> str:
-        run = self.run
-        said = (f"Run {run.name} ended as {run.phase}.", run.cause, run.next_step, run.url)
-        return " ".join(filter(None, said))
+    def __reduce__(self) -> tuple[object, ...]:
+        """A client cannot leave its process, but a pool's worker must be able to report this."""
+        return CubeyardError, self.args
 
 
 class WaitTimeoutError(CubeyardError, TimeoutError):

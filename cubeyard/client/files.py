@@ -26,6 +26,9 @@ class FileEntry(Record):
     def __repr__(self) -> str:
         return f"FileEntry(path={self.path!r}, kind={self.kind!r}, size={self.size})"
 
+    def _identity(self) -> object:
+        return tuple(self._view.items())
+
 
 class Workspace:
     """A path in it is from its top, as in `data/train.csv`, or as tasks see it: `/workspaces/shared/data/train.csv`."""

@@ -9,7 +9,7 @@ from graphlib import TopologicalSorter
 from cubeyard.client.transport import Json
 
 MOST_ROWS = 8
-MOST_COLUMNS = 12
+MOST_COLUMNS = 8
 _MOST_UNFOLDED = 40
 _URGENCY = ("Error", "Failed", "Running", "Pending", "Succeeded", "Skipped", "Omitted")
 _ITEM_OR_TRY = re.compile(r"\([^()]*\)")  # an item's own parentheses never reach a name
@@ -122,7 +122,7 @@ def _thinned(columns: list[list[Box]]) -> list[list[Box]]:
     stand_ins: dict[Box, Box] = {}
 
     def summed_up(boxes: list[Box]) -> Box:
-        whole = Box(f"{len(boxes):,} more tasks", after=[each for box in boxes for each in box.after])
+        whole = Box(f"{len(boxes):,} more", after=[each for box in boxes for each in box.after])
         for box in boxes:
             whole.phases += box.phases
             stand_ins[box] = whole

@@ -83,6 +83,9 @@ class PipelineVersion(Record):
     def _route(self, *parts: object) -> str:
         return self.pipeline._route("versions", self.number, *parts)
 
+    def _identity(self) -> object:
+        return self.pipeline, self.number
+
     def _form(self) -> list[Json]:
         if "parameters" not in self._view:  # lists leave them out
             self._view = self._connection.get(self._route())

@@ -40,6 +40,16 @@ class Record:
     def __init__(self, project: Project, view: Json) -> None:
         self._project, self._connection, self._view = project, project.connection, view
 
+    def __eq__(self, other: object) -> bool:
+        """They stand for the same thing, whenever each was read."""
+        return type(other) is type(self) and other._identity() == self._identity()
+
+    def __hash__(self) -> int:
+        return hash(self._identity())
+
+    def _identity(self) -> object:
+        return self._connection.transport.url, self._view["id"]
+
     def _look(self, route: str, until: float) -> Self:
         """A refresh that, for a server that is away, does not wait much past `until`."""
         patience = min(max(until - time.monotonic(), _LAST_LOOK_SECONDS), ANSWER_SECONDS)

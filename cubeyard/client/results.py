@@ -10,7 +10,8 @@ from cubeyard.client.errors import InvalidInputError, NotFoundError, ServerError
 from cubeyard.client.transport import Json
 
 _OUTPUT_FORMAT = "cubeyard/output-format"
-_INTERNAL = "--"
+INTERNAL = "--"
+"""What the names of the SDK's own outputs hold."""
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ def output_values(outputs: Json, *, typed: bool) -> dict[str, Any]:
     texts = {each["name"]: each["value"] for each in outputs["parameters"] if each["value"] is not None}
     if not typed:
         return texts if outputs["result"] is None else {"result": outputs["result"], **texts}
-    return {name: _decoded(name, text) for name, text in texts.items() if _INTERNAL not in name}
+    return {name: _decoded(name, text) for name, text in texts.items() if INTERNAL not in name}
 
 
 def _decoded(name: str, text: str) -> Any:

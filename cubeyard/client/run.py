@@ -5,22 +5,24 @@ import math
 import time
 import uuid
 from collections.abc import Generator, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from datetime import datetime
 from typing import Any, Self
 
 from cubeyard.client import notebook
 from cubeyard.client.artifacts import Artifact
-from cubeyard.client.errors import ConflictError, NotFoundError, RunFailedError, WaitTimeoutError
+from cubeyard.client.errors import ConflictError, CubeyardError, NotFoundError, RunFailedError, WaitTimeoutError
 from cubeyard.client.logs import LogLine, lines_of, whole_log
 from cubeyard.client.metrics import Metric, last_value, last_values, series_of
-from cubeyard.client.progress import progress_of
+from cubeyard.client.progress import Progress, progress_of
 from cubeyard.client.records import Field, Instant, Project, Record
 from cubeyard.client.results import Event, only_output, output_values, typed_templates
 from cubeyard.client.sources import Parameters, texts_of
 from cubeyard.client.tasks import Task, listed, maker_of, one_task_of, tasks_among
 from cubeyard.client.transport import Json, path_of, problem_from
 from cubeyard.workflow.problems import Problem
+
+_LINES_OF_A_FAILURE, _SECONDS_FOR_THOSE = 20, 10
 
 
 class Run(Record):
@@ -77,22 +79,14 @@ class Run(Record):
         Neither a timeout, in seconds, nor an interrupt stops the run.
         """
         until = math.inf if timeout is None else time.monotonic() + timeout
-        self._look(self._route(), until)
-        with closing(progress_of(self, status=progress, logs=logs)) as shown:
-            shown.open()
-            while True:
-                with closing(self._updates({"include": shown.parts, "attempt": self.attempt}, until)) as updates:
-                    for update in updates:
-                        self._view = self._view | update["run"]
-                        shown.show(update)
-                if self._look(self._route(), until).finished or time.monotonic() >= until:
-                    break  # or else somebody has just retried it
+        if not self._look(self._route(), until).finished or progress or logs:
+            with closing(progress_of(self, status=progress, logs=logs)) as shown:
+                self._follow(shown, until)
         if not self.finished:
-            raise WaitTimeoutError(
-                f"Run {self.name} is still {self.phase} after {timeout:g} s. {self.cause or ''}".strip()
-            )
+            waiting = f"Run {self.name} is still {self.phase} after {timeout:g} s. {self.cause or ''}"
+            raise WaitTimeoutError(waiting.strip())
         if check and self.phase != "Succeeded":
-            raise RunFailedError(self)
+            raise RunFailedError(self, self._end_of_culprits_log())
         return self
 
     def events(self) -> list[Event]:
@@ -217,6 +211,24 @@ class Run(Record):
     def _steer(self, action: str, **options: Any) -> Self:
         self._view = self._connection.send("POST", self._route(action), **options)
         return self
+
+    def _follow(self, shown: Progress, until: float) -> None:
+        shown.open()
+        while True:
+            with closing(self._updates({"include": shown.parts, "attempt": self.attempt}, until)) as updates:
+                for update in updates:
+                    self._view = self._view | update["run"]
+                    shown.show(update)
+            if self._look(self._route(), until).finished or time.monotonic() >= until:
+                return  # or else somebody has just retried it
+
+    def _end_of_culprits_log(self) -> str:
+        """The failure is told without it if the storage or the server is away."""
+        query = {"include": "logs", "follow": False, "task": self._view["cause_node_id"], "tail": _LINES_OF_A_FAILURE}
+        if query["task"] is not None:
+            with suppress(CubeyardError):
+                return whole_log(self._updates(query, time.monotonic() + _SECONDS_FOR_THOSE), labelled=False)
+        return ""
 
     def _updates(self, query: Json, until: float = math.inf) -> Generator[Json, None, None]:
         with closing(self._connection.updates(self._route("stream"), query, until)) as updates:

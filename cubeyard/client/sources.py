@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Callable, Collection, Mapping
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
@@ -75,7 +75,7 @@ def load(source: Source) -> Loaded:
     if isinstance(source, Mapping):
         return Loaded(_json_of(source))
     from cubeyard import dsl
-    from cubeyard.dsl.loading import load_pipeline
+    from cubeyard.dsl.loading import blaming, load_pipeline
     from cubeyard.dsl.names import PYTHON_FILE
 
     path = os.path.expanduser(source) if isinstance(source, str | os.PathLike) else None
@@ -86,7 +86,9 @@ def load(source: Source) -> Loaded:
         raise TypeError(
             f"Give a function with @dsl.pipeline, a Workflow as a dict, or a path, not {type(source).__name__}."
         )
-    return Loaded(_json_of(dsl.compile(pipeline)), "", pipeline.name, lambda given: pipeline.arguments(**given or {}))
+    with nullcontext() if path is None else blaming(path):
+        workflow = dsl.compile(pipeline)
+    return Loaded(_json_of(workflow), "", pipeline.name, lambda given: pipeline.arguments(**given or {}))
 
 
 def _json_of(document: Mapping[str, Any]) -> bytes:

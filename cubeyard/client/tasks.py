@@ -8,7 +8,7 @@ from cubeyard.client.artifacts import Artifact
 from cubeyard.client.errors import ConflictError, InvalidInputError, NotFoundError
 from cubeyard.client.logs import LogLine
 from cubeyard.client.records import Field, Instant, Record
-from cubeyard.client.results import only_output, output_values
+from cubeyard.client.results import INTERNAL, only_output, output_values
 from cubeyard.client.transport import Json
 
 if TYPE_CHECKING:
@@ -49,7 +49,7 @@ class Task(Record):
         outputs = self._outputs()
         if self.finished_at is None:
             raise ConflictError(f"The task {self.name} has not ended, so it has no outputs yet.")
-        return output_values(outputs, typed=self._run._has_typed_outputs(self._view["template"]))
+        return output_values(outputs, typed=self._is_typed())
 
     @property
     def output(self) -> Any:
@@ -58,6 +58,8 @@ class Task(Record):
 
     def artifacts(self) -> list[Artifact]:
         found = (each | {"task": self.name} for each in self._outputs()["artifacts"] if each["downloadable"])
+        if any(INTERNAL in name for name in self._view["artifacts"]) and self._is_typed():
+            found = (each for each in found if INTERNAL not in each["name"])
         query = {"attempt": self._view["attempt"]}
         return [Artifact(self._project, each, self._route("artifacts", each["name"]), query) for each in found]
 
@@ -75,6 +77,12 @@ class Task(Record):
 
     def __repr__(self) -> str:
         return f"Task(name={self.name!r}, phase={self.phase!r})"
+
+    def _identity(self) -> object:
+        return self._run, self._view["number"]
+
+    def _is_typed(self) -> bool:
+        return self._run._has_typed_outputs(self._view["template"])
 
     def _outputs(self) -> Json:
         if "outputs" not in self._view or self.finished_at is None:

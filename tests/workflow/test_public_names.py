@@ -25,3 +25,68 @@ def test_a_public_name_keeps_its_place_and_its_arguments(name, required):
     module, _, attribute = f"cubeyard.workflow.{name}".rpartition(".")
     parameters = inspect.signature(getattr(import_module(module), attribute)).parameters.values()
     assert [each.name for each in parameters if each.default is each.empty] == required
+
+
+_TOLD = "phase reason cause next_step started_at finished_at refresh() outputs output artifacts()"
+CLIENT = {
+    "Client": "url project run(pipeline,parameters?,*experiment,*cluster,*groups,*priority,*supplied,*idempotency_key) "
+    "__init__(url?,token?,project?,*reconnect_seconds) job_template_spec(name,*scope,*version) "
+    "request(method,path,*query,*body)",
+    "runs.Runs": "get(run) list(*experiment)",
+    "runs.RunFilters": "phase name creator labels created_after created_before",
+    "Run": f"{_TOLD} id name url project cluster creator experiment labels parameters finished attempt created_at "
+    "wait(timeout?,*progress,*logs,*check) events() workflow() tasks(name?) task(name) artifact(name,task?) "
+    "logs(task?,*container,*tail) stream_logs(task?,*container,*tail) metrics(task?) metric(name,task?) "
+    "metric_series(name,task?) stop() terminate() suspend() resume(task?,parameters?) retry() delete() "
+    "resubmit(parameters?,*idempotency_key)",
+    "Task": f"{_TOLD} id name cached artifact(name) logs(*container,*tail) stream_logs(*container,*tail)",
+    "Artifact": "name task key download(folder?,*unpack,*overwrite) read_bytes() read_text(encoding?)",
+    "LogLine": "task container text",
+    "Metric": "task name value",
+    "Event": "at type level message reason next_step node_id",
+    "experiments.Experiments": "create(name,*description,*exist_ok) get(name) list(*archived)",
+    "Experiment": "name description archived run_count created_at url refresh() runs() delete() "
+    "update(*name,*description,*archived)",
+    "pipelines.Pipelines": "upload(source,name?,*description,*note) get(name) list(*search)",
+    "StoredPipeline": "id name description created_at url refresh() version(number?) versions() runs() delete() "
+    "update(*name,*description)",
+    "PipelineVersion": "number note author created_at url parameters",
+    "schedules.Schedules": "create(name,pipeline,parameters?,*cron!,*paused) get(name) list(*search)",
+    "schedules.ScheduleSettings": "description timezone start end experiment cluster groups priority max_active_runs "
+    "policy keep_newest grace_seconds retries retry_delay_seconds depends_on_previous dependencies "
+    "dependency_timeout_seconds",
+    "Schedule": "id name description cron timezone in_words parameters version state problem next_at created_at url "
+    "refresh() update(*name,*pipeline,*parameters,*cron) pause() resume(*catch_up) run_now() backfills() runs() "
+    "backfill(start,end,*order,*max_active_runs,*rerun) slots(*start,*end,*state) delete()",
+    "Backfill": "id start end state total counts finished_at refresh() wait(timeout?) cancel(*stop_runs) slots()",
+    "Slot": "id at state reason cause run refresh()",
+    "Workspace": "list(path?) upload(source,path?,*overwrite) write(path,data,*overwrite) delete(path) "
+    "download(path,folder?,*overwrite)",
+    "FileEntry": "name path kind size modified_at",
+}
+"""`name?` has a default, `*name` is given by keyword, and `*name!` must be."""
+
+
+@pytest.mark.parametrize(("name", "members"), CLIENT.items(), ids=list(CLIENT))
+def test_the_clients_types_keep_their_members_and_arguments(name, members):
+    module, _, attribute = f"cubeyard.client.{name}".rpartition(".")
+    kind = getattr(import_module(module), attribute)
+
+    def spelled(each):
+        if each.kind is each.KEYWORD_ONLY:
+            return f"*{each.name}{'!' * (each.default is each.empty)}"
+        return f"{each.name}{'?' * (each.default is not each.empty)}"
+
+    for member, is_method, arguments in (each.partition("(") for each in members.split()):
+        assert hasattr(kind, member) or member in kind.__annotations__
+        if is_method:
+            _, *parameters = inspect.signature(getattr(kind, member)).parameters.values()
+            assert ",".join(spelled(each) for each in parameters if each.kind is not each.VAR_KEYWORD) == arguments[:-1]
+
+
+def test_the_clients_errors_keep_their_bases():
+    client = import_module("cubeyard.client")
+    refusals = ("InvalidInput", "Unauthenticated", "Forbidden", "NotFound", "Conflict")
+    bases = dict.fromkeys(refusals, client.RefusedError) | {"Unreachable": client.ServerError}
+    bases |= dict.fromkeys(("Refused", "Server", "RunFailed", "WaitTimeout"), client.CubeyardError)
+    assert [name for name, base in bases.items() if not issubclass(getattr(client, f"{name}Error"), base)] == []
