@@ -15,7 +15,7 @@ from cubeyard.kubeflow.templates import Producer, Reader, carrier
 from cubeyard.kubeflow.values import Constant, Dynamic, Value, applied, json_pieces
 
 NO_ARTIFACTS = Constant([])
-AS_THEY_ARE = {"archive": {"none": {}}}
+AS_THEY_ARE: dict[str, Any] = {"archive": {"none": {}}}
 _NO_KEY = "(workflow.name + '/no--artifact')"
 
 
@@ -53,6 +53,11 @@ def common_folder(description: Dynamic) -> Dynamic:
     return Dynamic(f"(let p = {pairs}; len(p) == 0 ? {_NO_KEY} : join(take(p[0], {shared}), '/'))")
 
 
+def _ending(key: str) -> str:
+    """Programs go by a file's ending. A folder for its whole name would be closed to an image's user."""
+    return f"sprig.regexFind('([.][A-Za-z0-9]+)*$', {key})"
+
+
 @dataclass(frozen=True)
 class Staged:
     """An input of a container. Its expressions give escaped text."""
@@ -68,7 +73,7 @@ class Staged:
             key = self.folder.expression
         else:
             key = f"(first(map(fromJSON({self.description.expression}), #.key)) ?? {_NO_KEY})"
-            path += "/" + Computed(f"last(split({key}, '/'))").tag()  # programs go by a file's ending
+            path += Computed(_ending(key)).tag()
         readable = {"mode": 0o755, "recurseMode": True}  # for an image whose user is not root
         where = {"s3": {"key": Computed(key).tag()}, "path": path}
         return {"name": value_name(self.name), **where, "optional": True, **AS_THEY_ARE, **readable}
@@ -83,10 +88,7 @@ class Staged:
     @property
     def uri(self) -> str:
         """Of the entry `#`."""
-        if isinstance(self.folder, Dynamic):
-            rest = f"trimPrefix(#.key, {self.folder.escaped})"
-        else:
-            rest = "'/' + last(split(#.key, '/'))"
+        rest = f"trimPrefix(#.key, {self.folder.escaped})" if isinstance(self.folder, Dynamic) else _ending("#.key")
         return f"#.uri ?? ({quoted(input_path(self.name))} + {rest})"
 
     def as_json(self) -> Computed:

@@ -11,6 +11,7 @@ from cubeyard.workflow.validation.report import quote
 
 WORKSPACE_PATH = "/kfp-workspace"
 EXECUTOR_OUTPUT = f"{OUTPUTS_FOLDER}/executor--output.json"
+_RUN_NAME = "pipelines.kubeflow.org/run_name"  # as a Kubeflow client called the run
 RUN_VARIABLES = {
     "pipeline_job_name": "workflow.name",
     "pipeline_job_resource_name": "workflow.name",
@@ -20,6 +21,7 @@ RUN_VARIABLES = {
 """Those for which Argo has a variable."""
 OF_THE_RUN: dict[str, Value] = {
     **{name: Dynamic(variable) for name, variable in RUN_VARIABLES.items()},
+    "pipeline_job_name": Dynamic(f"(fromJSON(workflow.annotations.json)?.['{_RUN_NAME}'] ?? workflow.name)"),
     "pipeline_job_schedule_time_utc": Dynamic("(workflow.scheduledTime ?? workflow.creationTimestamp.RFC3339)"),
     "pipeline_root": Dynamic("('minio://artifacts/' + workflow.name)", starts="minio://"),
 }

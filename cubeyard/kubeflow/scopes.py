@@ -80,7 +80,7 @@ class Scope:
             if self.caller and not self.caller.task / "inputs" / side / name:
                 found = self.caller.scope.find(side, name)
                 return found and self._passed_in(side, name, found)
-        found = self.caller and self.caller.input(side, name)
+        found = self.caller.input(side, name) if self.caller else None
         return found and self._passed_in(side, name, found)
 
     def iteration(self) -> Value:

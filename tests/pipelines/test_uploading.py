@@ -116,7 +116,7 @@ def test_an_export_comes_back_editable_only_where_its_templates_match(api, studi
         (lambda: b"", "no document"),
         (lambda: WORKFLOW.replace(b"template: inner", b"template: iner"), "iner"),
         (lambda: WORKFLOW + b"---\n{apiVersion: v1, kind: Secret, metadata: {name: s}}", "holds a Secret"),
-        (lambda: b"pipelineInfo: {name: x}\nroot: {}", "KFP 2"),
+        (lambda: b"pipelineInfo: {name: x}\nroot: {}", "`root.dag` is missing"),
         (lambda: zipped(JUNK), "holds no .yaml"),
         (lambda: zipped({"a.yaml": WORKFLOW, "b.yaml": WORKFLOW}), "several documents"),
         (lambda: zipped({"a.yaml": WORKFLOW})[:-30], "damaged"),
