@@ -21,6 +21,7 @@ from myapp.pipelines.archives import pipeline_file
 from myapp.pipelines.content import Content, content_from_graph
 from myapp.pipelines.exporting import carried_graph
 from myapp.pipelines.naming import GRAPH_ANNOTATION
+from myapp.pipelines.run_identity import with_run_identity
 from myapp.projects.objects import stored_templates
 from myapp.runs.preparing import main_document, problems_of_supplied
 from myapp.templates.spec import Argument
@@ -45,6 +46,7 @@ class Upload(NamedTuple):
 def read_upload(session: Session, project_id: int, data: bytes, file: str) -> Upload:
     """Raises InvalidDocumentError with every problem. It only reads."""
     documents, _, pipeline_spec = translated(read_documents(*pipeline_file(data, file)))
+    documents = list(map(with_run_identity, documents))
     _refuse_what_cannot_be_kept(documents)
     main = main_document(documents)
     others = [each for each in documents if each is not main]
