@@ -2,7 +2,8 @@
 """Baselines of one-machine orchestrators (Linux, Python 3.11). Every task runs `true` as a subprocess.
 
 peers.py setup NAME           fresh venv under $PEERS_HOME (default: peers in the temporary folder), newest release
-peers.py run NAME WORKLOAD N  one JSON line; WORKLOAD is single, chain, fan (N + a join) or idle
+peers.py run NAME WORKLOAD N  one JSON line; WORKLOAD is single, chain, fan (N + a join), noop or idle
+noop: a chain of Python functions that do nothing.
 idle: wall_s is the first start; PSS is read 2N seconds later. A failed run leaves $PEERS_HOME/tmp*/log.
 """
 
@@ -60,7 +61,7 @@ KFP = """from kfp import dsl, local
 local.init(runner=local.SubprocessRunner(use_venv=False))
 @dsl.component(base_image="python:3.11", install_kfp_package=False)  # else every task runs pip
 def step():
-    import subprocess; subprocess.run(["true"], check=True)
+    %s
 @dsl.pipeline
 def pipeline():
     tasks, graph = [], GRAPHS[sys.argv[1]]
@@ -115,6 +116,7 @@ class Peer:
         self.name, self.workload, self.venv = name, workload, HOME / name.partition("-")[0] / "venv"
         self.version, self.state = (self.venv / "VERSION").read_text().strip(), Path(tempfile.mkdtemp(dir=HOME))
         shapes = {"chain": [[i - 1] if i else [] for i in range(n)], "fan": [*([] for _ in range(n)), list(range(n))]}
+        shapes["noop"] = shapes["chain"]
         self.graphs: dict[str, list[list[int]]] = {"warm": [[]], "bench": shapes.get(workload, [[]])}  # upstreams
         with socket.create_server(("127.0.0.1", 0)) as probe:
             self.port = str(probe.getsockname()[1])
@@ -123,7 +125,8 @@ class Peer:
         self.env |= {"USER": "bench", "LANG": "C.UTF-8", "DO_NOT_TRACK": "1", "OTEL_SDK_DISABLED": "true"}
 
     def write(self, body: str, file: str = "flow.py") -> None:
-        head = f"import subprocess, sys\nGRAPHS = {self.graphs}\ndef true(): subprocess.run(['true'], check=True)\n"
+        work = "pass" if self.workload == "noop" else "subprocess.run(['true'], check=True)"
+        head = f"import subprocess, sys\nGRAPHS = {self.graphs}\ndef true(): {work}\n"
         (self.state / file).write_text(head + body)
 
     def spawn(self, command: str, pipe: bool = False) -> Popen[bytes]:
@@ -223,7 +226,7 @@ def metaflow(p: Peer) -> Submit:
 
 
 def kfp(p: Peer) -> Submit:
-    p.write(KFP)
+    p.write(KFP % ("pass" if p.workload == "noop" else "import subprocess; subprocess.run(['true'], check=True)"))
     return lambda name: p.call(f"python flow.py {name}")
 
 
@@ -293,7 +296,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("command", choices=["setup", "run"])
     parser.add_argument("name", choices=PEERS)
-    parser.add_argument("workload", choices=["single", "chain", "fan", "idle"], nargs="?", default="single")
+    parser.add_argument("workload", choices=["single", "chain", "fan", "noop", "idle"], nargs="?", default="single")
     parser.add_argument("n", type=int, nargs="?", default=1)
     if (args := parser.parse_args()).n < 1 or (args.workload == "single" and args.n != 1):
         parser.error("N must be at least 1, and exactly 1 for single")

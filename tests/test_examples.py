@@ -30,3 +30,10 @@ def test_a_model_that_has_not_learned_fails_its_evaluation(cli):
     result = cli("run", EXAMPLES / "train-and-evaluate.yaml", "-p", "epochs=1")
     assert result.returncode == 1
     assert "Train for more epochs" in result.stderr
+
+
+def test_the_python_example_finds_its_line(cli):
+    result = cli("run", EXAMPLES / "tune.py", "--json")
+    assert "Accepted" in result.stderr, result.stderr
+    best = json.loads(json.loads(result.stdout)["status"]["outputs"]["parameters"][0]["value"])
+    assert (best["slope"], best["offset"]) == pytest.approx((3, 1), abs=0.1)

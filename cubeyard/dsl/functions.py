@@ -21,6 +21,7 @@ Result = TypeVar("Result")
 
 @dataclass(frozen=True)
 class FunctionWork(Work):
+    own_image = False
     signature: Signature
     shipment: Shipment
 

@@ -122,7 +122,11 @@ def effective_options(step: Step) -> dict[str, Any]:
     options: dict[str, Any] = {}
     for block in reversed(list(step.around())):
         options = merged(options, block.defaults)
-    return merged(options, step.options if isinstance(step, Leaf) else getattr(step, "defaults", {}))
+    if not isinstance(step, Leaf):
+        return merged(options, getattr(step, "defaults", {}))
+    if step.work.own_image:
+        options.pop("image", None)
+    return merged(options, step.options)
 
 
 def python_name(name: str) -> str:

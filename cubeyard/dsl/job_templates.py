@@ -71,10 +71,7 @@ def _ask(name: str, scope: Scope | None, version: int | None, client: "Client | 
     try:
         if client is None and (find := finder.get()):
             return find(name, scope=scope, version=version)
-        if client is not None:
-            return client.job_template_spec(name, scope=scope, version=version)
-        with Client() as own:
-            return own.job_template_spec(name, scope=scope, version=version)
+        return (client or Client()).job_template_spec(name, scope=scope, version=version)
     except (CubeyardError, LookupError) as error:
         here().refuse(f"The job template {name!r} was not found: {error}", suggest(name, _builtin(), ""))
 

@@ -93,11 +93,12 @@ class Pipeline:
 
     def _block(self, place: Place) -> Block:
         options = self._options
+        selector = {"node_selector": options["node_selector"]} if options.get("node_selector") else {}
         return Block(
             name=self.name,
             place=place,
             parallelism=options.get("parallelism"),
-            defaults=merged({"node_selector": options.get("node_selector")}, options.get("defaults", {})),
+            defaults=merged(selector, options.get("defaults", {})),
             transformer=options.get("transformer"),
             pull_secrets=tuple(options.get("pull_secrets", ())),
         )

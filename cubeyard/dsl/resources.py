@@ -89,7 +89,7 @@ class VolumeOp(ResourceOp):
             "metadata": {"generateName": f"{slug(str(name)) or 'volume'}-"},
             "spec": spec if storage_class is None else {**spec, "storageClassName": storage_class},
         }
-        super().__init__(name, manifest, owned=not keep, **options)  # type: ignore[misc]
+        super().__init__(name, manifest, owned=not keep, **options)
 
 
 def _read(text: str) -> object:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from typing import Any, Literal, TypeVar
+from typing import Any, ClassVar, Literal, TypeVar
 
 from cubeyard.dsl.mistakes import Place, here
 from cubeyard.dsl.sources import Alternatives, Collection, Item, Output, Source, Test
@@ -32,7 +32,7 @@ class Step:
             block = block.parent
 
     def is_within(self, block: "Step") -> bool:
-        return self is block or block in self.around()
+        return any(each is block for each in (self, *self.around()))
 
 
 @dataclass(frozen=True)
@@ -48,6 +48,9 @@ class Declared:
 
 class Work:
     """What a task runs."""
+
+    own_image: ClassVar[bool] = True
+    """A pipeline's default image is not for it."""
 
 
 @dataclass(eq=False, kw_only=True)

@@ -202,8 +202,10 @@ def _text(text: str) -> Source:
 
 
 def _listed(members: tuple[Source, ...]) -> Source:
-    if members and all(each.is_file for each in members):
-        return sources.Listed(FILES, members)
+    if any(each.is_file for each in members) and not any(
+        isinstance(file_of(each), sources.Written) for each in members
+    ):
+        return sources.Listed(FILES, tuple(map(file_of, members)))
     members = tuple(map(text_of, members))
     if all(isinstance(each, Constant) for each in members):
         return constant(list(map(_value, members)))

@@ -126,7 +126,5 @@ def _is_installed(module: str) -> bool:
 def _remade(result_class: Any) -> str:
     if not hasattr(result_class, "_fields"):
         return "dict"
-    defaults = list(result_class._field_defaults.values())
-    return (
-        f"__import__('collections').namedtuple({result_class.__name__!r}, {result_class._fields}, defaults={defaults})"
-    )
+    name, fields, defaults = result_class.__name__, result_class._fields, list(result_class._field_defaults.values())
+    return f"__import__('collections').namedtuple({name!r}, {fields}, defaults={defaults})"

@@ -159,9 +159,10 @@ class Converter:
             return f"(lower(trim({self.plain(source)})) == 'true')"
         if kind in ("int", "float"):
             return f"{'float' if isinstance(source, Constant) else kind}(trim({self.plain(source)}))"
-        if isinstance(source, sources.Field):
-            return f"fromJSON({self.json(source.whole, structured=True).expression}){_indexes(source)}"
-        return f"fromJSON({self.json(source, structured=True).expression})"
+        # Argo's JSON has no NaN and no infinity, so inside a list or a dict other numbers stand for them.
+        whole = _replace(_replace("json", "NaN", "1.25e308"), "Infinity", "1.5e308")
+        read = f"json matches '^[-0-9NI]' ? float(json) : fromJSON(json startsWith '\"' ? json : {whole})"
+        return f"(let json = trim({self.json(source, structured=True).expression}); {read})"
 
 
 def plain_text(value: object) -> str:

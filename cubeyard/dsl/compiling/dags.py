@@ -6,26 +6,24 @@ from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
 from cubeyard.dsl.compiling.leaves import JSON_OUTPUTS, LeafCall
+from cubeyard.dsl.compiling.naming import names_of, plain_name, titles_of
 from cubeyard.dsl.compiling.scopes import Scope, output_name, unique, value_from
 from cubeyard.dsl.compiling.settings import without_empty
-from cubeyard.dsl.literals import JSON_ITEMS, TITLE, escape
 from cubeyard.dsl.mistakes import Place
-from cubeyard.dsl.names import LOOP_ANNOTATION, LOOP_SUFFIX, slug
+from cubeyard.dsl.names import LOOP_ANNOTATION, LOOP_SUFFIX
 from cubeyard.dsl.runtime.launcher import encode
 from cubeyard.dsl.sources import Constant, Listed, Source, Wrapped
 from cubeyard.dsl.texts import Computed
-from cubeyard.dsl.tree import Block, Branch, Guard, Leaf, Loop, Step
+from cubeyard.dsl.tree import Block, Guard, Leaf, Loop, Step
 from cubeyard.dsl.values import text_of
-
-# Argo reads a task's name in `depends` as a word of an expression.
-_RESERVED = frozenset(["true", "false", "nil", "not", "in", "and", "or", "let", "if", "else", "matches", "contains"])
 
 
 class Dags:
     def __init__(self, entry: Block, on_exit: Block | None, results: Mapping[str, Source]) -> None:
         roots = [entry, on_exit] if on_exit else [entry]
         steps = [step for root in roots for step in (root, *root.walk())]
-        self._names = _names(steps)
+        self._names = names_of(steps)
+        self._titles = titles_of(self._names)
         self._scopes: dict[Step, Scope] = {}
         for step in steps:
             if isinstance(step, Block):
@@ -88,7 +86,7 @@ class Dags:
             tasks[0]["hooks"] = {"exit": {key: hook[key] for key in ("template", "arguments") if key in hook}}
         is_entry = block is self._entry
         annotations = {
-            **_shown(block),
+            **self._titles[block],
             LOOP_ANNOTATION: isinstance(block, Loop) and "true",
             **(JSON_OUTPUTS if is_entry and scope.results else {}),
         }
@@ -126,10 +124,10 @@ class Dags:
         return without_empty({**fields, "arguments": without_empty(arguments)})
 
     def _leaf(self, leaf: Leaf) -> str:
-        template = self._calls[leaf].template(_shown(leaf))
+        template = self._calls[leaf].template(self._titles[leaf])
         content = json.dumps(template)
         if content not in self._by_content:
-            name = self._by_content[content] = self._reserve(_plain_name(leaf), leaf)
+            name = self._by_content[content] = self._reserve(plain_name(leaf), leaf)
             self._templates[name] = {"name": name, **template}
         return self._by_content[content]
 
@@ -145,35 +143,3 @@ class Dags:
             cycle: list[Step] = error.args[1]
             message = f"These tasks wait for each other: {' → '.join(self._names[each] for each in cycle)}."
             cycle[0].place.refuse(message, "Remove an .after(). A block waits as a whole for what its tasks need.")
-
-
-def _plain_name(step: Step) -> str:
-    is_own = isinstance(step, Branch) or step.name == "each"  # their titles are not names
-    name = (not is_own and slug(step.title)) or slug(step.name) or "task"
-    if isinstance(step, Loop) and not step.title and isinstance(step.children[0], Leaf):
-        name = f"{_plain_name(step.children[0])}-loop"
-    return f"task-{name}" if name in _RESERVED or name[0].isdigit() else name
-
-
-def _names(steps: list[Step]) -> dict[Step, str]:
-    """Distinct in the whole run, so that a command can name any task. A repeated name gets `-2`."""
-    names: dict[Step, str] = {}
-    taken: set[str] = set()
-    counts: dict[str, int] = {}
-    for step in sorted(steps, key=lambda each: each.parent is None):
-        name = wanted = _plain_name(step)
-        while name in taken:
-            counts[wanted] = counts.get(wanted, 1) + 1
-            name = f"{wanted}-{counts[wanted]}"
-        names[step] = name
-        taken.add(name)
-    return names
-
-
-def _shown(step: Step) -> dict[str, str]:
-    """A title only where its name in the Workflow will not do, so that tasks can share a template."""
-    title = step.title or step.name
-    is_plain = title.strip("_").replace("_", "-") == slug(title) and not isinstance(step, Branch)
-    if isinstance(step.parent, Loop):
-        return {TITLE: escape(slug(title) if is_plain else title), **JSON_ITEMS}
-    return {} if is_plain else {TITLE: escape(title)}

@@ -3,8 +3,10 @@
 from collections.abc import Iterator, Mapping
 
 from cubeyard.dsl import plumbing
+from cubeyard.dsl.containers import ContainerWork
 from cubeyard.dsl.functions import FunctionWork
 from cubeyard.dsl.handles import Task, effective_options
+from cubeyard.dsl.resources import ResourceWork
 from cubeyard.dsl.sources import Listed, Output, Source, Written
 from cubeyard.dsl.tree import Block, Declared, Guard, Leaf, Loop, origin
 
@@ -17,6 +19,7 @@ def tidy(root: Block) -> tuple[Block, Block | None]:
     """Gives the entry point, and the run's exit handler."""
     leaves = [step for step in root.walk() if isinstance(step, Leaf)]
     for leaf in leaves:
+        _refuse_pointless_options(leaf)
         for block in leaf.around():
             if block.transformer:
                 block.transformer(Task(leaf))
@@ -37,6 +40,17 @@ def tidy(root: Block) -> tuple[Block, Block | None]:
         return entry, on_exit
     root.parallelism = None  # the Workflow's own counts tasks at every depth
     return root, None
+
+
+def _refuse_pointless_options(leaf: Leaf) -> None:
+    """Only its own, since defaults and transformers are for tasks of every kind."""
+    given = {name for name, value in leaf.options.items() if value is not None}
+    if isinstance(leaf.work, ContainerWork):
+        given &= {"packages"}
+    elif isinstance(leaf.work, ResourceWork):
+        given -= {"retries", "retry_delay", "retry_backoff", "timeout", *_FOR_HELPERS[1:]}
+    for name in () if isinstance(leaf.work, FunctionWork) else sorted(given):
+        leaf.place.report(f"The option {name} has no meaning for {leaf.name}, which is no Python function.")
 
 
 def _only(options: Mapping[str, object], *names: str) -> dict[str, object]:

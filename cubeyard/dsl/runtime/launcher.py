@@ -270,7 +270,7 @@ def main() -> None:
         given.setdefault(words[index], []).append(words[index + 1])
     origins = json.loads(os.environ.get("CUBEYARD_SOURCE_LINES", "{}"))
     own = [name for name in sources if name not in ("packages", "reporting")]
-    code = [(*origins.get(name, (f"<{name}>", 1)), sources[name]) for name in own]
+    code: list[Any] = [(*origins.get(name, (f"<{name}>", 1)), sources[name]) for name in own]
     try:
         arguments = _arguments(spec, given)
         _prepare(spec, sources, given)
