@@ -12,8 +12,8 @@ MOST_ROWS = 8
 MOST_COLUMNS = 8
 _MOST_UNFOLDED = 40
 _URGENCY = ("Error", "Failed", "Running", "Pending", "Succeeded", "Skipped", "Omitted")
-_ITEM_OR_TRY = re.compile(r"\([^()]*\)")  # an item's own parentheses never reach a name
-_LAST_STEP = re.compile(r"(\.[^.\[]*|\[\d+\])\Z")
+_STEP = re.compile(r"((?:\[\d+\])?\.[^.\[(]*)((?:\([^()]*\))*)")
+"""`.train` or `[0].train`, and then its item and try, as in `(3:small)(1)`. An item keeps no parenthesis."""
 
 
 @dataclass(eq=False)
@@ -50,9 +50,7 @@ class Graph:
     def add(self, nodes: Iterable[Json]) -> None:
         """New nodes, or newer states of known ones."""
         for node in nodes:
-            path = _ITEM_OR_TRY.sub("", node["name"].removeprefix(self._run_name))
-            while path not in self._declared and (shorter := _LAST_STEP.sub("", path)) != path:
-                path = shorter
+            path = self._declared_as(node["name"])
             if node["replaced"]:
                 self._nodes[path].pop(node["number"], None)
             elif path in self._declared and not (node["hook"] and path != ".onExit"):
@@ -70,6 +68,19 @@ class Graph:
         for box in boxes.values():
             columns[depths[box]].append(box)
         return _thinned(columns)
+
+    def _declared_as(self, name: str) -> str:
+        """The innermost task of the outline that the node of this name is, or lies in."""
+        path, is_wrapped = "", False
+        for step, suffix in _STEP.findall(name.removeprefix(self._run_name)):
+            if is_wrapped:  # the outline leaves out the DAG that a pipeline puts around a loop
+                is_wrapped = False
+            elif path + step in self._declared:
+                path += step
+                is_wrapped = self._declared[path]["loop"] and ":" not in suffix
+            else:
+                break
+        return path
 
     def _inside(self, path: str | None) -> list[str]:
         return self._members.get(path, []) if path is None or self._unfolded else []

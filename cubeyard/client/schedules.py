@@ -175,7 +175,7 @@ def _body(pipeline: object, parameters: Parameters | None, settings: Json) -> Js
         version, pinned = pipeline, pipeline.number
     else:
         raise TypeError("A schedule runs a stored pipeline: give it what `pipelines.upload` or `pipelines.get` gives.")
-    body = dict(settings, pipeline=version.pipeline.id, version=pinned, parameters=version._texts_of(parameters))
+    body: Json = dict(settings, pipeline=version.pipeline.id, version=pinned, parameters=version._texts_of(parameters))
     body |= {name: moment_text(body[name]) for name in ("start", "end") if name in body}
     if isinstance(body.get("experiment"), Experiment):
         body["experiment"] = body["experiment"].name

@@ -1,5 +1,6 @@
 import uuid
 from contextlib import closing
+from xml.etree import ElementTree
 
 import pytest
 
@@ -33,3 +34,7 @@ def relayed(relay, shared_server):
 
 def ended(client, document, *arguments, **options):
     return client.run(document, *arguments, **options).wait(progress=False, check=False)
+
+
+def boxes(html):
+    return [tuple(text.text for text in box.iter("text")) for box in ElementTree.fromstring(html).iter("g")]

@@ -6,12 +6,8 @@ from xml.etree import ElementTree
 from cubeyard.client.drawing import svg_of
 from cubeyard.client.graph import MOST_COLUMNS, MOST_ROWS, Graph
 from tests.api.workflows import approval, shell, workflow
-from tests.client.conftest import ended
+from tests.client.conftest import boxes, ended
 from tests.harness import eventually
-
-
-def boxes(html):
-    return [tuple(text.text for text in box.iter("text")) for box in ElementTree.fromstring(html).iter("g")]
 
 
 def task(name, template="good", after=(), **more):
@@ -58,7 +54,7 @@ def test_any_graph_is_drawn_small_with_every_task_counted_and_its_failure_in_vie
         pairs = [
             (chance.choice(names[max(0, n - reach) : n]), names[n]) for n in range(1, len(names)) for _ in range(most)
         ]
-        outline = {"nodes": [{"id": name, "parent": None, "title": name} for name in names]}
+        outline = {"nodes": [{"id": name, "parent": None, "loop": False, "title": name} for name in names]}
         graph = Graph("run", outline | {"edges": [{"source": one, "target": other} for one, other in pairs]})
         failed = chance.choice(names)
         plain = {"type": "Pod", "owner_id": "run", "replaced": False, "hook": False, "cause": None, "cached": False}

@@ -7,7 +7,7 @@ import pytest
 
 from cubeyard import dsl
 from cubeyard.client import InvalidInputError
-from tests.client.conftest import ended
+from tests.client.conftest import boxes, ended
 from tests.sdk.documented import DOCS, python_blocks
 
 ODD = {"text": 'a "{{b}}" $(HOME) $$ 训练\n', "big": 2**70, "list": [True, None, 0.1]}
@@ -39,7 +39,7 @@ def parts(value: dict, flag: bool = False, most: int | None = None, word: str = 
 
 @dsl.pipeline
 def looping() -> int:
-    with dsl.ParallelFor(["a", "b"]) as word:
+    with dsl.ParallelFor(["a", "b"], parallelism=1) as word:
         task = split({}, True, 1, word)
     return gather(dsl.Collected(task.outputs["model"])).output
 
@@ -57,10 +57,11 @@ def test_values_keep_their_types_whether_a_pipeline_is_stored_or_not(client, nam
         client.run(parts, {"value": {}, "flag": "yes"})
 
 
-def test_what_the_sdk_adds_to_a_loop_stays_out_of_sight(client):
+def test_a_loops_items_are_read_one_by_one_and_drawn_as_one(client):
     run = ended(client, looping)
     assert (run.output, [task.outputs["word"] for task in run.tasks("split")]) == (2, ["a", "b"])
-    assert [each.name for each in run.artifacts()] == ["model", "model"]
+    assert len([each for each in run.artifacts() if each.name == "model"]) == 2
+    assert {("split", "2 succeeded"), ("gather", "Succeeded")} <= set(boxes(run._repr_html_()))
 
 
 def test_a_python_file_runs_its_pipeline(client, tmp_path):
