@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from cubeyard.workflow.problems import Problem
 from myapp.rest import Dialect, Fault
 
 ARGO_VERSION = "v4.1.2"
@@ -11,7 +12,15 @@ Json = dict[str, Any]
 
 
 def _describe(fault: Fault) -> Json:
-    return {"code": fault.grpc_code, "message": fault.message}
+    is_about_document = fault.code == "invalid_document"
+    message = "\n".join(map(_with_its_field, fault.problems)) if is_about_document else fault.message
+    return {"code": fault.grpc_code, "message": message}
+
+
+def _with_its_field(problem: Problem) -> str:
+    """A client sends no file, so no line can say where the fault lies."""
+    field = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in problem.path).removeprefix(".")
+    return ": ".join(filter(None, (problem.file, field, f"{problem.message} {problem.fix}".rstrip())))
 
 
 ARGO = Dialect(

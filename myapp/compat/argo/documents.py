@@ -9,6 +9,7 @@ from pydantic import ValidationError
 from cubeyard.workflow.document import Document
 from cubeyard.workflow.models.kinds import API_VERSION
 from cubeyard.workflow.reading import read_documents
+from cubeyard.workflow.scalars import unusable_character
 from myapp.compat.argo.dialect import Json
 from myapp.compat.argo.labels import DERIVED
 from myapp.engine.diagnosis import excerpt
@@ -45,6 +46,13 @@ def named(given: Json) -> Json:
     return {**given, "metadata": {**metadata, "name": prefix[:_LONGEST_PREFIX] + secrets.token_hex(3)[:5]}}
 
 
+def name_in(given: Json) -> str:
+    """For Argo's command line, which leaves the name out of an update's address."""
+    if not isinstance(name := _mapping(given, "metadata").get("name"), str) or unusable_character(name):
+        raise InvalidInputError("An update needs metadata.name.")
+    return name
+
+
 def check_update(given: Json, present: Json) -> None:
     """`present` is the object as a GET would give it, read under its lock."""
     metadata, kind, name = _mapping(given, "metadata"), present["kind"], present["metadata"]["name"]
@@ -56,13 +64,16 @@ def check_update(given: Json, present: Json) -> None:
         raise OutdatedError(f"The {kind} {name!r} has changed since you read it. Get it again, and change that.")
 
 
-def run_options(body: Mapping[str, object]) -> RunOptions:
+def option_annotations(body: Mapping[str, object]) -> Json:
     """Argo's requests have no field for where to run, so annotations say it."""
+    annotations = _mapping(_mapping(body, "metadata"), "annotations")
+    return {key: value for key, value in annotations.items() if key.startswith(_OPTION_PREFIX)}
+
+
+def run_options(body: Mapping[str, object]) -> RunOptions:
     options: Json = {}
-    for key, value in _mapping(_mapping(body, "metadata"), "annotations").items():
-        if (name := key.removeprefix(_OPTION_PREFIX)) == key:
-            continue
-        if name not in ("cluster", "groups", "experiment"):
+    for key, value in option_annotations(body).items():
+        if (name := key.removeprefix(_OPTION_PREFIX)) not in ("cluster", "groups", "experiment"):
             known = f"{_OPTION_PREFIX}cluster, groups and experiment"
             raise InvalidInputError(f"The annotation {excerpt(key)!r} means nothing. There are {known}.")
         options[name] = [each.strip() for each in str(value).split(",")] if name == "groups" else str(value)

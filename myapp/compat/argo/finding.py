@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 from datetime import UTC, datetime
-from typing import Literal
+from typing import Annotated, Literal
 
+from pydantic import AfterValidator
 from sqlalchemy import ColumnElement, Select, exists, false, func, or_, select, true
 from sqlalchemy.orm import Session
 
@@ -27,12 +28,22 @@ _NODES_IN_A_PAGE = 50_000
 _FIELDS = ("metadata.name", "metadata.namespace", "metadata.uid")
 
 
+def _in_utc(instant: datetime) -> datetime:
+    try:
+        return instant.astimezone(UTC) if instant.tzinfo else instant.replace(tzinfo=UTC)
+    except OverflowError:
+        raise ValueError("it lies outside the years 1 to 9999") from None
+
+
+_Instant = Annotated[datetime, AfterValidator(_in_utc)]
+
+
 class WorkflowQuery(ListQuery):
     name_filter: Literal["", "Exact", "Contains", "Prefix", "NotEquals"] = ""
     """How `metadata.name=` is meant."""
     name_prefix: Text = ""
-    created_after: datetime | Literal[""] = ""
-    finished_before: datetime | Literal[""] = ""
+    created_after: _Instant | Literal[""] = ""
+    finished_before: _Instant | Literal[""] = ""
     fields: str = ""
 
 
@@ -81,9 +92,9 @@ def _conditions(query: WorkflowQuery) -> Iterator[ColumnElement[bool]]:
     if query.name_prefix:
         yield _name_starts_with(query.name_prefix)
     if query.created_after:
-        yield Run.created_at >= _aware(query.created_after)
+        yield Run.created_at >= query.created_after
     if query.finished_before:
-        yield Run.finished_at <= _aware(query.finished_before)
+        yield Run.finished_at <= query.finished_before
 
 
 def _label_condition(term: Term) -> ColumnElement[bool]:
@@ -114,7 +125,3 @@ def _field_condition(field: str, value: str, name_filter: str) -> ColumnElement[
 
 def _name_starts_with(prefix: str) -> ColumnElement[bool]:
     return func.substr(Run.name, 1, len(prefix)) == prefix
-
-
-def _aware(instant: datetime) -> datetime:
-    return instant if instant.tzinfo else instant.replace(tzinfo=UTC)

@@ -18,7 +18,7 @@ def _objects(start, key, spec, writer, reader, linter):
         **readable("", reader, "", "/{name}", at=_KEPT),
         "POST ": may(writer, json=new),
         "POST /lint": may(linter, json=new, changes=False),
-        "PUT /{name}": may(writer, at=_KEPT, json=_UPDATES[start]),
+        **dict.fromkeys(("PUT /", "PUT /{name}"), may(writer, at=_KEPT, json=_UPDATES[start])),
         "DELETE /{name}": may(writer, at=_KEPT),
     }
     return below(start, recipes)

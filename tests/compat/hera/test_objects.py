@@ -23,7 +23,7 @@ def submitted_log(site, kind, name):
 def test_a_template_is_kept_updated_used_and_deleted(argo_site, kind, noun):
     name, is_shared = argo_site.project, kind != "WorkflowTemplate"
     argo_site(f"""
-        fields = dict(kind={kind}, labels={{"of": project}})
+        fields = dict(kind={kind}, labels={{"of": project}}, annotations={{"run.cubeyard/experiment": "greetings"}})
         global_config.namespace = None if {is_shared} else project  # or Hera refuses to make it
         def greeting(text):
             return {GREETING}
@@ -44,6 +44,7 @@ def test_a_template_is_kept_updated_used_and_deleted(argo_site, kind, noun):
     assert "echo bye" in str(argo_site.own("GET", f"~/objects/{kind}/{name}"))
 
     assert submitted_log(argo_site, kind, name) == "bye a=b"
+    assert argo_site.own("GET", "~/experiments/greetings")["last_run"]["name"].startswith("sent-")
     reference = f"m.WorkflowTemplateRef(name=project, cluster_scope={is_shared})"
     argo_site(f"Workflow(name='uses', namespace=project, workflow_template_ref={reference}).create()")
     assert argo_site("service.workflow_logs('uses', follow=True).content") == "bye you"
@@ -71,7 +72,8 @@ def test_a_cron_workflow_fires_as_a_schedule_and_leaves_its_runs_behind(argo_sit
     argo_site("""
         shell("echo tick", kind=WorkflowTemplate, name="ticking").create()
         reference = m.WorkflowTemplateRef(name="ticking")
-        CronWorkflow(name="often", schedules=["@every 1s"], concurrency_policy="Forbid", workflow_template_ref=reference).create()
+        timing = {"schedules": ["@every 1s"], "concurrency_policy": "Forbid"}
+        CronWorkflow(name="often", workflow_template_ref=reference, **timing).create()
     """)
     eventually(lambda: argo_site("service.get_cron_workflow('often').status.succeeded"), "a slot's success")
     paused = argo_site("service.suspend_cron_workflow('often', m.CronWorkflowSuspendRequest())")

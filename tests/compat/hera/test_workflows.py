@@ -3,7 +3,9 @@
 import ast
 import io
 import json
+import re
 import tarfile
+from pathlib import Path
 
 import pytest
 
@@ -73,7 +75,8 @@ def test_scripts_run_in_a_dag_with_a_loop_and_an_artifact_and_show_in_the_studio
         **place,
     )
     [archive] = {ast.literal_eval(each) for each in copies}  # Hera gives the `str` of the bytes
-    assert tarfile.open(fileobj=io.BytesIO(archive)).extractfile("words.txt").read().decode() == "héllo " * 3
+    with tarfile.open(fileobj=io.BytesIO(archive)) as opened:
+        assert opened.extractfile("words.txt").read().decode() == "héllo " * 3
     assert argo_site("service.get_output_artifact(name, reader, 'main-logs')") == repr(b"3 words\n")
     assert "There are: words" in argo_site.refusal("service.get_output_artifact(name, writer, 'other')")[1]
 
@@ -86,6 +89,14 @@ def test_scripts_run_in_a_dag_with_a_loop_and_an_artifact_and_show_in_the_studio
     )
     link = argo_site.http.get(argo_site("w.get_workflow_link()"))
     assert link.headers["location"] == f"/projects/{argo_site.project}/runs/{uid}"
+
+
+def test_the_manuals_example_runs(argo_site, hera):
+    manual = (Path(__file__).parents[3] / "docs/argo-api.md").read_text()
+    code = re.search("```python\n(.*?)```", manual, re.S)[1].replace("http://127.0.0.1:8080", argo_site.server.url)
+    code = code.replace('"default"', "project").replace("wait=True", "wait=True, poll_interval=0.1")
+    argo_site(code, TOKEN=argo_site.server.token)
+    assert "Hello, you\n" in hera.output
 
 
 def test_wait_outlasts_a_run_that_has_not_started(argo_site):
@@ -128,6 +139,7 @@ def test_linting_and_dry_runs_store_nothing_and_name_the_fault(argo_site):
     assert (kind, "day" in message) == ("BadRequest", True)
     kind, message = argo_site.refusal("shell('echo {{inputs.parameters.missing}}', name='bad').lint()")
     assert (kind, "inputs.parameters.missing" in message) == ("BadRequest", True)
+    assert "spec.templates[0].container.command[2]: " in message
     request = "m.WorkflowCreateRequest(workflow=shell(name='dry').build(), server_dry_run=True)"
     assert argo_site(f"service.create_workflow({request}).metadata.name") == "dry"
     for fields, fault in [
@@ -169,7 +181,12 @@ def test_lists_select_by_labels_and_fields_and_come_in_pages(argo_site):
         ({"created_after": "2999-01-01T00:00:00Z"}, ""),
     ]:
         assert argo_site("names(service.list_workflows(**options))", options=options) == expected.split(), options
-    for options in ({"label_selector": "team in red"}, {"field_selector": "spec.x=1"}, {"continue_": "x"}):
+    for options in (
+        {"label_selector": "team in red"},
+        {"field_selector": "spec.x=1"},
+        {"continue_": "x"},
+        {"created_after": "0001-01-01T00:00:00+05:00"},
+    ):
         assert argo_site.refusal("service.list_workflows(**options)", options=options)[0] == "BadRequest"
 
     assert argo_site("names(page := service.list_workflows(limit='2'))") == ["b-1", "a-2"]

@@ -3,7 +3,7 @@
 from myapp.compat.argo.crons import keeping
 from myapp.compat.argo.crons.finding import KIND, cron_metadata, cron_workflow_of, crons_after, require_cron
 from myapp.compat.argo.dialect import ARGO, V1, Json
-from myapp.compat.argo.documents import check_update, named
+from myapp.compat.argo.documents import check_update, name_in, named
 from myapp.compat.argo.inputs import Creation, DeleteQuery, ListQuery
 from myapp.compat.argo.paging import page_of
 from myapp.compat.argo.presenting import served, with_warnings
@@ -51,6 +51,11 @@ def update_cron_workflow(call: Call, project: str, name: str, body: CronInput) -
     check_update(body.cron_workflow, {"kind": KIND, "metadata": cron_metadata(cron)})
     keeping.change_cron(call.session, call.actor, cron, checked)
     return with_warnings(get_cron_workflow(call, project, name), checked.warnings)
+
+
+@router.put(CRONS + "/")
+def update_cron_workflow_by_its_name(call: Call, project: str, body: CronInput) -> Json:
+    return update_cron_workflow(call, project, name_in(body.cron_workflow), body)
 
 
 @router.delete(CRON)

@@ -2,6 +2,7 @@
 
 from myapp.compat.argo import templates
 from myapp.compat.argo.dialect import ARGO, V1, Json
+from myapp.compat.argo.documents import name_in
 from myapp.compat.argo.inputs import Creation, DeleteQuery, ListQuery
 from myapp.projects.access import require_project
 from myapp.rest import Call, Router
@@ -47,6 +48,11 @@ def update_template(call: Call, project: str, name: str, body: TemplateInput) ->
     return templates.update(call, project, name, body.template)
 
 
+@router.put(OWN + "/")
+def update_template_by_its_name(call: Call, project: str, body: TemplateInput) -> Json:
+    return templates.update(call, project, name_in(body.template), body.template)
+
+
 @router.delete(OWN + "/{name}")
 def delete_template(call: Call, project: str, name: str, query: DeleteQuery) -> Json:
     return templates.delete(call, project, name, query)
@@ -77,6 +83,11 @@ def get_cluster_template(call: Call, name: str) -> Json:
 @router.put(SHARED + "/{name}")
 def update_cluster_template(call: Call, name: str, body: TemplateInput) -> Json:
     return templates.update(call, None, name, body.template)
+
+
+@router.put(SHARED + "/")
+def update_cluster_template_by_its_name(call: Call, body: TemplateInput) -> Json:
+    return templates.update(call, None, name_in(body.template), body.template)
 
 
 @router.delete(SHARED + "/{name}")

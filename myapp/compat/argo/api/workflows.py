@@ -10,7 +10,7 @@ from cubeyard.workflow.normalizing import as_workflow
 from myapp.compat.argo import labels, submitting
 from myapp.compat.argo.crons.finding import require_cron
 from myapp.compat.argo.dialect import ARGO, V1, Json
-from myapp.compat.argo.documents import read_object
+from myapp.compat.argo.documents import option_annotations, read_object
 from myapp.compat.argo.finding import WorkflowQuery, require_workflow, selected_runs, workflow_list
 from myapp.compat.argo.inputs import ArgoInput, Creation, DeleteQuery, pairs
 from myapp.compat.argo.presenting import only_fields, served, with_warnings, workflow_metadata, workflow_of
@@ -144,12 +144,17 @@ def _workflow_from(call: Call, session: Session, project: str, spelt: str, name:
         raise InvalidInputError(f"A {excerpt(spelt)!r} cannot be submitted. Give one of these kinds: {kinds}.")
     if kind == "CronWorkflow":
         cron = require_cron(session, call.actor, project, name)
-        return dict(as_workflow(cron.document)), list(map(Document, cron.content.library))
-    objects.read_object(session, call.actor, project, kind, name)
+        return _placed_like(cron.document, dict(as_workflow(cron.document))), list(map(Document, cron.content.library))
+    template = objects.read_object(session, call.actor, project, kind, name).document
     is_shared = kind == "ClusterWorkflowTemplate"
     origin = {labels.CLUSTER_WORKFLOW_TEMPLATE if is_shared else labels.WORKFLOW_TEMPLATE: name}
     spec = {"workflowTemplateRef": {"name": name, "clusterScope": is_shared}}
-    return {"metadata": {"generateName": f"{name}-", "labels": origin}, "spec": spec}, []
+    return _placed_like(template, {"metadata": {"generateName": f"{name}-", "labels": origin}, "spec": spec}), []
+
+
+def _placed_like(source: Json, workflow: Json) -> Json:
+    annotations = workflow["metadata"].get("annotations", {}) | option_annotations(source)
+    return workflow | {"metadata": workflow["metadata"] | _given(annotations=annotations or None)}
 
 
 def _given(**values: object) -> Json:
