@@ -53,6 +53,10 @@ def is_own_file(file: str) -> bool:
 
 
 def shown_path(file: str) -> str:
+    if shell := getattr(sys.modules.get("IPython"), "get_ipython", lambda: None)():
+        named = getattr(shell.compile, "format_code_name", lambda _: None)(file)
+        if named:
+            return " ".join(named)  # Cell In[3]
     return file.removeprefix(os.getcwd() + os.sep)
 
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from types import CodeType
 from typing import Any
 
-from cubeyard.dsl.mistakes import PipelineError, Place, is_own_file, place_of
+from cubeyard.dsl.mistakes import PipelineError, Place, is_own_file, place_of, shown_path
 from cubeyard.dsl.visibility import HELPERS, Global, file_lines
 
 _POSTPONED_ANNOTATIONS = __import__("__future__").annotations.compiler_flag
@@ -39,7 +39,7 @@ def ship(function: Callable[..., Any], include: Sequence[Any], result_class: Any
     for number, (owner, place, source) in enumerate(parts):
         name = "function" if owner is function else f"included-{number + 1}"
         shipment.sources[name] = source
-        shipment.origins[name] = ("cubeyard" if is_own_file(place.file) else os.path.basename(place.file), place.line)
+        shipment.origins[name] = ("cubeyard" if is_own_file(place.file) else os.path.basename(shown_path(place.file)), place.line)
         compiled = compile("\n" * (place.line - 1) + source, place.file, "exec", flags, dont_inherit=True)
         shipment.reports |= any(_imports_cubeyard(each) for each in _nested(compiled))
         for wanted, line in _globals_read(compiled, defined):

@@ -48,6 +48,8 @@ class Global:
                 )
             return []
         value = visible[name]
+        if hasattr(builtins, name) and _is_builtin_for_notebooks(name, value):
+            return []
         home = value.__name__ if isinstance(value, ModuleType) else getattr(value, "__module__", None)
         if home == "cubeyard.dsl":
             return [f"{name} = {HELPERS}"]
@@ -121,6 +123,12 @@ def _is_installed(module: str) -> bool:
         return top in sys.stdlib_module_names
     folders = (sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages())
     return top == "cubeyard" or "site-packages" in Path(file).parts or any(map(Path(file).is_relative_to, folders))
+
+
+def _is_builtin_for_notebooks(name: str, value: object) -> bool:
+    """IPython puts its own `open`, `exit` and `quit` among a notebook's globals."""
+    wraps_it = getattr(value, "__wrapped__", None) is getattr(builtins, name)
+    return wraps_it or type(value).__module__.startswith("IPython.")
 
 
 def _remade(result_class: Any) -> str:

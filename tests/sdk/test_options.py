@@ -113,7 +113,7 @@ def test_nearer_options_win_and_the_transformer_comes_last():
         "busybox",
         "python:own",
     ]
-    assert templates["shell"]["container"]["image"].startswith("busybox")
+    assert templates["shell"]["container"]["image"] == "cubeyard/runtime:0.1"
     assert ["memoize" in templates[name] for name in ("cat", "keep", "collect")] == [True, False, False]
     assert all(each["nodeSelector"] == {"a": "b"} for each in templates.values() if "container" in each)
     assert (spec["imagePullSecrets"], spec["activeDeadlineSeconds"]) == ([{"name": "a"}, {"name": "b"}], 60)
