@@ -43,21 +43,14 @@ class Workspace:
     def upload(self, source: str | os.PathLike[str], path: str | None = None, *, overwrite: bool = False) -> str:
         """Copy a file or folder to `path`, by default its own name. Gives the path at which tasks find it."""
         local = Path(os.path.abspath(Path(source).expanduser()))
-        path = self._relative(local.name if path is None else path + local.name if path.endswith("/") else path)
+        if path is None or path.endswith("/"):
+            path = (path or "") + local.name
+        path = self._relative(path)
         if not local.is_dir():
             return self._put(path, _Content(local), overwrite)
-        if not overwrite and path and self._entry(path):
+        if path and not overwrite and self._entry(path):
             raise ConflictError(f"{self._mount}/{path} exists. To replace the files in it, pass overwrite=True.")
-        for folder, folders, files in os.walk(local, onerror=_fail):
-            there = posixpath.join(path, *Path(folder).relative_to(local).parts)
-            left_out = [name for name in folders if Path(folder, name).is_symlink()]
-            left_out += [name for name in files if not Path(folder, name).is_file()]
-            _warn_of([os.path.join(folder, name) for name in left_out])
-            with suppress(ConflictError):
-                if there:
-                    self._connection.send("POST", f"{self._route}/folders", repeatable=True, json={"path": there})
-            for name in sorted(set(files).difference(left_out)):
-                self._put(posixpath.join(there, name), _Content(Path(folder, name)), overwrite or bool(path))
+        self._put_folder(path, local, overwrite or bool(path))  # in a new folder, a repeat meets only its own file
         return posixpath.join(self._mount, path)
 
     def write(self, path: str, data: bytes | str, *, overwrite: bool = False) -> str:
@@ -99,6 +92,18 @@ class Workspace:
         stored = self._connection.send("PUT", route, repeatable=overwrite, params=query, content=content)
         return f"{self._mount}/{stored['path']}"
 
+    def _put_folder(self, path: str, folder: Path, overwrite: bool) -> None:
+        if path:
+            with suppress(ConflictError):
+                self._connection.send("POST", f"{self._route}/folders", repeatable=True, json={"path": path})
+        for entry in sorted(folder.iterdir()):
+            if entry.is_file():
+                self._put(posixpath.join(path, entry.name), _Content(entry), overwrite)
+            elif entry.is_dir() and not entry.is_symlink():
+                self._put_folder(posixpath.join(path, entry.name), entry, overwrite)
+            else:
+                _leave_out(str(entry))
+
     def _get(self, path: str, target: Path) -> None:
         self._connection.download(f"{self._route}/content", {"path": path}, target)
 
@@ -110,7 +115,7 @@ class Workspace:
             elif entry.kind == "folder" and entry._view["link_target"] is None:
                 self._get_folder(entry.path, inside(target, entry.name))
             else:
-                _warn_of([entry.path])
+                _leave_out(entry.path)
 
 
 class _Content:
@@ -126,10 +131,5 @@ class _Content:
                 yield block
 
 
-def _warn_of(left_out: Iterable[str]) -> None:
-    for path in left_out:
-        warnings.warn(f"{path!r} was left out: it is a link that leads to no file, a pipe or a device.", stacklevel=3)
-
-
-def _fail(error: OSError) -> None:
-    raise error
+def _leave_out(path: str) -> None:
+    warnings.warn(f"{path!r} was left out: it is a link that leads to no file, a pipe or a device.", stacklevel=4)

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from graphlib import TopologicalSorter
 
+from cubeyard.client.tasks import holds_items
 from cubeyard.client.transport import Json
 
 MOST_ROWS = 8
@@ -119,13 +120,9 @@ class Graph:
         """The outermost of its nodes, but a loop's items in place of the loop."""
         nodes = self._nodes.get(path, {}).values()
         owners = {node["owner_id"] for node in nodes}
-        loops = {node["id"] for node in nodes if node["id"] in owners and self._holds_items(node)}
+        loops = {node["id"] for node in nodes if node["id"] in owners and holds_items(node)}
         others = {node["id"] for node in nodes} - loops
         return [node for node in nodes if node["id"] in others and node["owner_id"] not in others]
-
-    @staticmethod
-    def _holds_items(node: Json) -> bool:
-        return node["type"] == "TaskGroup" or (node["type"] == "DAG" and (node["template"] or "").endswith("--loop"))
 
 
 def _thinned(columns: list[list[Box]]) -> list[list[Box]]:

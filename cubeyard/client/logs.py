@@ -57,7 +57,7 @@ def lines_of(updates: Iterable[Json]) -> Iterator[LogLine]:
 def whole_log(updates: Iterable[Json], *, labelled: bool) -> str:
     """One log after the other. Several are always labelled."""
     chunks: dict[_Source, list[Chunk]] = defaultdict(list)
-    for chunk in (Chunk.of(each) for update in updates for each in update["logs"]):
+    for chunk in (Chunk.of(each) for update in updates for each in update["logs"] if each["text"]):
         chunks[chunk.source].append(chunk)
     logs = list(map(_joined, chunks.values()))
     if len(logs) == 1 and not labelled:

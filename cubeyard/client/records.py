@@ -126,6 +126,9 @@ class _Listing(Sequence[Value]):
         self._reach(None)
         return len(self._read)
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, list | _Listing) and list(self) == list(other)
+
     def __bool__(self) -> bool:
         return bool(self._read)
 

@@ -22,7 +22,8 @@ from cubeyard.client.tasks import Task, listed, maker_of, one_task_of, tasks_amo
 from cubeyard.client.transport import Json, path_of, problem_from
 from cubeyard.workflow.problems import Problem
 
-_LINES_OF_A_FAILURE, _SECONDS_FOR_THOSE = 20, 10
+_FAILURE_LOG_LINES = 20
+_FAILURE_LOG_SECONDS = 10
 
 
 class Run(Record):
@@ -51,7 +52,7 @@ class Run(Record):
         super().__init__(Project(project.connection, view["project"]), view)
         self.warnings: list[Problem] = []
         """What the server said when this client submitted it."""
-        self._is_typed: dict[str, bool] = {}
+        self._typed_templates: dict[str, bool] = {}
 
     @property
     def url(self) -> str:
@@ -224,10 +225,10 @@ class Run(Record):
 
     def _end_of_culprits_log(self) -> str:
         """The failure is told without it if the storage or the server is away."""
-        query = {"include": "logs", "follow": False, "task": self._view["cause_node_id"], "tail": _LINES_OF_A_FAILURE}
+        query = {"include": "logs", "follow": False, "task": self._view["cause_node_id"], "tail": _FAILURE_LOG_LINES}
         if query["task"] is not None:
             with suppress(CubeyardError):
-                return whole_log(self._updates(query, time.monotonic() + _SECONDS_FOR_THOSE), labelled=False)
+                return whole_log(self._updates(query, time.monotonic() + _FAILURE_LOG_SECONDS), labelled=False)
         return ""
 
     def _updates(self, query: Json, until: float = math.inf) -> Generator[Json, None, None]:
@@ -235,11 +236,10 @@ class Run(Record):
             yield from map(json.loads, updates)
 
     def _has_typed_outputs(self, template: str | None) -> bool:
-        if (
-            template is not None and template not in self._is_typed
-        ):  # one from another document is stored when it is used
-            self._is_typed = {template: False} | self._is_typed | typed_templates(self.workflow())
-        return template is not None and self._is_typed[template]
+        # A template of another document joins the Workflow only when it is first used.
+        if template is not None and template not in self._typed_templates:
+            self._typed_templates = {template: False} | self._typed_templates | typed_templates(self.workflow())
+        return template is not None and self._typed_templates[template]
 
 
 def submit(project: Project, route: str, body: Json, idempotency_key: str | None) -> Run:

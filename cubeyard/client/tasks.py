@@ -14,8 +14,7 @@ from cubeyard.client.transport import Json
 if TYPE_CHECKING:
     from cubeyard.client.run import Run
 
-GROUPS = ("DAG", "Steps")
-_SCAFFOLDING = ("TaskGroup", "StepGroup")
+_GROUPS = ("DAG", "Steps")
 
 
 class Task(Record):
@@ -99,9 +98,14 @@ def tasks_among(nodes: Sequence[Json], *, groups: bool) -> list[Json]:
     tries = [node for node in nodes if node["owner_id"] in retries and not node["hook"]]
     dropped = {node["id"] for node in tries}
     if not groups:
-        dropped |= {node["owner_id"] for node in tries if node["type"] in GROUPS}
-    kinds = _SCAFFOLDING if groups else (*_SCAFFOLDING, *GROUPS, "Container")
-    return [node for node in nodes if node["id"] not in dropped and node["type"] not in kinds]
+        dropped |= {node["owner_id"] for node in tries if node["type"] in _GROUPS}
+    kinds = ("StepGroup",) if groups else ("StepGroup", "Container", *_GROUPS)
+    return [node for node in nodes if not (node["id"] in dropped or node["type"] in kinds or holds_items(node))]
+
+
+def holds_items(node: Json) -> bool:
+    """As a loop's own node does, and the DAG that a pipeline puts around it."""
+    return node["type"] == "TaskGroup" or (node["type"] == "DAG" and (node["template"] or "").endswith("--loop"))
 
 
 def maker_of(run: "Run", artifact: str) -> Task:

@@ -173,6 +173,7 @@ def test_metrics_come_as_numbers_and_series(client):
     losses = {each for each in run.metrics() if each.name == "loss"}
     assert losses == {Metric("each(0:1)", "loss", 0.1), Metric("each(1:2)", "loss", 0.2)}
     assert (run.metric("loss", "each(1:2)"), math.isnan(run.metric("only-1"))) == (0.2, True)
+    assert run.logs() == ""
     assert run.metric_series("loss", "each(0:1)") == {1: 1.1, 5: math.inf}
     for read in (run.metric, run.metric_series):
         with pytest.raises(InvalidInputError, match="2 tasks"):

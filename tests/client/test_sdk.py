@@ -64,6 +64,17 @@ def test_a_loops_items_are_read_one_by_one_and_drawn_as_one(client):
     assert {("split", "2 succeeded"), ("gather", "Succeeded")} <= set(boxes(run._repr_html_()))
 
 
+def test_the_name_of_a_loop_of_one_task_stands_only_for_its_items(client):
+    @dsl.pipeline
+    def one_at_a_time():
+        with dsl.ParallelFor(["a", "b"], parallelism=1) as word:
+            split({}, True, 1, word)
+
+    run = ended(client, one_at_a_time)
+    assert [task.outputs["word"] for task in run.tasks("split")] == ["a", "b"]
+    assert boxes(run._repr_html_()) == [("split", "2 succeeded")]
+
+
 def test_a_python_file_runs_its_pipeline(client, tmp_path):
     (file := tmp_path / "double.py").write_text(
         "from cubeyard import dsl\n"

@@ -20,7 +20,7 @@ def test_uploading_makes_a_pipeline_and_then_its_versions(client, name, tmp_path
     with zipfile.ZipFile(file := tmp_path / "second.zip", "w") as archive:
         archive.writestr("pipeline.yaml", json.dumps(echoing(word="two")))
     second, same = (client.pipelines.upload(file, name, note="Says two") for _ in range(2))
-    assert list(pipeline.versions()) == [second, first] == [same, pipeline.version(1)]
+    assert pipeline.versions() == [second, first] == [same, pipeline.version(1)]
     assert (second.note, second.pipeline.description, pipeline.versions()[1].parameters) == (
         "Says two",
         "Echoes",
