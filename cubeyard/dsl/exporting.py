@@ -38,7 +38,7 @@ def component_text(function: Callable[..., Any], work: FunctionWork, options: Ma
     }
     container = {
         "image": options.get("image") or DEFAULT_IMAGE,
-        "command": launch_command(work, options.get("packages") or (), arrival, is_escaped_later=False),
+        "command": launch_command(work, options.get("packages") or (), arrival, alone=True),
         "args": flags,
         "env": {name: value for name, value in (options.get("env") or {}).items() if isinstance(value, str)},
     }

@@ -1,5 +1,6 @@
 """SDK pipelines on the real Argo, in an image that has only Python."""
 
+import math
 import uuid
 
 import pytest
@@ -17,6 +18,7 @@ from tests.sdk.tasks import (
     passed_on,
     read,
     read_all,
+    same,
     same_text,
     through_containers,
     write,
@@ -33,7 +35,7 @@ def start(kubernetes, argo, registered, server):
 
 
 def ended(run, phase="Succeeded"):
-    assert run.wait(check=False, progress=False, timeout=600).phase == phase, [each.message for each in run.events()]
+    assert run.wait(check=False, progress=False, timeout=600).phase == phase, run.cause
     return run
 
 
@@ -97,3 +99,20 @@ def test_exit_tasks_know_how_their_blocks_ended(start):
     run = ended(start(guarded), "Failed")
     assert (run.task("tell").output, run.task("same-text").output) == ("Failed kept", "Failed")
     assert "boom" in run.cause
+
+
+def test_expressions_mean_the_same_in_both_places(start, server):
+    @dsl.pipeline
+    def computing(row: dict, text: str, flag: bool, absent: int | None = None):
+        tests = [row["loss"] < 1, row["name"] == text, row["sizes"] == [1], row["n"] > 2, flag & (absent == None)]  # noqa: E711
+        with dsl.Condition(~tests[0]):
+            taken = same({"tests": tests, "text": f"{row['name']}/{row['n']}/{flag}", "parts": [row["sizes"], absent]})
+        with dsl.Else():
+            other = same(None)
+        return dsl.OneOf(taken.output["tests"], other.output), dsl.OneOf(taken.output, other.output)
+
+    given = {"row": {"loss": math.nan, "name": "$$ {{x}}", "sizes": [1], "n": 2**70}, "text": "$$ {{x}}", "flag": True}
+    tests = [False, True, True, True, True]
+    expected = [tests, {"tests": tests, "text": f"$$ {{{{x}}}}/{2**70}/true", "parts": [[1], None]}]
+    assert ended(Client(server.url, server.token).run(computing, given)).output == expected
+    assert ended(start(computing, **given)).output == expected

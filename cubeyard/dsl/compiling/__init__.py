@@ -8,6 +8,7 @@ from typing import Any
 from cubeyard.dsl.compiling.dags import Dags
 from cubeyard.dsl.compiling.settings import seconds, without_empty
 from cubeyard.dsl.compiling.tidying import tidy
+from cubeyard.dsl.launching import shared_code
 from cubeyard.dsl.literals import MARK, escape
 from cubeyard.dsl.mistakes import Place, collecting, here
 from cubeyard.dsl.names import slug
@@ -49,10 +50,11 @@ def compile(pipeline: Pipeline, path: str | os.PathLike[str] | None = None) -> d
         "imagePullSecrets": [{"name": name} for name in dict.fromkeys(secrets)],
         "templates": dags.templates,
     }
+    commands = (template.get("container", {}).get("command", ()) for template in dags.templates)
     metadata = {
         "generateName": f"{slug(pipeline.name) or 'pipeline'}-",
         "labels": dict(pipeline._options.get("labels") or {}),
-        "annotations": {**MARK, _KUBEFLOW_SPEC: _described(pipeline, inputs)},
+        "annotations": {**MARK, _KUBEFLOW_SPEC: _described(pipeline, inputs), **shared_code(commands)},
     }
     workflow = {
         "apiVersion": API_VERSION,

@@ -71,10 +71,8 @@ def function_body(work: FunctionWork, inputs: Inputs) -> Body:
         body.artifacts[name] = {"optional": True}
     if isinstance(work, CollectingWork):
         flags += _collecting(work, inputs, body)
-    launch = launch_command(
-        work, leaf.options.get("packages") or (), {"values": values, "paths": paths}, is_escaped_later=True
-    )
-    body.command = [escape(word) for word in (*launch, *flags)]
+    launch = launch_command(work, leaf.options.get("packages") or (), {"values": values, "paths": paths}, alone=False)
+    body.command = [*launch, *flags]
     return body
 
 

@@ -106,7 +106,7 @@ class Converter:
         if head(source.type) == "str":
             return f"fromJSON({text.expression})"
         if head(source.type) in ("any", "union"):
-            return f"(let json = {text.expression}; json startsWith '\"' ? fromJSON(json) : json)"
+            return _with(text.expression, "# startsWith '\"' ? fromJSON(#) : #")
         return text.expression
 
     def escaped(self, source: Source) -> str:
@@ -160,9 +160,9 @@ class Converter:
         if kind in ("int", "float"):
             return f"{'float' if isinstance(source, Constant) else kind}(trim({self.plain(source)}))"
         # Argo's JSON has no NaN and no infinity, so inside a list or a dict other numbers stand for them.
-        whole = _replace(_replace("json", "NaN", "1.25e308"), "Infinity", "1.5e308")
-        read = f"json matches '^[-0-9NI]' ? float(json) : fromJSON(json startsWith '\"' ? json : {whole})"
-        return f"(let json = trim({self.json(source, structured=True).expression}); {read})"
+        whole = _replace(_replace("#", "NaN", "1.25e308"), "Infinity", "1.5e308")
+        read = f"# matches '^[-0-9NI]' ? float(#) : fromJSON(# startsWith '\"' ? # : {whole})"
+        return _with(f"trim({self.json(source, structured=True).expression})", read)
 
 
 def plain_text(value: object) -> str:
@@ -171,6 +171,11 @@ def plain_text(value: object) -> str:
 
 def _plain(text: Text) -> str:
     return unescaping(text.expression) if text.encoding == "escaped" else text.expression
+
+
+def _with(value: str, expression: str) -> str:
+    """The expression calls the value `#`. Argo would take a name from `let` for a missing variable."""
+    return f"map([{value}], {expression})[0]"
 
 
 def _replace(expression: str, old: str, new: str) -> str:

@@ -13,7 +13,7 @@ from cubeyard.dsl.compiling.scopes import Scope, output_name
 from cubeyard.dsl.compiling.settings import seconds, without_empty
 from cubeyard.dsl.containers import ContainerWork
 from cubeyard.dsl.functions import FunctionWork
-from cubeyard.dsl.launching import SOURCE_LINES
+from cubeyard.dsl.launching import SOURCE_LINES, shared_code
 from cubeyard.dsl.literals import EMPTY_VARIABLE
 from cubeyard.dsl.names import OUTPUTS_FOLDER
 from cubeyard.dsl.resources import ResourceWork
@@ -116,6 +116,7 @@ class LeafCall:
         work = [container.get(name) for name in ("image", "command", "args", "volumeMounts")]
         work += [[each for each in container["env"] if each["name"] != SOURCE_LINES]]
         work += [template.get(name) for name in ("inputs", "outputs", "volumes")]
+        work += [shared_code([container.get("command", ())])]
         digest = hashlib.sha256(json.dumps(work, sort_keys=True).encode()).hexdigest()
         values = ", ".join(member("inputs.parameters", name) for name in self.arguments)
         age = seconds(self._leaf.options.get("cache_max_age"))
