@@ -160,6 +160,9 @@ def test_the_console_shows_a_refusal_at_its_field_and_keeps_what_was_typed(site,
     assert admin.submit("/admin/clusters/options/2", admission_policy="y", **typed).status_code == 302
     options = admin.api("GET", "/clusters/east").json()["options"]
     assert [options[name] for name in typed] == [["own/a", "own/b"], {"docker.io/": "mirror.invalid/"}, "010"]
+    assert admin.submit("/admin/clusters/allowances/1", allowances="resource-templates").status_code == 302
+    options = admin.api("GET", "/clusters/local").json()["options"]
+    assert options == {"allowances": ["resource-templates"], "project_allowances": {}}
 
     fields = {"name": "pool", "cluster": "east", "node_selector": "pool=a", "quota": "cpu = 8\nmemory=1Ti"}
     refused = admin.submit("/admin/resource-groups/add", tolerations="pool=a:Never", **fields)

@@ -8,6 +8,7 @@ from sqlalchemy import select
 from cubeyard.workflow.problems import InvalidDocumentError
 from cubeyard.workflow.reading import read_documents
 from myapp.audit.models import AuditEntry
+from myapp.cleanup.purging import purge_deleted_runs
 from myapp.cleanup.sweeping import Sweeper
 from myapp.clusters.registering import change_options
 from myapp.compute.local.resources.conditions import read_condition
@@ -15,6 +16,7 @@ from myapp.database import utc_now
 from myapp.engine.diagnosis import SetupError
 from myapp.errors import InvalidInputError
 from myapp.projects.models import ProjectObject
+from myapp.runs.deleting import delete_run
 from myapp.runs.preparing import Submission
 from myapp.runs.steering import stop_run
 from myapp.runs.submitting import check_submission, submit_run
@@ -30,6 +32,7 @@ from tests.runs.resources import (
 )
 
 CLAIM = "PersistentVolumeClaim"
+LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 
 
 def allow(platform, *allowances):
@@ -99,6 +102,9 @@ def test_each_action_changes_an_object_as_kubectl_would(allowed):
         allowed,
         apply=resource("apply", "ConfigMap", "map", {"data": {"a": "1", "b": "2"}}, data),
         patch=resource("patch", "ConfigMap", "map", {"data": {"a": None, "c": "3"}}, data),
+        spoil=resource("create", "ConfigMap", {"name": "odd", "annotations": {LAST_APPLIED: "["}}),
+        mend=resource("apply", "ConfigMap", "odd"),
+        clear=resource("delete", "ConfigMap", "odd"),
         again=resource("apply", "ConfigMap", "map", {"data": {"a": "4"}}, data),
         replace=resource("replace", "ConfigMap", "map", {"data": {"a": "5"}}, data),
         secret=resource("create", "Secret", "key", {"stringData": {"KEY": "hidden"}}, data),
@@ -191,6 +197,17 @@ def test_what_a_run_owns_expires_with_its_scratch(allowed):
     for days, left in ((2, {"own", "free", "hand"}), (4, {"free"})):
         Sweeper(allowed.installation, 1, utc_now() + timedelta(days=days)).run()
         assert (kept(allowed), folder.exists()) == (left, "own" in left)
+
+
+def test_what_a_run_owns_goes_when_the_run_is_deleted(allowed):
+    allowed.start_watch()
+    make = resource("create", CLAIM, "own", {"spec": CLAIM_SPEC}, {"name": "{.metadata.name}"}, setOwnerReference=True)
+    allowed.finished(uid := submit(allowed, in_turn(make=make, write=mounting("i", "touch /data/file"))))
+    folder = allowed.installation.home.volumes / "project-1.own"
+    assert (kept(allowed), folder.exists()) == ({"own"}, True)
+    allowed.act(delete_run, uid)
+    purge_deleted_runs(allowed.installation, utc_now())
+    assert (kept(allowed), folder.exists()) == (set(), False)
 
 
 def test_conditions_are_label_selectors():

@@ -23,7 +23,7 @@ def changed(request: Request, name: str, old: Mapping[str, Any] | None) -> dict[
     if request.action == "patch":
         new = strategic_merge(old or {}, new)
     elif request.action == "apply":
-        applied = json.loads((old or {}).get("metadata", {}).get("annotations", {}).get(_LAST_APPLIED, "{}"))
+        applied = _last_applied(old) if old else {}
         record = {"metadata": {"annotations": {_LAST_APPLIED: json.dumps(new)}}}
         new = strategic_merge(strategic_merge(strategic_merge(old or {}, _removals(applied, new)), new), record)
     identity = {"apiVersion": "v1", "kind": request.kind, "metadata": {"name": name, "namespace": None}, "status": None}
@@ -48,6 +48,14 @@ def as_seen(document: Mapping[str, Any], namespace: str) -> dict[str, Any]:
         capacity = spec.get("resources", {}).get("requests", {})
         seen["status"] = {"accessModes": spec.get("accessModes", []), "capacity": capacity, "phase": "Bound"}
     return seen
+
+
+def _last_applied(old: Mapping[str, Any]) -> dict[str, Any]:
+    try:
+        applied = json.loads(old["metadata"].get("annotations", {}).get(_LAST_APPLIED, "{}"))
+    except (ValueError, RecursionError):  # any manifest can write the annotation
+        return {}
+    return applied if isinstance(applied, dict) else {}
 
 
 def _removals(applied: Mapping[str, Any], new: Mapping[str, Any]) -> dict[str, Any]:

@@ -73,7 +73,7 @@ def _named_by(flags: Sequence[str]) -> tuple[str, str]:
         raise unsupported(f"local runs do not take the flag `{excerpt(unknown[0])}`")
     kind, _, name = "/".join(flag for flag in flags if not flag.startswith("-")).partition("/")
     if "/" in name:
-        raise unsupported("local runs take one object in `flags`", "Give each a template of its own.")
+        raise unsupported(f"`flags` name several objects: {excerpt(name)}", "Give each a template of its own.")
     return _SPELLINGS.get(kind.lower(), kind), name
 
 
