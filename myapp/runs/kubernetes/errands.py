@@ -178,7 +178,9 @@ class Errands:
     def _finish_removal(self, run_id: int) -> None:
         """A retry then warns that the claims are gone."""
         with self._database.read() as session:
-            run = session.get_one(Run, run_id)
+            run = session.get(Run, run_id)
+        if run is None:  # it was deleted, and its row went once another errand had finished this
+            return
         namespace = self._cluster.namespace_of(run.project_id)
         remove_leftovers(Place(self._api, namespace, self._cluster.uid or "", run.project_id), run.uid)
         with self._database.write() as session:
