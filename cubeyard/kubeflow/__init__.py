@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from cubeyard.kubeflow.parameters import checked_texts, parameter_texts, parameter_values
 from cubeyard.kubeflow.reading import is_pipeline_spec, is_platform_spec, read_source
+from cubeyard.kubeflow.translation import TooLargeError, Translation
 from cubeyard.workflow.document import Document, SourceList, SourceMap
 from cubeyard.workflow.problems import InvalidDocumentError, Problem
 from cubeyard.workflow.validation.report import Report
@@ -34,19 +35,23 @@ def translated(documents: Sequence[Document]) -> Translated:
 
 
 def _translate(documents: Sequence[Document]) -> Translated:
-    from cubeyard.kubeflow.scopes import Translation  # most files are Argo's, and need not wait for these
-    from cubeyard.kubeflow.workflows import write_workflow
+    from cubeyard.kubeflow.workflows import write_workflow  # most files are Argo's, and need not wait for it
 
     report, file = Report(), documents[0].file
     translation = Translation(read_source(documents, report))
-    _warnings(report, file)
-    workflow = write_workflow(translation)
+    _warnings(report, file)  # the rest relies on the shape
+    try:
+        workflow = write_workflow(translation)
+    except (TooLargeError, RecursionError):
+        message = "The pipeline's values and commands are too large, or are made of each other too deeply."
+        raise InvalidDocumentError([Problem(message, "Pass large data as artifacts.", file=file)]) from None
     lines = [at.place.origin.document.line_of(at.place.path) for _, at in translation.templates.values()]
     document = Document(workflow, file, _lines_of_templates(lines) if all(lines) else None)
     return Translated([document], _warnings(report, file), translation.source.as_sent())
 
 
 def _warnings(report: Report, file: str) -> list[Problem]:
+    """Raises InvalidDocumentError if there is an error."""
     problems = report.problems(file)
     if errors := [problem for problem in problems if problem.severity == "error"]:
         raise InvalidDocumentError(errors)

@@ -49,7 +49,8 @@ class Work:
 
     def resolve(self, placeholder: Placeholder, at: Part) -> Value:
         if placeholder.form == "inputs.parameters[]" and placeholder.keys[0] in self.parameters:
-            return self.parameters[placeholder.keys[0]]
+            self.call.scope.translation.spend(value := self.parameters[placeholder.keys[0]])
+            return value
         self.writes_executor_output |= placeholder.form == "outputs.output_file"
         return self.take(
             placeholder.keys[0] if placeholder.keys else placeholder.form, self.call.resolve(placeholder, at)
@@ -62,7 +63,11 @@ class Work:
                 written = json.loads(written)
         match written:
             case str():
-                return [tuple(piece for each in split(written) for piece in self._pieces(each, at, variables))]
+                pieces: list[Piece] = []
+                for each in split(written):
+                    pieces += (made := self._pieces(each, at, variables))
+                    self.call.scope.translation.spend(made)
+                return [tuple(pieces)]
             case list():
                 return [word for each in written for word in self.words(each, at, variables)]
             case {"Concat": list(parts)}:

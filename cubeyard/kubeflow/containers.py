@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from cubeyard.dsl.literals import EMPTY_VARIABLE, quoted
-from cubeyard.dsl.names import INPUTS_FOLDER, OUTPUTS_FOLDER, RENDERED_OUTPUTS, value_name
+from cubeyard.dsl.names import INPUTS_FOLDER, OUTPUTS_FOLDER, RENDERED_OUTPUTS, rendered_name, value_name
 from cubeyard.dsl.texts import Computed, as_field
 from cubeyard.dsl.words import command, has_choice, joined
 from cubeyard.kubeflow import artifacts, launching
@@ -42,7 +42,7 @@ def write_container(call: Call, inputs: Inputs, container: Part) -> Written:
     for name, declared in (call.component / "outputDefinitions" / "artifacts").members().items():
         if (declared / "isArtifactList").value:
             declared.refuse(f"The output {quote(name)} is a list of artifacts.", "Write them into one folder.")
-    keys = {name: f"{artifact_folder(call, inputs, name)}/{value_name(name)}" for name in work.output_artifacts}
+    keys = {name: f"{_artifact_folder(call, inputs, name)}/{value_name(name)}" for name in work.output_artifacts}
     pod = Pod(work, container)
     variables = [{"name": EMPTY_VARIABLE, "value": ""}, *pod.variables]
     for each in container / "env":
@@ -50,6 +50,8 @@ def write_container(call: Call, inputs: Inputs, container: Part) -> Written:
         variables.append({"name": (each / "name").text, "value": as_field(joined(words))})
     staged = [each.declared() for each in work.artifacts.values() if each]
     stored = [artifacts.stored_output(name, artifacts.output_path(name), key) for name, key in keys.items()]
+    for output in stored if not launching.shows_results(work) else ():
+        output["name"] = rendered_name(output["name"]) or output["name"]  # as components of KFP 1 report
     if is_python:
         start = {"command": launching.launched(work, own_command, arguments, keys)}
         parameters = _launchers_outputs(work, written)
@@ -79,7 +81,7 @@ def write_container(call: Call, inputs: Inputs, container: Part) -> Written:
     return written
 
 
-def artifact_folder(call: Call, inputs: Inputs, output: str) -> str:
+def _artifact_folder(call: Call, inputs: Inputs, output: str) -> str:
     if output not in call.collections:
         return artifacts.output_folder()
     iteration = inputs.take_aside("iterations", call.scope.iteration())

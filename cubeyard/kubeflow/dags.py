@@ -15,7 +15,7 @@ from cubeyard.kubeflow.loops import Loop
 from cubeyard.kubeflow.parts import Part, filled
 from cubeyard.kubeflow.policies import retry_strategy
 from cubeyard.kubeflow.scopes import Call, Scope, node_name
-from cubeyard.kubeflow.templates import JSON_OUTPUTS, SIDES, Inputs, Side, Written, carrier, json_reader
+from cubeyard.kubeflow.templates import CHANNEL, JSON_OUTPUTS, SIDES, Inputs, Side, Written, carrier, json_reader
 from cubeyard.kubeflow.values import NONE, Value
 from cubeyard.workflow.validation.report import quote
 
@@ -102,6 +102,7 @@ def _write_task(call: Call) -> dict[str, Any]:
     when = call.condition.text and Computed(condition(call.condition, lambda name: _operand(call, name))).tag()
     head = filled({"name": call.name, "depends": _depends(call), "when": when})
     call.scope.done[call.key] = call, written
+    call.scope.translation.spend([head, task, written.template])
     return head | task
 
 
@@ -164,8 +165,8 @@ def _write_outputs(scope: Scope, selectors: dict[tuple[Side, str], list[tuple[Pa
         chosen = texts[0] if len(texts) == 1 else f"find([{', '.join(texts)}], # != {nothing}) ?? {nothing}"
         parameters.append({"name": carrier(side, name), "valueFrom": {"expression": chosen}})
         written.readers[side, name] = json_reader(name) if side == "parameters" else artifacts.reader(name)
-        if side == "artifacts" and len(values) == len(sources) == 1 and not scope.is_iteration:
-            [(task, output)] = sources
+        if side == "artifacts" and len(values) == len(sources) == 1 and not name.startswith(CHANNEL):
+            [(task, output)] = sources  # a pipeline's own output, which users will want to download
             call, inner = scope.done[task.text]
             if output.text in inner.files and not call.condition:
                 source = f"{{{{tasks.{call.name}.outputs.artifacts.{value_name(output.text)}}}}}"

@@ -1,11 +1,11 @@
 """`dsl.importer`: a task that finds the files and takes their checksum, by which the cache knows them."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from cubeyard.dsl.literals import EMPTY_VARIABLE, TITLE, quoted
-from cubeyard.dsl.names import INPUTS_FOLDER, OUTPUTS_FOLDER, value_name
+from cubeyard.dsl.literals import EMPTY_VARIABLE, TITLE, escape, quoted
+from cubeyard.dsl.names import INPUTS_FOLDER, OUTPUTS_FOLDER
 from cubeyard.dsl.texts import Computed, as_field
 from cubeyard.kubeflow import artifacts
 from cubeyard.kubeflow.parameters import compiled_value
@@ -19,7 +19,7 @@ from cubeyard.workflow.validation.report import quote
 IMAGE = "busybox:1.37"
 _SOURCES = {"storage": "^(?:minio|s3|gs)://", "web": "^https?://", "workspace": "^(?:file://)?/workspaces/"}
 _ADVICE = "Give minio://, s3:// or gs:// with a key in the project's storage, an http(s) address, or a workspace path."
-_FILES, _DESCRIPTION = f"{OUTPUTS_FOLDER}/files", f"{OUTPUTS_FOLDER}/description"
+_SOURCE, _FILES, _DESCRIPTION = f"{INPUTS_FOLDER}/source", f"{OUTPUTS_FOLDER}/files", f"{OUTPUTS_FOLDER}/description"
 _SCRIPT = """\
 source=$1 copy=$2 file=$3 uri=$4 key=$5 run=$6 rest=$7
 [ -e "$source" ] || { echo "There is nothing to import at $uri. $8" >&2; exit 1; }
@@ -44,21 +44,19 @@ class _Import:
     iteration: Value
 
     def inside(self, inputs: Inputs) -> "_Import":
-        uri, metadata = (
-            inputs.take("parameters", name, getattr(self, name), show=True) for name in ("uri", "metadata")
-        )
-        return _Import(
-            self.call, self.importer, self.output, uri, metadata, inputs.take_aside("iterations", self.iteration)
+        return replace(
+            self,
+            uri=inputs.take("parameters", "uri", self.uri, show=True),
+            metadata=inputs.take("parameters", "metadata", self.metadata, show=True),
+            iteration=inputs.take_aside("iterations", self.iteration),
         )
 
 
 def write_importer(call: Call, inputs: Inputs, importer: Part) -> Written:
     output = next(iter((call.component / "outputDefinitions" / "artifacts").members()), "artifact")
     address, metadata = importer / "artifactUri", importer / "metadata"
-    # The executor's own copy of an f-string is not filled in by the compiler.
-    uri = call.given("parameters", (address / "runtimeParameter").text or "uri") or Constant(
-        (address / "constant").text
-    )
+    given = call.given("parameters", (address / "runtimeParameter").text or "uri")
+    uri = given or Constant((address / "constant").text)  # of an f-string, only the task's own copy is usable
     described = resolved(compiled_value(metadata.value or {}), metadata, call.resolve)
     iteration = call.scope.iteration() if output in call.collections else Constant("")
     wanted = _Import(call, importer, output, uri, described, iteration).inside(inputs)
@@ -98,39 +96,39 @@ def _from(source: str, wanted: _Import, template: dict[str, Any]) -> Written:
     name = Computed(f"sprig.regexReplaceAll('^[.]*$|[^-\\\\w.]', {ending}, '_')").tag()
     key = f"{artifacts.output_folder(collection, plain_field(wanted.iteration))}/{name}"
     location = {"storage": {"s3": {"key": plain_field(stored_at)}}, "web": {"http": {"url": plain_field(wanted.uri)}}}
-    staged = (
-        [{"name": "source", "path": f"{INPUTS_FOLDER}/source", **artifacts.AS_THEY_ARE, **location[source]}]
-        if source in location
-        else []
-    )
+    fetched = {"name": "source", "path": _SOURCE, **artifacts.AS_THEY_ARE}
+    staged = [fetched | location[source]] if source in location else []
     kind = (wanted.importer / "typeSchema" / "schemaTitle").text or "system.Artifact"
     rest = json_value({"name": wanted.output, "type": kind, "metadata": json_string(wanted.metadata)})
-    given = as_field([escaped(wanted.uri)])
     words = [
-        staged[0]["path"] if staged else as_field([escaped(_without_scheme(wanted.uri))]),
+        _SOURCE if staged else _word(_without_scheme(wanted.uri)),
         _FILES if copies else "",
         _DESCRIPTION,
-        given,
-        f'"{key}"' if copies else as_field([escaped(Dynamic(f"toJson({stored_at.expression})"))]),
+        _word(wanted.uri),
+        f'"{key}"' if copies else _word(Dynamic(f"toJson({stored_at.expression})")),
         "{{workflow.uid}}" if (wanted.importer / "reimport").value else "",
-        as_field([escaped(rest)]),
+        _word(rest),
         _ADVICE,
     ]
     container = {
         "image": IMAGE,
-        "command": ["sh", "-ec", as_field([escaped(Constant(_SCRIPT))]), "sh", *words],
+        "command": ["sh", "-ec", escape(_SCRIPT), "sh", *words],
         "env": [{"name": EMPTY_VARIABLE, "value": ""}],
         "volumeMounts": [{"name": "task--outputs", "mountPath": OUTPUTS_FOLDER}],
         "terminationMessagePolicy": "FallbackToLogsOnError",
     }
     outputs = {
         "parameters": [{"name": carrier("artifacts", wanted.output), "valueFrom": {"path": _DESCRIPTION}}],
-        "artifacts": copies and [artifacts.stored_output(value_name(wanted.output), _FILES, key)],
+        "artifacts": copies and [artifacts.stored_output(wanted.output, _FILES, key)],
     }
     volumes = [{"name": "task--outputs", "emptyDir": {}}]
     template |= {"inputs": filled({"artifacts": staged}), "outputs": filled(outputs)}
     template |= {"container": container, "volumes": volumes}
     return Written(template, files={wanted.output} if copies else set())
+
+
+def _word(value: Value) -> str:
+    return as_field([escaped(value)])
 
 
 def _without_scheme(uri: Value) -> Value:

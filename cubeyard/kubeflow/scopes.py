@@ -11,9 +11,20 @@ from cubeyard.kubeflow.artifacts import NO_ARTIFACTS
 from cubeyard.kubeflow.parameters import TYPE_NAMES, checked, compiled_value
 from cubeyard.kubeflow.parts import Part, filled
 from cubeyard.kubeflow.placeholders import EXECUTOR_OUTPUT, OF_THE_RUN, WORKSPACE_PATH, Placeholder, resolved
-from cubeyard.kubeflow.reading import Source
 from cubeyard.kubeflow.templates import CHANNEL, Inputs, Producer, Side, Written
-from cubeyard.kubeflow.values import NONE, Constant, Dynamic, Value, applied, field_of, json_value, or_default, text_of
+from cubeyard.kubeflow.translation import Translation
+from cubeyard.kubeflow.values import (
+    NONE,
+    Constant,
+    Dynamic,
+    Value,
+    absence,
+    applied,
+    field_of,
+    json_value,
+    or_default,
+    text_of,
+)
 from cubeyard.workflow.validation.report import quote
 
 _NODE_NAME = re.compile(r"(?=.{1,63}$)[A-Za-z][-A-Za-z0-9]*")
@@ -29,27 +40,6 @@ def node_name(name: str) -> str:
 def choices_of(declared: Part) -> list[str]:
     type_name = TYPE_NAMES[(declared / "parameterType").text]
     return [Constant(compiled_value(each.value, type_name)).text for each in declared / "literals"]
-
-
-@dataclass
-class Translation:
-    """What all parts of one translation share."""
-
-    source: Source
-    templates: dict[str, tuple[dict[str, Any], Part]] = field(default_factory=dict)
-    """Each with the task that it was made for."""
-    programs: set[str] = field(default_factory=set)
-    """The Python modules that tasks need."""
-    pull_secrets: dict[str, None] = field(default_factory=dict)
-
-    @property
-    def workspace(self) -> Part:
-        return self.source.kubernetes / "pipelineConfig" / "workspace"
-
-    def new_template(self, wanted: str, at: Part) -> dict[str, Any]:
-        name = wanted if wanted not in self.templates else f"{wanted}--{len(self.templates)}"
-        self.templates[name] = {"name": name}, at
-        return self.templates[name][0]
 
 
 @dataclass
@@ -152,16 +142,17 @@ class Call:
             return None
         if side == "artifacts":
             return self._artifact(argument)
-        if name in self._resolving or len(self._resolving) > 10:
+        if name in self._resolving:
             argument.refuse(f"The value of {quote(name)} is made of itself.")
             return Constant("")
         self._resolving.append(name)
         value = self.argument(argument, TYPE_NAMES.get((self.declared(side, name) / "parameterType").text, ""))
         self._resolving.pop()
+        self.scope.translation.spend(value)
         return value
 
     def input(self, side: Side, name: str, *, defaults: bool = True) -> Value | None:
-        """What the component gets. None if it has no such input."""
+        """What the component gets. None if it has no such input. A default with a placeholder always counts."""
         value, declared = self.given(side, name), self.declared(side, name)
         if not declared:
             return value
@@ -172,8 +163,9 @@ class Call:
         if side == "artifacts":
             return value or NO_ARTIFACTS
         value, type_name = value or NONE, TYPE_NAMES[(declared / "parameterType").text]
-        if defaults and default and (value == NONE or (isinstance(value, Dynamic) and value.absent)):
+        if default and absence(value) and (defaults or "{{$" in str(default.value)):
             value = or_default(value, resolved(compiled_value(default.value, type_name), default, self.resolve))
+            self.scope.translation.spend(value)
         if isinstance(value, Constant) and value != NONE:
             try:
                 return Constant(checked(value.text, type_name, choices_of(declared)))

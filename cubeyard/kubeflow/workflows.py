@@ -13,8 +13,9 @@ from cubeyard.kubeflow.parameters import DESCRIPTION, ORIGIN, TYPE_NAMES, checke
 from cubeyard.kubeflow.parts import Part, filled
 from cubeyard.kubeflow.placeholders import RUN_VARIABLES, split
 from cubeyard.kubeflow.pods import WORKSPACE_VOLUME
-from cubeyard.kubeflow.scopes import Scope, Translation, choices_of
+from cubeyard.kubeflow.scopes import Scope, choices_of
 from cubeyard.kubeflow.templates import JSON_OUTPUTS, input_value
+from cubeyard.kubeflow.translation import Translation
 from cubeyard.kubeflow.values import Constant, Dynamic
 from cubeyard.workflow.models import API_VERSION
 from cubeyard.workflow.validation.names import VALUE_NAME

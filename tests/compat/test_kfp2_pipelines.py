@@ -3,6 +3,7 @@
 import functools
 import json
 import threading
+import uuid
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -100,13 +101,24 @@ def test_a_containers_placeholders_are_filled_in(run, awkward, given, words):
     assert json.loads(executor_input)["inputs"]["parameterValues"] == {"number": 7, "text": awkward}
 
 
+def test_a_run_and_each_of_its_tasks_have_an_identity(project, compiled):
+    pipeline = f"{project.path}/pipelines/{ok(project.upload((compiled[0] / 'identities.yaml').read_bytes()))['id']}"
+    form = ok(project.api.get(f"{pipeline}/versions/1"))["parameters"]
+    assert [(each["default"], each["required"]) for each in form] == [(None, False)] * 2
+    done = Run(project, project.start(pipeline, parameters={"tolerations": '[{"key": "gpu", "operator": "Exists"}]'}))
+    assert len(set(map(uuid.UUID, done.outputs["Output"]))) == 2
+    assert done.text("timed").startswith(f"{done.view['id']} {done.view['created_at'][:19]}")
+    assert done.result("odd-text-2") == f"\0\x1b\r{done.view['name']}" * 2
+    assert done.text("nested words").startswith("[--word=inner!][--none]")
+
+
 def test_artifacts_carry_their_metadata_and_results_show(run):
     done = run("artifacts")
     metadata = {"odd": "{{x}} $(HOME) $$", "big": 2**70, "absent": None}
     assert done.outputs["used"] == ["Model", "ABC", metadata, {"accuracy": 0.75}, 2]
     assert done.root["artifacts"] == ["model"]
     metrics = ok(done.api.get(f"{done.path}/metrics"))["metrics"]
-    assert [(each["name"], each["value"]) for each in metrics] == [("accuracy", 0.75)]
+    assert {each["name"]: each["value"] for each in metrics} == {"accuracy": 0.75, "old": 1}
     shown = [
         each["content"] for task in items(done.api, f"{done.path}/visualizations") for each in task["visualizations"]
     ]

@@ -105,6 +105,15 @@ def test_components_that_multiply_end_at_a_limit():
     assert all("more than 5,000 tasks" in problem.message for problem in refusals(text))
 
 
+def test_values_that_multiply_end_at_a_limit():
+    def constant(text):
+        return {"runtimeValue": {"constant": text}}
+
+    inputs = {f"v{n}": constant(f"{{{{$.inputs.parameters['v{n + 1}']}}}}" * 100) for n in range(10)}
+    inputs |= {"text": constant("{{$.inputs.parameters['v0']}}"), "v10": constant("x" * 10_000)}
+    assert "too large" in refusals(spec({f"{TASK}.inputs.parameters": inputs}))[0].message
+
+
 def test_a_damaged_file_is_translated_or_refused_and_never_crashes():
     def places(value):
         for key in list(value) if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ():

@@ -181,11 +181,17 @@ def write_notes(notes: Output[Markdown]):
     return sh('echo "# From sh" > "$0"', notes.path)
 
 
+@dsl.container_component
+def write_old_metrics(mlpipeline_metrics: Output[Artifact]):
+    return sh('echo "$1" > "$0"', mlpipeline_metrics.path, '{"metrics": [{"name": "old", "numberValue": 1}]}')
+
+
 @pipeline
 def artifacts() -> NamedTuple("Outputs", model=Model, used=list):
     trained = train(data=write(text="abc").outputs["data"])
     used = use(model=trained.outputs["Output"], scores=trained.outputs["scores"], rows=trained.outputs["rows"])
     write_notes()
+    write_old_metrics()
     return NamedTuple("Outputs", model=Model, used=list)(trained.outputs["Output"], used.output)
 
 
@@ -324,6 +330,27 @@ def on_kubernetes(secret: str = "login", cpu: str = "100m", selector: Optional[d
     for task in (first, second):
         kubernetes.mount_pvc(task, claim.outputs["name"], "/data")
     kubernetes.DeletePVC(pvc_name=claim.outputs["name"]).after(second)
+
+
+@dsl.component
+def odd_text(text: str = "", job: str = dsl.PIPELINE_JOB_NAME_PLACEHOLDER) -> str:
+    return f"{text}\0\x1b\r{job}"
+
+
+@dsl.pipeline
+def maybe_reading(data: Optional[Dataset] = None, maybe: Optional[str] = None):
+    words(word="inner", maybe=maybe).set_display_name("nested words")
+
+
+@pipeline
+def identities(run: str = dsl.PIPELINE_JOB_ID_PLACEHOLDER, tolerations: Optional[list] = None) -> List[str]:
+    timed = say(text=f"{run} {dsl.PIPELINE_JOB_SCHEDULE_TIME_UTC_PLACEHOLDER}").set_display_name("timed")
+    kubernetes.add_toleration_json(timed.set_retry(2, "1s"), tolerations)
+    odd_text(text=odd_text().output)
+    maybe_reading()
+    with dsl.ParallelFor(["same", "same"]):
+        task_id = say(text=dsl.PIPELINE_TASK_ID_PLACEHOLDER)
+    return dsl.Collected(task_id.outputs["said"])
 
 
 @dsl.component(packages_to_install=["six==1.16.0"])
