@@ -39,7 +39,10 @@ def ship(function: Callable[..., Any], include: Sequence[Any], result_class: Any
     for number, (owner, place, source) in enumerate(parts):
         name = "function" if owner is function else f"included-{number + 1}"
         shipment.sources[name] = source
-        shipment.origins[name] = ("cubeyard" if is_own_file(place.file) else os.path.basename(shown_path(place.file)), place.line)
+        shipment.origins[name] = (
+            "cubeyard" if is_own_file(place.file) else os.path.basename(shown_path(place.file)),
+            place.line,
+        )
         compiled = compile("\n" * (place.line - 1) + source, place.file, "exec", flags, dont_inherit=True)
         shipment.reports |= any(_imports_cubeyard(each) for each in _nested(compiled))
         for wanted, line in _globals_read(compiled, defined):

@@ -161,7 +161,8 @@ class Converter:
             return f"{'float' if isinstance(source, Constant) else kind}(trim({self.plain(source)}))"
         # Argo's JSON has no NaN and no infinity, so inside a list or a dict other numbers stand for them.
         whole = _replace(_replace("#", "NaN", "1.25e308"), "Infinity", "1.5e308")
-        read = f"# matches '^[-0-9NI]' ? float(#) : fromJSON(# startsWith '\"' ? # : {whole})"
+        # In this order, since Argo gives the whole the type of its first branch, and refuses other comparisons.
+        read = f"!(# matches '^[-0-9NI]') ? fromJSON(# startsWith '\"' ? # : {whole}) : float(#)"
         return _with(f"trim({self.json(source, structured=True).expression})", read)
 
 
