@@ -8,7 +8,7 @@ from cubeyard.dsl import sources
 from cubeyard.dsl.mistakes import here, suggest
 from cubeyard.dsl.runtime.launcher import MismatchError, conform, describe
 from cubeyard.dsl.sources import UNKNOWN, Constant, Source, Test
-from cubeyard.dsl.tree import trace_for
+from cubeyard.dsl.tree import is_tracing, trace_for
 from cubeyard.dsl.value_types import FILES, Type, common_type, head, inner_type, may_fit, type_of_value, without_none
 
 _MENTION = re.compile(r"⟦cubeyard-value:(\d+)⟧")
@@ -46,7 +46,7 @@ class Value:
         return f"⟦cubeyard-value:{len(mentions) - 1}⟧"
 
     def __repr__(self) -> str:
-        return format(self)
+        return format(self) if is_tracing() else f"<a value of type {describe(self._source.type)}>"
 
     def __add__(self, other: object) -> Any:
         return f"{self}{other}" if self._joins(other) else self._compute()

@@ -68,7 +68,7 @@ class Global:
     def _fix(self, value: object) -> str:
         if isinstance(value, ModuleType):
             return "Put that module in the image and import it in the function, or list its functions in include=."
-        if hasattr(value, "to_component"):
+        if hasattr(type(value), "to_component"):
             return f"Call that task from the pipeline, or add include=[{self.name}.function] to @dsl.task."
         if inspect.isfunction(value) or inspect.isclass(value):
             return f"Define it inside the function, or add include=[{self.name}] to @dsl.task."

@@ -165,6 +165,7 @@ _CLUSTER_FORMS = {
     "credentials": _UNCHECKED,
     "check": {},
     "options": {"allowances": "host-path"},
+    "allowances": {"pk": 1, "allowances": "resource-templates"},
     "delete": {},
 }
 _GRANT = {"project": PROJECT, "weight": "2"}

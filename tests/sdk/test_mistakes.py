@@ -168,6 +168,10 @@ def test_a_mistake_in_a_pipelines_line(tmp_path, body, words):
             "Did you mean 'rate'?",
         ),
         ("@dsl.pipeline  # !\ndef flow(n: int = 'one'): number(n)", "The default of n must be int"),
+        (
+            "@dsl.pipeline\ndef flow(n: int):\n  @dsl.task\n  def inner(): print(n)  # !\n  inner()",
+            "Pass it as an argument",
+        ),
         ("@dsl.pipeline  # !\ndef flow(): pass", "has no tasks"),
         ("@dsl.pipeline(retries=2)  # !\ndef flow(): number()", "defaults={'retries'"),
         ("@dsl.task(gpus=1)  # !\ndef train(): pass", "Did you mean 'gpu'?"),

@@ -31,7 +31,7 @@ def seconds(duration: float | timedelta | None) -> int | None:
 
 def template_fields(options: Mapping[str, Any]) -> dict[str, Any]:
     delay, factor = seconds(options.get("retry_delay")), options.get("retry_backoff")
-    backoff = delay and without_empty({"duration": f"{delay}s", "factor": factor})
+    backoff = (delay or factor) and without_empty({"duration": f"{delay or 1}s", "factor": factor})
     retries = without_empty({"limit": options.get("retries"), "retryPolicy": "Always", "backoff": backoff})
     return {
         "metadata": without_empty({name: dict(options.get(name) or {}) for name in ("labels", "annotations")}),

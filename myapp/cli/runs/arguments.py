@@ -1,6 +1,5 @@
 """The arguments and options that several verbs share."""
 
-import json
 import os
 import sys
 from collections.abc import Mapping
@@ -77,13 +76,14 @@ def read_input(path: str) -> File:
 
 
 def read_pipeline(path: str, project: str, parameters: Mapping[str, str] | None = None) -> File:
-    """A Python file is compiled here, where its imports are."""
+    """A Python file is compiled here, where its imports are. The server's remarks name lines of `cubeyard compile`."""
     if not PYTHON_FILE.fullmatch(path):
         return read_input(path)
+    from cubeyard.workflow.writing import to_yaml
     from myapp.cli.python_files import compiled
 
     name = os.fsencode(path).decode(errors="replace")
-    return File(f"{name} (compiled)", json.dumps(compiled(path, project, parameters)).encode())
+    return File(f"{name} (compiled)", to_yaml(compiled(path, project, parameters)).encode())
 
 
 def no_such_task(run: str, task: str) -> NotFoundError:
