@@ -31,14 +31,22 @@ def retry_strategy(policy: Part) -> dict[str, Any]:
     return {**strategy, "backoff": {"duration": pause, "factor": factor, "cap": longest}}
 
 
+def _forbids_cache(call: Call) -> bool:
+    """A group speaks for all in it, since the client's `enable_caching=False` marks only the outermost tasks."""
+    options, outer = call.task / "cachingOptions", call.scope.caller
+    return bool(options and not (options / "enableCache").value) or bool(outer and _forbids_cache(outer))
+
+
 def memoize(call: Call, inputs: Inputs, work: object) -> dict[str, Any]:
     """`work` is all that the file says of what the task does. A `cacheKey` replaces it, and the inputs too."""
     options = call.task / "cachingOptions"
-    if not (options / "enableCache").value or call.collections:  # a loop's artifacts must lie in its own folder
+    if not options or _forbids_cache(call) or call.collections:  # a loop's artifacts must lie in its own folder
         return {}
     own_key = (options / "cacheKey").text
     pipeline = (call.scope.translation.source.pipeline / "pipelineInfo" / "name").text
-    known = [pipeline, (call.component / "outputDefinitions").value, own_key or [work, sorted(inputs.names())]]
+    # A client's `cache_key` is the same for all tasks, which must not be given each other's outputs.
+    what = [call.key, own_key] if own_key else [work, sorted(inputs.names())]
+    known = [pipeline, (call.component / "outputDefinitions").value, what]
     digest = hashlib.sha256(json.dumps(known, sort_keys=True).encode()).hexdigest()
     values = [
         identity(member("inputs.parameters", name)) if side == "artifacts" else member("inputs.parameters", name)

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from tests.api.conftest import finished, items
+from tests.compat.kubeflow import Place
 from tests.pipelines.conftest import Studio, ok, problems_of
 
 SOURCE = Path(__file__).with_name("kfp2") / "pipelines.py"
@@ -256,3 +257,17 @@ def test_the_command_lints_and_runs_a_compiled_file(kfp2, compiled, cli):
     workflow = json.loads(done.stdout)
     [output] = workflow["status"]["nodes"][workflow["metadata"]["name"]]["outputs"]["parameters"]
     assert output["value"] == '"large LARGE"'
+
+
+def test_a_client_can_turn_off_the_cache_of_tasks_inside_groups(kfp2, compiled, shared_server):
+    place = Place(shared_server, kfp2)
+
+    def hits(caching):
+        start = "client.create_run_from_pipeline_package(file, {'number': 6}, enable_caching=caching).run_id"
+        run_id = kfp2(start, file=compiled[0] / "branches.yaml", caching=caching)
+        assert finished(shared_server.api, f"/runs/{run_id}")["phase"] == "Succeeded"
+        return {node["display_name"] for node in place.get(f"/runs/{run_id}/nodes")["items"] if node["cached"]}
+
+    assert "write" not in hits(None)
+    assert "write" in hits(None)
+    assert hits(False) == set()
