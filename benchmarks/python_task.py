@@ -34,7 +34,8 @@ def time_ours(server: Server, count: int) -> float:
         for _ in range(count - 1):
             last = nothing().after(last)
 
-    seconds, run = server.run(dsl.compile(chain)["spec"])
+    workflow = dsl.compile(chain)
+    seconds, run = server.run(workflow["spec"], **workflow["metadata"])
     if run["progress"]["ended"] != count:
         raise RuntimeError(f"{run['name']} recorded {run['progress']}")
     return seconds

@@ -25,9 +25,13 @@ class Server:
     process: psutil.Process
     environment: dict[str, str]
 
-    def run(self, spec: dict[str, Any]) -> tuple[float, dict[str, Any]]:
+    def run(self, spec: dict[str, Any], **metadata: Any) -> tuple[float, dict[str, Any]]:
         """The seconds from before the submission until the API shows the run's end, and the run."""
-        head = {"apiVersion": "argoproj.io/v1alpha1", "kind": "Workflow", "metadata": {"generateName": "bench-"}}
+        head = {
+            "apiVersion": "argoproj.io/v1alpha1",
+            "kind": "Workflow",
+            "metadata": {"generateName": "bench-", **metadata},
+        }
         start = time.monotonic()
         run = self.api.post("/runs", json={"workflow": {**head, "spec": spec}}).raise_for_status().json()["run"]
         while not run["finished_at"]:
