@@ -2,12 +2,15 @@
 
 import csv
 import io
+import runpy
 import uuid
 
+from cubeyard import dsl
 from tests.api.conftest import finished, items, pages, stream, submit
 from tests.api.workflows import shell, steps, workflow
 from tests.harness import eventually
 from tests.results.samples import metrics_file, reporter
+from tests.sdk.documented import DOCS, python_blocks
 
 
 def point(step, value, name="loss"):
@@ -91,3 +94,14 @@ def test_a_cached_task_shows_the_points_of_the_task_that_ran(api):
         finished(api, run := submit(api, workflow(steps("fit"), task)))
         found += items(api, f"{run}/series")
     assert [(each["cached"], each["series"][0]["steps"]) for each in found] == [(False, [4]), (True, [4])]
+
+
+def test_the_manuals_example_gives_a_curve_last_values_and_a_chart(api, tmp_path):
+    (example,) = python_blocks(DOCS / "results.md")
+    (file := tmp_path / "example.py").write_text(f"{example}\n\n@dsl.pipeline\ndef main():\n    train(2)\n")
+    run = submit(api, dsl.compile(runpy.run_path(str(file))["main"]))
+    assert finished(api, run)["phase"] == "Succeeded"
+    assert curves(api, run) == {"train": [(0, 1), (1, 0.5)]}
+    last = [(each["name"], each["text"], each["format"]) for each in api.get(f"{run}/metrics").json()["metrics"]]
+    assert last == [("loss", "0.5", "RAW"), ("accuracy", "0.93", "PERCENTAGE")]
+    assert items(api, f"{run}/visualizations")[0]["visualizations"][0]["content"]["counts"] == [[50, 3], [4, 43]]

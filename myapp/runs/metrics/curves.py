@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import Select, Text, select, type_coerce
+from sqlalchemy import Select, select
 from sqlalchemy.orm import Session
 
 from myapp.engine.state import NodeType, Phase
@@ -17,6 +17,7 @@ from myapp.runs.models import Run, RunNode
 from myapp.runs.queries import nodes_of
 
 _TASK_TYPES = (NodeType.POD, NodeType.RETRY)
+_IDS_A_QUERY = 1000
 
 
 @dataclass(frozen=True)
@@ -54,13 +55,14 @@ def is_cached(node: RunNode) -> bool:
 def logs_of_tasks(session: Session, installation: Installation, run: Run, tasks: Sequence[RunNode]) -> list[TaskLogs]:
     """For each of these Pod and Retry nodes."""
     found = {task.number: TaskLogs(task, []) for task in tasks}
-    origins: dict[Run, dict[int, RunNode]] = defaultdict(dict)
+    origins = _Origins(session, run.project_id)
+    by_run: dict[Run, dict[int, RunNode]] = defaultdict(dict)
     for task in tasks:
         if not is_cached(task):
-            origins[run][task.number] = task
-        elif origin := _origin(session, run, task):
-            origins[origin[0]][task.number] = origin[1]
-    for source, workers in origins.items():
+            by_run[run][task.number] = task
+        elif origin := origins.of(task):
+            by_run[origin[0]][task.number] = origin[1]
+    for source, workers in by_run.items():
         logs, attempts = RunLogs(installation, source), _attempts(session, source, workers.values())
         for number, worker in workers.items():
             for pod in attempts[worker.number]:
@@ -75,25 +77,39 @@ def _attempts(session: Session, run: Run, tasks: Collection[RunNode]) -> dict[in
     found = {task.number: [task] if task.type == NodeType.POD else [] for task in tasks}
     if retries := {task.node_id: task for task in tasks if task.type == NodeType.RETRY}:
         pods = nodes_of(run, include_replaced=True).filter_by(type=str(NodeType.POD))
-        for pod in session.scalars(pods.where(RunNode.owner_id.in_(retries)).order_by(RunNode.number)):
-            task = retries[pod.owner_id or ""]
+        pods = pods.where(RunNode.owner_id.in_(retries)) if len(retries) <= _IDS_A_QUERY else pods
+        for pod in session.scalars(pods.order_by(RunNode.number)):
+            if (task := retries.get(pod.owner_id or "")) is None:
+                continue
             is_own = pod.replaced and pod.attempt == task.attempt if task.replaced else not pod.replaced
             if is_own and pod.details.get("retried"):
                 found[task.number].append(pod)
     return found
 
 
-def _origin(session: Session, run: Run, cached: RunNode) -> tuple[Run, RunNode] | None:
-    """A hit has the artifacts of the task that ran, and their keys name its run's folder."""
-    if not (keys := keys_named(cached.details.get("outputs"))):
+class _Origins:
+    """A hit has the artifacts of the task that ran, and their keys name that run's folder."""
+
+    def __init__(self, session: Session, project_id: int) -> None:
+        self._session, self._project_id = session, project_id
+        self._by_folder: dict[str, dict[str, tuple[Run, RunNode]]] = {}
+
+    def of(self, cached: RunNode) -> tuple[Run, RunNode] | None:
+        for key in sorted(keys_named(cached.details.get("outputs"))):
+            if (folder := folder_of(key)) not in self._by_folder:
+                self._by_folder[folder] = self._makers(folder)
+            if origin := self._by_folder[folder].get(key):
+                return origin
         return None
-    key = min(keys)
-    first = session.scalar(select(Run).filter_by(project_id=run.project_id, artifact_folder=folder_of(key)))
-    if first is None:
-        return None
-    alike = type_coerce(RunNode.details, Text).contains(key, autoescape=True)
-    succeeded = tasks_among(nodes_of(first)).filter_by(phase=str(Phase.SUCCEEDED)).where(alike)
-    for node in session.scalars(succeeded.order_by(RunNode.number)):
-        if not is_cached(node) and key in keys_named(node.details.get("outputs")):
-            return first, node
-    return None
+
+    def _makers(self, folder: str) -> dict[str, tuple[Run, RunNode]]:
+        run = self._session.scalar(select(Run).filter_by(project_id=self._project_id, artifact_folder=folder))
+        if run is None:
+            return {}
+        succeeded = tasks_among(nodes_of(run)).filter_by(phase=str(Phase.SUCCEEDED))
+        return {
+            key: (run, node)
+            for node in self._session.scalars(succeeded)
+            if not is_cached(node) and not node.details.get("retried")
+            for key in keys_named(node.details.get("outputs"))
+        }

@@ -130,7 +130,7 @@ class _RecentReaders:
 
     def _touch(self, key: str) -> PointReader:
         with self._lock:
-            reader, weight = self._readers.pop(key, None) or (PointReader(), 0)
+            reader, weight = self._readers.pop(key) if key in self._readers else (PointReader(), 0)
             self._readers[key] = entry = reader, reader.weight
             self._weight += entry[1] - weight
             while self._weight > _REMEMBERED_POINTS:
