@@ -14,6 +14,7 @@ import { RunActions } from "./header/RunActions";
 import { RunFacts } from "./header/RunFacts";
 import type { PlannedTask } from "./model/plan";
 import type { RunView } from "./model/types";
+import { isCompiledFromCode } from "./model/values";
 import { TaskPanel } from "./panel/TaskPanel";
 import { usePlan, useRun } from "./queries";
 import { RunRedirect } from "./RunRedirect";
@@ -46,7 +47,7 @@ function LiveRunPage({ view, refresh }: { view: RunView; refresh: () => unknown 
   const { live, connected } = useLiveRun(view.id, view.attempt);
   const plan = usePlan(view.id);
   const run = live.run && live.run.attempt >= view.attempt ? live.run : view;
-  const state = useRunPageState(run, live, plan.data ?? NO_PLAN);
+  const state = useRunPageState(run, live, plan.data ?? NO_PLAN, isCompiledFromCode(view));
   const [panelWidth, setPanelWidth] = useState<number | string>("42%");
 
   // The stream has neither the run's outputs nor the group that admitted it.

@@ -9,6 +9,8 @@ import type { RunSummary } from "./model/types";
 /** What the parts of the run page share. */
 export interface RunPageState extends Pick<LiveRun, "nodes" | "events"> {
   run: RunSummary;
+  /** Its values are JSON, and some are a compiler's own. */
+  fromCode: boolean;
   tree: RunTree;
   folds: Folds;
   selected: Step | undefined;
@@ -28,7 +30,12 @@ export function useRunPage(): RunPageState {
   return state;
 }
 
-export function useRunPageState(run: RunSummary, live: LiveRun, plan: readonly PlannedTask[]): RunPageState {
+export function useRunPageState(
+  run: RunSummary,
+  live: LiveRun,
+  plan: readonly PlannedTask[],
+  fromCode: boolean,
+): RunPageState {
   const [search, change] = useAddress();
   const { nodes, events } = live;
   const tree = useMemo(() => buildTree(nodes.values(), plan), [nodes, plan]);
@@ -58,7 +65,7 @@ export function useRunPageState(run: RunSummary, live: LiveRun, plan: readonly P
   }, []);
 
   return useMemo(
-    () => ({ run, nodes, events, tree, folds, selected, focus, select, toggle, turn }),
-    [run, nodes, events, tree, folds, selected, focus, select, toggle, turn],
+    () => ({ run, fromCode, nodes, events, tree, folds, selected, focus, select, toggle, turn }),
+    [run, fromCode, nodes, events, tree, folds, selected, focus, select, toggle, turn],
   );
 }

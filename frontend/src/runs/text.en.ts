@@ -19,6 +19,7 @@ export const english = {
   },
   header: {
     state: "State of the run",
+    cachedTasks: "{{cached}} from the cache",
     progress: "Progress",
     workflow: "Name of the Workflow",
     tasksEnded_one: "{{ended}} of {{count}} task",
@@ -120,6 +121,7 @@ export const english = {
   },
   gantt: {
     retried: "Retried",
+    cached: "Cached",
   },
   timeline: {
     level: "Level",
@@ -144,6 +146,7 @@ export const english = {
     noOutputs: "None with a global name. Select a task to see its own.",
     none: "None",
     notYet: "They appear when the task ends.",
+    internal: "Show {{hidden}} internal",
     unset: "not set",
     empty: "empty",
     result: "Result",

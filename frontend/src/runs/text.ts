@@ -20,6 +20,7 @@ export const useText = defineText("runs", english, {
   header: {
     state: "运行状态",
     workflow: "工作流名称",
+    cachedTasks: "{{cached}} 个来自缓存",
     progress: "进度",
     tasksEnded_other: "{{ended}} / {{count}} 个任务",
     attempt: "第 {{attempt}} 次尝试",
@@ -117,6 +118,7 @@ export const useText = defineText("runs", english, {
     emptyHint: "可在时间线中查看目前的进展。",
   },
   gantt: {
+    cached: "缓存",
     retried: "已重试",
   },
   timeline: {
@@ -141,6 +143,7 @@ export const useText = defineText("runs", english, {
     noOutputs: "没有带全局名称的输出。选择一个任务可查看它自己的输出。",
     none: "无",
     notYet: "任务结束后显示。",
+    internal: "显示 {{hidden}} 个内部值",
     unset: "未设置",
     empty: "空",
     result: "结果",

@@ -31,9 +31,16 @@ const ends = (
   </>
 );
 
+/** Compilers name a task and its template after one function, and number each apart. */
+function repeatsTitle({ title, template }: OutlineNode): boolean {
+  const stem = (name: string) => name.replace(/--?\d+$/, "").replaceAll("_", "-");
+  return stem(title) === stem(template);
+}
+
 function TaskNode({ data, selected }: NodeProps<PlacedNode>) {
   const { outline, faulty } = data;
   const spec = useSpecOf(outline.job_template);
+  const caption = spec?.title || (outline.job_template?.name ?? (repeatsTitle(outline) ? "" : outline.template));
   return (
     <div className={styles.task} data-selected={selected} data-faulty={faulty} data-skipped={outline.skipped}>
       <NodeIcon outline={outline} spec={spec} />
@@ -42,7 +49,7 @@ function TaskNode({ data, selected }: NodeProps<PlacedNode>) {
           {outline.title}
         </strong>
         <span className={styles.caption}>
-          <span className="truncate">{spec?.title || (outline.job_template?.name ?? outline.template)}</span>
+          {caption && <span className="truncate">{caption}</span>}
           <Marks {...data} />
         </span>
       </div>

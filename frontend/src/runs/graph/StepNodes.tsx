@@ -87,9 +87,12 @@ function Members({ step }: { step: Step }) {
   const members = membersOf(step);
   const counts = countByState(members);
   const kind = step.kind === "task" ? "group" : step.kind;
+  const allCached = members.length > 0 && members.every(({ node }) => node?.cached);
   return (
     <>
-      {counts.length < 3 && members.length < 1000 && <span>{t(`members.${kind}`, { count: members.length })}</span>}
+      {counts.length < 3 && members.length < 1000 && (
+        <span>{allCached ? t("cached") : t(`members.${kind}`, { count: members.length })}</span>
+      )}
       <StateCounts counts={counts} />
     </>
   );

@@ -61,6 +61,7 @@ export function RunFacts({ view, connected }: { view: RunView; connected: boolea
   const uncounted = ({ node, children }: Step) => (node ? node.phase === "Omitted" : !children.length);
   const ahead = run.phase === "Succeeded" ? 0 : tree.top.filter(uncounted).length;
   const { ended } = run.progress;
+  const cached = [...tree.byKey.values()].filter((step) => step.node?.cached && step.parent?.kind !== "retry").length;
   const total = run.progress.total + (tree.byNodeId.size ? ahead : 0);
   const ring = (
     <Progress
@@ -77,6 +78,7 @@ export function RunFacts({ view, connected }: { view: RunView; connected: boolea
       {!(run.queue && total === 0) && (
         <Fact icon={ring} label={t("header.progress")}>
           <span className="numeric">{t("header.tasksEnded", { ended, count: total })}</span>
+          {cached > 0 && ` · ${t("header.cachedTasks", { cached })}`}
           {run.attempt > 1 && ` · ${t("header.attempt", { attempt: run.attempt })}`}
         </Fact>
       )}

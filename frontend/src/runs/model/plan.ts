@@ -62,7 +62,7 @@ export function applyPlan(tree: RunTree, plan: readonly PlannedTask[], parent?: 
     const declared = task.after.flatMap((name) => tree.byKey.get(keyOf(name)) ?? []);
     step.after = [...declared, ...step.after.filter((each) => !planned.has(each))];
     step.editorTask = task.editorTask;
-    const loop = task.loop && step.kind === "group" ? tree.byKey.get(`${step.key}.each`) : undefined;
+    const loop = task.loop && step.kind === "group" ? loopIn(step) : undefined;
     if (loop) unwrapLoop(tree, step, loop);
     if (task.editorTask || task.title !== task.name) rename(step, task.title, (loop ?? step).key);
     if (task.children.length) for (const body of bodiesOf(step)) applyPlan(tree, task.children, body);
@@ -72,7 +72,17 @@ export function applyPlan(tree: RunTree, plan: readonly PlannedTask[], parent?: 
   else tree.top = ordered;
 }
 
-/** The editor runs some loops inside a DAG of their own, which is no concern of the user's. */
+/** A loop without items is a skipped node, and comes before any helper. */
+function loopIn(wrapper: Step): Step | undefined {
+  const [first] = wrapper.children;
+  const isEmpty = first?.node?.type === "Skipped";
+  return (
+    wrapper.children.find(({ kind, key }) => kind === "loop" || key === `${wrapper.key}.each`) ??
+    (isEmpty ? first : undefined)
+  );
+}
+
+/** Compilers run some loops inside a DAG of their own, which is no concern of the user's. */
 function unwrapLoop(tree: RunTree, wrapper: Step, loop: Step): void {
   const helpers = wrapper.children.filter((child) => child !== loop);
   for (const helper of helpers) Object.assign(helper, { hook: true, after: [] });

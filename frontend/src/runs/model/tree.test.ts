@@ -155,6 +155,22 @@ describe("folding", () => {
   });
 });
 
+test("a DAG that only holds a loop shows as that loop, whatever it is called and also without items", () => {
+  const nodes = nodesOf(
+    ["", "DAG"],
+    [".fit-loop", "DAG"],
+    [".fit-loop.fit", "TaskGroup", ".fit-loop"],
+    [".fit-loop.fit(0:a)", "Pod", ".fit-loop.fit"],
+    [".none-loop", "DAG"],
+    [".none-loop.none", "Skipped", ".none-loop"],
+  );
+  const plan = ["fit", "none"].map((title) => task(`${title}-loop`, [], { title, loop: true }));
+  expect(buildTree(nodes, plan).top.map(({ name, kind, children }) => [name, kind, names(children)])).toEqual([
+    ["fit", "loop", ["fit(0:a)"]],
+    ["none", "loop", []],
+  ]);
+});
+
 describe("attempts", () => {
   test("include those that a retry of the run replaced", () => {
     const rows = [

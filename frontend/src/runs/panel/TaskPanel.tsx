@@ -94,7 +94,7 @@ function TaskViews({ step, node }: { step: Step; node: RunNode | undefined }) {
   const logged = { runId: run.id, nodeId: node?.id, attempt: node?.attempt, live: !node?.finished_at };
   const curves = useCurveCount(logged, node !== undefined && node.type !== "Skipped");
   const offered = {
-    log: isTask,
+    log: isTask && !node.cached,
     members: Boolean(holder?.children.length),
     values: node !== undefined && node.type !== "Skipped" && node.type !== "TaskGroup",
     results: curves > 0 || node?.artifacts.some((name) => RESULT_OUTPUTS.includes(name)),

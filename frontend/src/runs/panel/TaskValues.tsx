@@ -1,8 +1,11 @@
-import { lazy } from "react";
+import { Button } from "antd";
+import { lazy, useState } from "react";
 import { apiUrl } from "@/api/client";
 import { Section } from "@/ui/Page";
 import { Loaded } from "@/ui/states";
+import { useRunPage } from "../context";
 import type { NodeView, RunNode } from "../model/types";
+import { isInternal } from "../model/values";
 import { useNode } from "../queries";
 import { useText } from "../text";
 import { ArtifactRow, ValueList } from "./ValueList";
@@ -26,15 +29,25 @@ export function TaskValues({ runId, node }: { runId: string; node: RunNode }) {
 function Side({ runId, node, direction }: { runId: string; node: NodeView; direction: "inputs" | "outputs" }) {
   const t = useText();
   const { id, attempt } = node;
-  const { parameters, artifacts, result, exit_code } = node[direction];
+  const { fromCode } = useRunPage();
+  const [showsAll, setShowsAll] = useState(false);
+  const { result, exit_code, ...all } = node[direction];
+  const isShown = ({ name }: { name: string }) => showsAll || !fromCode || !isInternal(name);
+  const [parameters, artifacts] = [all.parameters.filter(isShown), all.artifacts.filter(isShown)];
+  const hidden = all.parameters.length + all.artifacts.length - parameters.length - artifacts.length;
+  const reveal = hidden > 0 && (
+    <Button size="small" type="text" className="quiet" onClick={() => setShowsAll(true)}>
+      {t("values.internal", { hidden })}
+    </Button>
+  );
   const others = [
     { name: t("values.result"), value: result },
     { name: t("values.exitCode"), value: exit_code },
   ].filter(({ value }) => value !== null);
   const none = direction === "outputs" && !node.finished_at ? t("values.notYet") : t("values.none");
   return (
-    <Section title={t(`values.${direction}`)}>
-      <ValueList entries={[...parameters, ...others]} empty={artifacts.length ? undefined : none} />
+    <Section title={t(`values.${direction}`)} actions={reveal}>
+      <ValueList json={fromCode} entries={[...parameters, ...others]} empty={artifacts.length ? undefined : none} />
       {artifacts.map((artifact) => (
         <ArtifactRow
           key={artifact.name}

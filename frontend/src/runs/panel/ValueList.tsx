@@ -6,6 +6,7 @@ import { copyText } from "@/ui/clipboard";
 import { useReportError } from "@/ui/errors";
 import { ErrorBoundary, Loading } from "@/ui/states";
 import { useCommonText } from "@/ui/text";
+import { readableJson } from "../model/values";
 import { useText } from "../text";
 import styles from "./values.module.css";
 
@@ -17,7 +18,14 @@ export interface Entry {
   value: string | null;
 }
 
-export function ValueList({ entries, empty }: { entries: readonly Entry[]; empty?: string }) {
+interface ValueListProps {
+  entries: readonly Entry[];
+  empty?: string;
+  /** Values that are JSON are laid out. Copying gives them as they are. */
+  json?: boolean;
+}
+
+export function ValueList({ entries, empty, json }: ValueListProps) {
   const t = useText();
   const common = useCommonText();
   const { message } = App.useApp();
@@ -32,7 +40,7 @@ export function ValueList({ entries, empty }: { entries: readonly Entry[]; empty
             {value ? (
               <>
                 <pre>
-                  {value.slice(0, SHOWN_LENGTH)}
+                  {json && value.length <= SHOWN_LENGTH ? readableJson(value) : value.slice(0, SHOWN_LENGTH)}
                   {value.length > SHOWN_LENGTH && "…"}
                 </pre>
                 <Button

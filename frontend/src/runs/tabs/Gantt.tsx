@@ -99,7 +99,7 @@ function Row({ step, depth, bar, share }: GanttRow & { bar: Bar | undefined; sha
           )}
         </span>
         <span className={`${styles.took} numeric truncate`}>
-          {drawn ? formatDuration(drawn.waited + drawn.worked) : stateName}
+          {step.node?.cached ? t("gantt.cached") : drawn ? formatDuration(drawn.waited + drawn.worked) : stateName}
         </span>
       </button>
     </div>
