@@ -172,6 +172,11 @@ def test_the_run_form_is_checked_field_by_field_and_a_key_makes_one_run(studio):
         return studio.api.post(f"/runs/{first['run']['id']}/resubmit", json={"parameters": parameters})
 
     assert set(problems_of(resubmit(needed="", rate="6", count="0"))) == {"needed", "rate", "count"}
+    by_argo = studio.api.base_url.join(
+        f"/argo/api/v1/workflows/{first['run']['project']}/{first['run']['name']}/resubmit"
+    )
+    refused = studio.api.put(by_argo, json={"parameters": ["rate=6"]})
+    assert (refused.status_code, refused.json()["message"][:5]) == (400, "rate:")
     assert ok(resubmit(rate="5"))["run"]["parameters"] == {"needed": "x", "rate": "5", "count": "2"}
     studio.api.delete(pipeline).raise_for_status()
     assert ok(resubmit(rate="4"))["created"]

@@ -110,7 +110,7 @@ class Catalog:
         if self._library.document(other_kind, name):
             fix = f"It is a {other_kind}: set clusterScope to {str(not is_cluster_scope).lower()}."
         else:
-            fix = at.suggest(name, self._library.names(kind), "Supply its file with --with.")
+            fix = at.suggest(name, self._library.names(kind), "Store it first, or supply its file with --with.")
         if self._submitting or not name:
             at.error(f"The {kind} {quote(name)} was not found.", fix)
         else:

@@ -20,6 +20,7 @@ from myapp.engine.state import Phase
 from myapp.errors import NotFoundError
 from myapp.projects.access import require_project
 from myapp.projects.models import Project, ProjectRole
+from myapp.rest import Call
 from myapp.rest.fields import Text
 from myapp.runs.models import Run, RunLabel
 from myapp.runs.queries import LATEST, within_projects
@@ -65,6 +66,13 @@ def require_by_uid(session: Session, actor: Actor, uid: str, role: ProjectRole =
         raise NotFoundError(f"No workflow in your projects has the uid {excerpt(uid)!r}.")
     require_project(session, actor, run.project.name, role)
     return run
+
+
+def once_stored(call: Call, steered: Run) -> Json:
+    """Commits, and shows the Workflow. Reading all its nodes is slow, and must not hold the write lock."""
+    call.session.commit()
+    with call.installation.database.read() as session:
+        return workflow_of(session, require_by_uid(session, call.actor, steered.uid))
 
 
 def selected_runs(session: Session, actor: Actor, project: str | None, query: WorkflowQuery) -> Select[Run]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Annotated, Any
 
-from pydantic import ConfigDict, Field
+from pydantic import ConfigDict, Field, model_validator
 from pydantic.alias_generators import to_camel
 
 from myapp.engine.diagnosis import excerpt
@@ -16,6 +16,12 @@ MOST_ITEMS = 1000
 
 class ArgoInput(LenientInput):
     model_config = ConfigDict(alias_generator=to_camel)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_nulls(cls, given: Any) -> Any:
+        """To Argo a null is a field left out, and clients generated from its schema send them."""
+        return {key: value for key, value in given.items() if value is not None} if isinstance(given, dict) else given
 
 
 class CreateOptions(ArgoInput):

@@ -17,6 +17,7 @@ from myapp.compat.argo.dialect import Json
 from myapp.compat.argo.documents import run_options
 from myapp.compat.argo.presenting import served, with_warnings, workflow_of
 from myapp.errors import AlreadyExistsError
+from myapp.pipelines import repeating
 from myapp.projects.access import require_project
 from myapp.projects.models import Project
 from myapp.projects.objects import stored_templates
@@ -24,7 +25,7 @@ from myapp.rest import Call
 from myapp.runs.models import Run
 from myapp.runs.preparing import Submission
 from myapp.runs.queries import NOT_DELETED
-from myapp.runs.submitting import Checked, check_resubmission, check_submission, submit_run
+from myapp.runs.submitting import Checked, check_submission, submit_run
 
 
 def check_workflow(session: Session, actor: Actor, project: str, submission: Submission) -> Checked:
@@ -58,7 +59,7 @@ def create_workflow(call: Call, checked: Checked, *, dry_run: bool = False) -> J
 
 
 def check_repetition(call: Call, session: Session, earlier: Run, parameters: Mapping[str, str]) -> Checked:
-    checked = check_resubmission(session, call.installation.cipher, call.actor, earlier, parameters)
+    checked = repeating.check_repetition(session, call.installation.cipher, call.actor, earlier.uid, parameters)
     workflow = checked.prepared.workflow
     marks = {**(workflow["metadata"].get("labels") or {}), labels.RESUBMITTED_FROM: earlier.name[:63].rstrip(".-")}
     marked = {**workflow, "metadata": {**workflow["metadata"], "labels": marks}}

@@ -11,7 +11,7 @@ from myapp.accounts.actors import Actor
 from myapp.compat.argo.dialect import Json
 from myapp.compat.argo.documents import check_update, named, read_object
 from myapp.compat.argo.inputs import DeleteQuery, ListQuery
-from myapp.compat.argo.paging import page_of
+from myapp.compat.argo.paging import Found
 from myapp.compat.argo.presenting import served, version_at
 from myapp.engine.values import timestamp
 from myapp.projects import objects
@@ -46,11 +46,10 @@ def read(call: Call, project: str | None, name: str) -> Json:
     return _shown(objects.read_object(call.session, call.actor, project, kind_in(project), name), project)
 
 
-def listing(call: Call, project: str | None, query: ListQuery, name_part: str = "") -> Json:
+def matching(call: Call, project: str | None, query: ListQuery, name_part: str = "") -> Found:
     rows = objects.list_objects(call.session, call.actor, project, kind_in(project))
     rows = rows.where(ProjectObject.id > int(query.cursor or 0)).order_by(ProjectObject.id)
-    found = ((each.id, _shown(each, project)) for each in call.session.scalars(rows).all() if name_part in each.name)
-    return page_of(kind_in(project), found, query)
+    return ((each.id, _shown(each, project)) for each in call.session.scalars(rows).all() if name_part in each.name)
 
 
 def update(call: Call, project: str | None, name: str, given: Json) -> Json:

@@ -38,7 +38,8 @@ _WORKFLOWS = {
 _API = {
     **below("/workflows/{project}", _WORKFLOWS),
     "GET /workflow-events/{project}": may(VIEWER, params={"listOptions.timeoutSeconds": "1"}),
-    **readable("", SIGNED_IN, "/info", "/version", "/userinfo", "/workflows/"),
+    **readable("", SIGNED_IN, "/info", "/version", "/userinfo"),
+    **readable("", SIGNED_IN, "/workflows/", "/workflow-templates/", "/cron-workflows/"),
     **readable("/archived-workflows", SIGNED_IN, "", "-label-keys"),
     "GET /archived-workflows-label-values": may(SIGNED_IN, params={"listOptions.labelSelector": "key"}),
     "GET /archived-workflows/{uid}": may(VIEWER, at=_BY_UID),

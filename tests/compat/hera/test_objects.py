@@ -137,3 +137,22 @@ def test_a_cron_workflow_neither_changes_nor_deletes_a_pipeline_that_others_use(
     assert argo_site(commands) == ["echo two", "echo one"]
     argo_site("service.delete_cron_workflow('nightly')")
     assert [each["latest"] for each in argo_site.own("GET", "~/pipelines")["items"]] == [pipeline["latest"]]
+
+
+@pytest.mark.parametrize(
+    ("noun", "fields"), [("workflow_templates", "dict(kind=WorkflowTemplate)"), ("cron_workflows", EVERY_YEAR)]
+)
+def test_an_empty_namespace_lists_all_projects_in_pages(argo_site, noun, fields):
+    argo_site.own("POST", "/projects", json={"name": (other := f"{argo_site.project}-2")})
+    argo_site.own("PUT", f"/clusters/local/projects/{other}")
+    pages = argo_site(
+        f"""
+        for name, namespace in zip("abc", (project, other, project)):
+            shell(**{fields} | dict(name=name, namespace=namespace, labels={{"of": project}})).create()
+        options = dict(namespace="", label_selector=f"of={{project}}", limit="2")
+        first = service.list_{noun}(**options)
+        [names(first), names(service.list_{noun}(continue_=first.metadata.continue_, **options))]
+        """,
+        other=other,
+    )
+    assert pages == [["a", "b"], ["c"]]

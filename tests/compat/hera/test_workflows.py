@@ -99,6 +99,20 @@ def test_the_manuals_example_runs(argo_site, hera):
     assert "Hello, you\n" in hera.output
 
 
+def test_the_async_client_runs_a_workflow_and_reads_its_log(argo_site):
+    outcome = argo_site("""
+        import asyncio
+
+        async def run():
+            w = shell("echo one; echo two", name="async", workflows_service=(service := AsyncWorkflowsService()))
+            await w.async_lint()
+            return (await w.async_create(poll_interval=0.1)).status.phase, (await service.workflow_logs(w.name)).content
+
+        list(asyncio.run(run()))
+    """)
+    assert outcome == ["Succeeded", "one\ntwo"]
+
+
 def test_wait_outlasts_a_run_that_has_not_started(argo_site):
     mutex = "synchronization=m.Synchronization(mutexes=[m.Mutex(name='one')])"
     argo_site(f"shell('sleep 600', name='holder', {mutex}).create()")

@@ -6,7 +6,7 @@ from sqlalchemy.orm import Session
 from myapp.compat.argo import labels
 from myapp.compat.argo.api.steering import ResubmitInput, RetryInput
 from myapp.compat.argo.dialect import ARGO, V1, Json
-from myapp.compat.argo.finding import WorkflowQuery, require_by_uid, selected_runs, workflow_list
+from myapp.compat.argo.finding import WorkflowQuery, once_stored, require_by_uid, selected_runs, workflow_list
 from myapp.compat.argo.inputs import MOST_ITEMS, ListQuery
 from myapp.compat.argo.presenting import workflow_of
 from myapp.compat.argo.selectors import label_terms
@@ -67,7 +67,7 @@ def delete_archived_workflow(call: Call, uid: str) -> Json:
 def retry_archived_workflow(call: Call, uid: str, body: RetryInput) -> Json:
     run = _archived(call, call.session, uid, "developer")
     body.refuse_what_is_unsupported()
-    return workflow_of(call.session, retry_run(call.session, call.actor, run.uid))
+    return once_stored(call, retry_run(call.session, call.actor, run.uid))
 
 
 @router.put(ARCHIVE + "/{uid}/resubmit")

@@ -5,7 +5,7 @@ from myapp.compat.argo.crons.finding import KIND, cron_metadata, cron_workflow_o
 from myapp.compat.argo.dialect import ARGO, V1, Json
 from myapp.compat.argo.documents import check_update, name_in, named
 from myapp.compat.argo.inputs import Creation, DeleteQuery, ListQuery
-from myapp.compat.argo.paging import page_of
+from myapp.compat.argo.paging import Found, of_all_projects, page_of
 from myapp.compat.argo.presenting import served, with_warnings
 from myapp.rest import Call, Router
 
@@ -35,8 +35,12 @@ def lint_cron_workflow(call: Call, project: str, body: CronInput) -> Json:
 
 @router.get(CRONS)
 def list_cron_workflows(call: Call, project: str, query: ListQuery) -> Json:
-    crons = crons_after(call.session, call.actor, project, int(query.cursor or 0))
-    return page_of(KIND, ((each.schedule.id, cron_workflow_of(call.session, each)) for each in crons), query)
+    return page_of(KIND, _found(call, project, query), query)
+
+
+@router.get(V1 + "/cron-workflows/")
+def list_cron_workflows_of_all_projects(call: Call, query: ListQuery) -> Json:
+    return page_of(KIND, of_all_projects(call, lambda project: _found(call, project, query)), query)
 
 
 @router.get(CRON)
@@ -75,6 +79,11 @@ def suspend_cron_workflow(call: Call, project: str, name: str) -> Json:
 @router.put(CRON + "/resume")
 def resume_cron_workflow(call: Call, project: str, name: str) -> Json:
     return _set_suspended(call, project, name, suspended=False)
+
+
+def _found(call: Call, project: str, query: ListQuery) -> Found:
+    crons = crons_after(call.session, call.actor, project, int(query.cursor or 0))
+    return ((each.schedule.id, cron_workflow_of(call.session, each)) for each in crons)
 
 
 def _set_suspended(call: Call, project: str, name: str, *, suspended: bool) -> Json:

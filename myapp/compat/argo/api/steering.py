@@ -6,9 +6,8 @@ from pydantic import Json as JsonText
 
 from myapp.compat.argo.api.workflows import WORKFLOW
 from myapp.compat.argo.dialect import ARGO, Json
-from myapp.compat.argo.finding import require_workflow
+from myapp.compat.argo.finding import once_stored, require_workflow
 from myapp.compat.argo.inputs import ArgoInput, pairs
-from myapp.compat.argo.presenting import workflow_of
 from myapp.compat.argo.selectors import field_terms, matches
 from myapp.compat.argo.submitting import check_repetition, create_workflow
 from myapp.engine.diagnosis import excerpt
@@ -57,18 +56,18 @@ def stop_workflow(call: Call, project: str, name: str, body: NodesInput) -> Json
     run = _steered(call, project, name)
     if body.node_field_selector:
         raise UnsupportedError(_CANNOT_FAIL)
-    return workflow_of(call.session, steering.stop_run(call.session, call.actor, run.uid))
+    return once_stored(call, steering.stop_run(call.session, call.actor, run.uid))
 
 
 @router.put(WORKFLOW + "/terminate")
 def terminate_workflow(call: Call, project: str, name: str) -> Json:
     run = _steered(call, project, name)
-    return workflow_of(call.session, steering.stop_run(call.session, call.actor, run.uid, "Terminate"))
+    return once_stored(call, steering.stop_run(call.session, call.actor, run.uid, "Terminate"))
 
 
 @router.put(WORKFLOW + "/suspend")
 def suspend_workflow(call: Call, project: str, name: str) -> Json:
-    return workflow_of(call.session, steering.suspend_run(call.session, call.actor, _steered(call, project, name).uid))
+    return once_stored(call, steering.suspend_run(call.session, call.actor, _steered(call, project, name).uid))
 
 
 @router.put(WORKFLOW + "/resume")
@@ -83,7 +82,7 @@ def resume_workflow(call: Call, project: str, name: str, body: NodesInput) -> Js
             steering.resume_run(call.session, call.actor, run.uid)
     for step in steps:
         steering.resume_run(call.session, call.actor, run.uid, step.node_id)
-    return workflow_of(call.session, run)
+    return once_stored(call, run)
 
 
 @router.put(WORKFLOW + "/set")
@@ -101,14 +100,14 @@ def set_workflow(call: Call, project: str, name: str, body: SetInput) -> Json:
     act = steering.resume_run if body.phase else steering.supply_outputs
     for step in _selected_steps(call, run, body.node_field_selector):
         act(call.session, call.actor, run.uid, step.node_id, values)
-    return workflow_of(call.session, run)
+    return once_stored(call, run)
 
 
 @router.put(WORKFLOW + "/retry")
 def retry_workflow(call: Call, project: str, name: str, body: RetryInput) -> Json:
     run = _steered(call, project, name)
     body.refuse_what_is_unsupported()
-    return workflow_of(call.session, steering.retry_run(call.session, call.actor, run.uid))
+    return once_stored(call, steering.retry_run(call.session, call.actor, run.uid))
 
 
 @router.put(WORKFLOW + "/resubmit")

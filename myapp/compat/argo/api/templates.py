@@ -4,6 +4,7 @@ from myapp.compat.argo import templates
 from myapp.compat.argo.dialect import ARGO, V1, Json
 from myapp.compat.argo.documents import name_in
 from myapp.compat.argo.inputs import Creation, DeleteQuery, ListQuery
+from myapp.compat.argo.paging import of_all_projects, page_of
 from myapp.projects.access import require_project
 from myapp.rest import Call, Router
 
@@ -35,7 +36,13 @@ def lint_template(call: Call, project: str, body: TemplateInput) -> Json:
 
 @router.get(OWN)
 def list_templates(call: Call, project: str, query: TemplateQuery) -> Json:
-    return templates.listing(call, project, query, query.name_pattern)
+    return page_of("WorkflowTemplate", templates.matching(call, project, query, query.name_pattern), query)
+
+
+@router.get(V1 + "/workflow-templates/")
+def list_templates_of_all_projects(call: Call, query: TemplateQuery) -> Json:
+    found = of_all_projects(call, lambda project: templates.matching(call, project, query, query.name_pattern))
+    return page_of("WorkflowTemplate", found, query)
 
 
 @router.get(OWN + "/{name}")
@@ -72,7 +79,7 @@ def lint_cluster_template(call: Call, body: TemplateInput) -> Json:
 
 @router.get(SHARED)
 def list_cluster_templates(call: Call, query: ListQuery) -> Json:
-    return templates.listing(call, None, query)
+    return page_of("ClusterWorkflowTemplate", templates.matching(call, None, query), query)
 
 
 @router.get(SHARED + "/{name}")
