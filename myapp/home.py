@@ -26,6 +26,9 @@ if TYPE_CHECKING:  # the supervisor and `beat` need only paths, and would carry 
 FORMAT = 1
 """The version of the folder's layout. The database has its own."""
 
+DISCARDED = ".discarded-"
+"""How the names begin of the folders in `scratch` and `volumes` that only await their removal."""
+
 KeyName = Literal["encryption", "session"]
 KEY_NAMES: tuple[KeyName, ...] = ("encryption", "session")
 
@@ -65,6 +68,13 @@ class Home:
         with open(self.locks / name, "a") as file:
             fcntl.flock(file, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
             yield
+
+
+def put_aside(folder: Path) -> Path | None:
+    """Frees its name at once. If the caller does not remove it, the next cleanup does."""
+    with suppress(FileNotFoundError):
+        return folder.rename(folder.with_name(DISCARDED + os.urandom(8).hex()))
+    return None
 
 
 @dataclass(frozen=True)

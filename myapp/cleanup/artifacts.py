@@ -74,11 +74,14 @@ class Artifacts:
             if session.connection().execute(begun.values(is_done=True)).rowcount:
                 note(session, due)
 
+    def are_in_use(self, run: Ended) -> bool:
+        return self._references.keeper_of(run.id, run.artifact_folder) is not None
+
     def discard(self, run: Ended) -> bool:
         """For a deleted run, whose metrics go too. False if others still use its files."""
         due = self._files_of(run, with_metrics=True)
         if due.count:
-            if self._references.keeper_of(run.id, run.artifact_folder):
+            if self.are_in_use(run):
                 return False
             with self._database.write() as session:
                 if not may_expire(session, run.id, run.attempt, "artifacts") or self._is_reused_of_late(session, run):

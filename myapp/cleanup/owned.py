@@ -4,14 +4,13 @@ from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
-from sqlalchemy import delete, select
+from sqlalchemy import Text, delete, select, type_coerce
 from sqlalchemy.orm import Session
 
 from myapp.compute.local.resources.requests import CLAIM, KINDS
 from myapp.home import Home
+from myapp.projects.made import OWNER, label_of, project_claim_folder
 from myapp.projects.models import ProjectObject
-from myapp.runs.driving.made_objects import OWNER, label_of
-from myapp.runs.driving.objects import project_claim_folder
 
 
 class Owned(NamedTuple):
@@ -21,7 +20,8 @@ class Owned(NamedTuple):
 
 
 def owned_by_run(session: Session, home: Home, project_id: int | None = None) -> dict[str, list[Owned]]:
-    query = select(ProjectObject).where(ProjectObject.kind.in_(KINDS))
+    may_be_owned = type_coerce(ProjectObject.document, Text).contains(OWNER)  # spares parsing the others
+    query = select(ProjectObject).where(ProjectObject.kind.in_(KINDS), may_be_owned)
     found = defaultdict(list)
     for row in session.scalars(query.filter_by(project_id=project_id) if project_id else query):
         if owner := label_of(row.document, OWNER):

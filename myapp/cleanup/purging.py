@@ -16,6 +16,7 @@ from myapp.home import Installation
 from myapp.monitoring.settling import settle_ended_runs
 from myapp.runs.kubernetes.logs.models import PodLog
 from myapp.runs.kubernetes.models import RunWorkflow
+from myapp.runs.kubernetes.observing.upserting import in_batches
 from myapp.runs.models import Run, RunDocument, RunEvent
 from myapp.runs.retention.models import RunDeletion
 from myapp.schedules.models import Slot, SlotRun
@@ -57,15 +58,24 @@ def _is_at_rest(now: datetime) -> ColumnElement[bool]:
 
 def _purge_project(survey: Survey) -> None:
     """Those that were spared are looked at again, since what reused them may be among the others."""
-    runs = list(survey.runs(None, Run.id.in_(select(RunDeletion.run_id)), _is_at_rest(survey.now)))
-    settle_ended_runs(survey.installation.database)  # what they used still counts
-    artifacts = Artifacts(survey, None)
+    database, deleted = survey.installation.database, select(RunDeletion.run_id)
+    runs = list(survey.runs(None, Run.id.in_(deleted), _is_at_rest(survey.now)))
+    settle_ended_runs(database)  # what they used still counts
+    with database.read() as session:
+        spared = set(session.scalars(deleted.where(RunDeletion.spared_at.is_not(None))))
+    artifacts, staying = Artifacts(survey, None), []
     for run in runs:
+        if run.id in spared and artifacts.are_in_use(run):  # they pile up behind a cache, so each must cost little
+            staying.append(run.id)
+            continue
         try:
             with suppress(NoResultFound):  # another process has just finished with it
                 _purge(survey, artifacts, run)
         except OSError as error:
             log.warning("The files of the deleted run %s stay for now: %s", run.uid, error)
+    for ids in in_batches(staying):
+        with database.write() as session:
+            session.execute(update(RunDeletion).where(RunDeletion.run_id.in_(ids)).values(spared_at=survey.now))
 
 
 def _purge(survey: Survey, artifacts: Artifacts, run: Ended) -> None:

@@ -16,7 +16,7 @@ from sqlalchemy.orm import Session
 from myapp.cleanup.due import Due, Note, Survey, after_days
 from myapp.cleanup.owned import drop_owned, owned_by_run
 from myapp.compute.local.runner.files import remove_tree
-from myapp.home import Home
+from myapp.home import DISCARDED, Home, put_aside
 from myapp.runs.kubernetes.observing.upserting import in_batches
 from myapp.runs.models import Run
 from myapp.runs.retention.expiry import may_expire
@@ -26,7 +26,6 @@ from myapp.runs.timeline import Entry, record
 log = logging.getLogger(__name__)
 
 _UID = "([0-9a-f-]{36})"
-_DISCARDED = ".discarded-"
 
 
 @dataclass(frozen=True)
@@ -59,7 +58,7 @@ class Scratch:
                 return
             owned = drop_owned(session, self._home, self._survey.project_id, run.uid)
             folders = (*due.folders, *(each.folder for each in owned if each.folder))
-            aside = [renamed for folder in folders if (renamed := _put_aside(folder))]
+            aside = [renamed for folder in folders if (renamed := put_aside(folder))]
             if aside or owned:
                 note(session, due)
             if owned or any(folder.parent == self._home.volumes for folder in aside):
@@ -80,13 +79,13 @@ def projects_with_folders(session: Session, home: Home) -> set[int]:
 def put_owned_aside(session: Session, home: Home, project_id: int, run_uid: str) -> list[Path]:
     """Drops the objects that a deleted run owns. Returns their folders, to be removed after the commit."""
     owned = drop_owned(session, home, project_id, run_uid)
-    return [renamed for each in owned if each.folder and (renamed := _put_aside(each.folder))]
+    return [renamed for each in owned if each.folder and (renamed := put_aside(each.folder))]
 
 
 def remove_discarded(home: Home) -> None:
     """What a driver or a sweep had put aside when it was killed."""
     for parent in (home.scratch, home.volumes):
-        for folder in parent.glob(f"{_DISCARDED}*"):
+        for folder in parent.glob(f"{DISCARDED}*"):
             try:
                 remove_tree(str(folder))
             except OSError as error:
@@ -104,12 +103,6 @@ def _folders_by_run(home: Home) -> dict[str, list[Path]]:
             if match := re.fullmatch(pattern, name):
                 found[match[1]].append(parent / name)
     return found
-
-
-def _put_aside(folder: Path) -> Path | None:
-    with suppress(FileNotFoundError):
-        return folder.rename(folder.with_name(_DISCARDED + os.urandom(8).hex()))
-    return None
 
 
 def _size_of(folder: Path) -> int:

@@ -8,6 +8,7 @@ from sqlalchemy import select
 from myapp.projects import membership, objects
 from myapp.projects.access import own_roles, require_project, visible_project_ids
 from myapp.projects.applying import checked_objects
+from myapp.projects.made import discard_files
 from myapp.projects.models import DESCRIPTION_LENGTH, Member, Project, ProjectObject, ProjectRole
 from myapp.projects.objects import ObjectKind
 from myapp.rest import Call, Input, Page, PageQuery, Router, View, paginate
@@ -173,4 +174,4 @@ def read_object(call: Call, project: str, kind: ObjectKind, name: str) -> Object
 @router.delete("/projects/{project}/objects/{kind}/{name}")
 def delete_object(call: Call, project: str, kind: ObjectKind, name: str) -> None:
     """Delete an object. For developers."""
-    objects.delete_object(call.session, call.actor, project, kind, name)
+    discard_files(call.installation.home, objects.delete_object(call.session, call.actor, project, kind, name))

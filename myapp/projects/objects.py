@@ -75,11 +75,12 @@ def read_object(
     return _require_row(session, require_reader(session, actor, project_name), project_name, kind, name, lock)
 
 
-def delete_object(session: Session, actor: Actor, project_name: str | None, kind: str, name: str) -> None:
+def delete_object(session: Session, actor: Actor, project_name: str | None, kind: str, name: str) -> ProjectObject:
     project_id = require_writer(session, actor, project_name, kind)
-    session.delete(_require_row(session, project_id, project_name, kind, name))
+    session.delete(stored := _require_row(session, project_id, project_name, kind, name))
     record_change(session, actor, "object.delete", f"{kind}/{name}", project_id or None)
     notify_after_commit(session, DRIVERS)
+    return stored
 
 
 def require_reader(session: Session, actor: Actor, project_name: str | None) -> int:

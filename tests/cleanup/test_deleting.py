@@ -2,6 +2,7 @@
 
 import os
 from contextlib import suppress
+from datetime import timedelta
 
 import psutil
 import pytest
@@ -12,6 +13,7 @@ from myapp.database import utc_now
 from myapp.monitoring.models import TaskUsage
 from myapp.runs.models import LockRequest, Run
 from myapp.runs.retention.holds import hold
+from myapp.runs.retention.models import RunDeletion
 from myapp.storage.keys import project_prefix, run_logs_prefix
 from tests.cleanup.test_real_runs import OUTPUTS, SCRIPT
 from tests.harness import eventually, has_ended
@@ -104,6 +106,18 @@ def test_artifacts_that_another_run_reuses_stay_until_that_one_goes(yard):
     yard.do("DELETE", "/runs/user")
     purge(yard)
     assert (yard.files(), [run.name for run in yard.runs()]) == ([], ["source"])
+
+
+def test_a_deleted_run_whose_artifacts_are_still_in_use_costs_later_turns_no_request_to_the_storage(yard, monkeypatch):
+    yard.ended("source")
+    yard.ended("user", inputs={"artifacts": [{"name": "model", "path": "/model", "s3": {"key": "source/model"}}]})
+    yard.do("DELETE", "/runs/source")
+    purge(yard)
+    asked, later = [], utc_now() + timedelta(hours=1)
+    monkeypatch.setattr(type(yard.storage), "delete", lambda _, key: asked.append(key))
+    assert purge_deleted_runs(yard.installation, later) is None
+    with yard.database.read() as session:
+        assert (asked, session.scalars(select(RunDeletion.spared_at)).all()) == ([], [later])
 
 
 def test_a_cached_result_outlives_the_run_that_made_it(yard, cli):

@@ -9,6 +9,7 @@ from cubeyard.workflow.problems import InvalidDocumentError
 from cubeyard.workflow.reading import read_documents
 from myapp.audit.models import AuditEntry
 from myapp.cleanup.purging import purge_deleted_runs
+from myapp.cleanup.scratch import remove_discarded
 from myapp.cleanup.sweeping import Sweeper
 from myapp.clusters.registering import change_options
 from myapp.compute.local.resources.conditions import read_condition
@@ -30,6 +31,7 @@ from tests.runs.resources import (
     outputs_of,
     resource,
 )
+from tests.schedules.desk import PROJECT, Desk
 
 CLAIM = "PersistentVolumeClaim"
 LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
@@ -208,6 +210,19 @@ def test_what_a_run_owns_goes_when_the_run_is_deleted(allowed):
     allowed.act(delete_run, uid)
     purge_deleted_runs(allowed.installation, utc_now())
     assert (kept(allowed), folder.exists()) == (set(), False)
+
+
+def test_a_member_who_deletes_a_claim_that_a_run_made_frees_its_files_but_not_those_of_a_stored_one(allowed):
+    allowed.start_watch()
+    make = resource("create", CLAIM, "made", {"spec": CLAIM_SPEC}, {"name": "{.metadata.name}"})
+    write = mounting("i", "test ! -e /data/file && touch /data/file")
+    outputs(allowed, make=make, write=write)
+    desk = Desk(allowed.installation)
+    for name in ("made", "shared"):
+        desk.do("DELETE", f"{PROJECT}/objects/{CLAIM}/{name}")
+    outputs(allowed, make=make, write=write)
+    remove_discarded(home := allowed.installation.home)
+    assert (len(list(home.volumes.glob("*/file"))), allowed.shared.exists()) == (1, True)
 
 
 def test_conditions_are_label_selectors():

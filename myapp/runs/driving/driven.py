@@ -17,8 +17,9 @@ from myapp.engine.events import Event, Resumed, Steered
 from myapp.engine.graph import Changes
 from myapp.engine.pods import claim_volumes
 from myapp.engine.state import NodeType
+from myapp.projects.made import claim_folder
 from myapp.runs.documents import stored_document
-from myapp.runs.driving.objects import RunObjects, claim_folder
+from myapp.runs.driving.objects import RunObjects
 from myapp.runs.models import Run, RunNode
 from myapp.runs.recorder import RunRecorder
 from myapp.runs.records import load_state

@@ -20,22 +20,12 @@ from myapp.database import utc_now
 from myapp.engine.diagnosis import SetupError, excerpt
 from myapp.engine.values import timestamp
 from myapp.errors import ConflictError, ForbiddenError, NotFoundError
+from myapp.projects.made import MAKER, OWNER, label_of, project_claim_folder
 from myapp.projects.objects import delete_object, find_object, save_object
-from myapp.runs.driving.objects import project_claim_folder
 from myapp.runs.models import Run
-
-MAKER = "cubeyard/made-by-run"
-"""The label with the id of the run that made an object. Such an object is not copied to clusters."""
-OWNER = "cubeyard/owned-by-run"
-"""The label with the id of the run whose scratch it expires with."""
 
 _LONGEST_GENERATED_PREFIX = 58
 _SUFFIX_LETTERS = "bcdfghjklmnpqrstvwxz2456789"  # Kubernetes' own, which spell no words
-
-
-def label_of(document: Mapping[str, Any], name: str) -> str | None:
-    value: str | None = document["metadata"].get("labels", {}).get(name)
-    return value
 
 
 def carry_out(

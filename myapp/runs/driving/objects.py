@@ -1,12 +1,10 @@
 """The ConfigMaps, Secrets and claims that a run's tasks name: those that came with it, else its project's."""
 
 import base64
-import hashlib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
-from urllib.parse import quote
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
@@ -18,6 +16,7 @@ from myapp.compute.tasks import WorkspaceMount
 from myapp.engine.actions import Pod
 from myapp.engine.diagnosis import Diagnosis, excerpt
 from myapp.errors import ConflictError
+from myapp.projects.made import project_claim_folder
 from myapp.projects.models import ProjectObject
 from myapp.projects.objects import find_object
 from myapp.runs.documents import supplied_secrets
@@ -26,7 +25,6 @@ from myapp.secrets.keeping import secret_values
 from myapp.workspaces.places import mounts_for_run
 
 CLAIM = "PersistentVolumeClaim"
-_LONGEST_PLAIN_NAME = 63
 _REFERRING_FIELDS = {
     **dict.fromkeys(("configMapKeyRef", "configMapRef", "configMap"), "ConfigMap"),
     **dict.fromkeys(("secretKeyRef", "secretRef", "secret"), "Secret"),
@@ -137,16 +135,6 @@ def masked_values(session: Session, cipher: Cipher, project_id: int, pod_spec: M
         if kind == "Secret" and (body := find_object(session, cipher, project_id, kind, name)):
             values += [value for key, value in _data(body).items() if key in keys or not keys]
     return values
-
-
-def claim_folder(owner: str, claim: str) -> str:
-    """Stored data lies under this name. A claim's own may be longer than a file's can be."""
-    name = quote(claim, safe="")
-    return f"{owner}.{name if len(name) <= _LONGEST_PLAIN_NAME else hashlib.sha256(claim.encode()).hexdigest()}"
-
-
-def project_claim_folder(project_id: int, claim: str) -> str:
-    return claim_folder(f"project-{project_id}", claim)
 
 
 def _references(value: object) -> Iterator[Reference]:

@@ -21,9 +21,9 @@ from myapp.compute.kubernetes.tenancy import accounts, credentials, objects
 from myapp.compute.kubernetes.tenancy.place import Place
 from myapp.compute.kubernetes.tenancy.volumes import keep_workspace_claim
 from myapp.home import Installation
+from myapp.projects.made import MAKER, label_of
 from myapp.projects.models import Project, ProjectObject
 from myapp.projects.objects import find_object
-from myapp.runs.driving.made_objects import MAKER, label_of
 from myapp.runs.kubernetes.launching.refusing import LaunchRefusedError
 from myapp.secrets.keeping import secret_values
 from myapp.secrets.models import ProjectSecret
