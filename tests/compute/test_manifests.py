@@ -106,6 +106,23 @@ def test_a_parallelism_below_one_is_no_limit_as_in_local_runs(written, sent):
     assert (spec.get("parallelism"), spec["templates"][0].get("parallelism")) == (sent, sent)
 
 
+@pytest.mark.parametrize(
+    ("named", "waits"),
+    [
+        ({"manifest": "kind: PersistentVolumeClaim\nmetadata: {name: {{inputs.parameters.name}}}"}, False),
+        ({"manifest": '{"kind": "PersistentVolumeClaim"}'}, False),
+        ({"flags": ["pvc/data"]}, False),
+        ({"flags": ["cm,persistentvolumeclaims", "--all"]}, False),
+        ({"flags": ["pvc", "data", "--wait=true"]}, True),
+        ({"flags": ["job", "fill-pvc"]}, True),
+        ({"manifest": "kind: Pod\nspec: {volumes: [{name: v, persistentVolumeClaim: {claimName: data}}]}"}, True),
+    ],
+)
+def test_only_the_deletion_of_a_claim_does_not_wait(named, waits):
+    sent = only({"resource": {"action": "delete", **named}})["resource"]
+    assert ("--wait=false" not in sent.get("flags", [])) == waits
+
+
 def test_a_workflow_cannot_relabel_itself_or_leave_its_namespace():
     forged = {"cubeyard/run": "other", "workflows.argoproj.io/completed": "true", "team": "a"}
     made = translated(

@@ -22,7 +22,8 @@ _ARGO = "workflows.argoproj.io/"
 _INSTANCE = f"{_ARGO}controller-instanceid"
 _ARGOS_LABELS = (_INSTANCE, *(_ARGO + name for name in ("completed", "phase", "workflow", "workflow-archiving-status")))
 _PLATFORMS_FIELDS = ("workflowTemplateRef", "ttlStrategy", "podGC", "suspend", "shutdown")
-_CLAIM = re.compile(r"\b(persistentvolumeclaims?|pvc)\b", re.IGNORECASE)
+_CLAIM_AS_KIND = re.compile(r"""\bkind["']?\s*:\s*["']?PersistentVolumeClaim\b""")  # tags may keep it from parsing
+_CLAIM_AS_FLAG = re.compile(r"(^|,)(persistentvolumeclaims?|pvc)($|[,/])", re.IGNORECASE)
 
 _COLLECTION_IGNORED = "`artifactGC` is ignored: the project's retention decides when artifacts go."
 _REPOSITORY_IGNORED = "`artifactRepositoryRef` is ignored: artifacts go to the project's storage."
@@ -139,7 +140,7 @@ def _delete_claims_without_waiting(parts: Parts) -> None:
     """Finished pods hold a claim, and they stay until the Workflow goes, so kubectl would wait for ever."""
     for resource in parts.of("ResourceTemplate"):
         flags = resource.get("flags", [])
-        names_claim = _CLAIM.search(" ".join([resource.get("manifest", ""), *flags]))
+        names_claim = _CLAIM_AS_KIND.search(resource.get("manifest", "")) or any(map(_CLAIM_AS_FLAG.search, flags))
         if resource["action"] == "delete" and names_claim and not any(flag.startswith("--wait") for flag in flags):
             resource["flags"] = [*flags, "--wait=false"]
 
