@@ -41,7 +41,7 @@ def test_a_chart_grows_while_its_task_runs_and_the_log_stays_readable(studio):
 
 
 def test_a_comparison_has_a_line_for_each_run_which_can_be_hidden(studio):
-    scripts = points(MARKUP, "50%", "75%"), points(MARKUP, "40%", "60%", "nan")
+    scripts = points(MARKUP, "50%", "75%"), points(MARKUP, "40%", "60%", "nan%")
     runs = [finished(studio.api, submit(studio.api, workflow(shell(each)), project=studio.project)) for each in scripts]
     page = studio.open("/runs/compare?" + "&".join(f"run={run['id']}" for run in runs))
     card = page.get_by_role("region", name=MARKUP)

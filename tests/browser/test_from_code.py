@@ -35,7 +35,7 @@ def test_a_cached_sdk_run_shows_its_hits_its_values_and_the_curves_that_it_was_s
     page = studio.open(f"{run}?task=choose&view=values")
     expect(page.get_by_title("Progress")).to_contain_text("3 from the cache")
     panel = page.get_by_role("complementary", name="Task")
-    expect(panel.get_by_role("definition").first).to_have_text("[0.5, 0.25]")
+    expect(panel.get_by_text("[0.5, 0.25]", exact=True)).to_be_visible()
     expect(panel).not_to_contain_text("notes--digest")
     panel.get_by_role("button", name=re.compile("internal")).last.click()
     expect(panel).to_contain_text("notes--digest")
