@@ -13,7 +13,8 @@ from cubeyard.workflow.validation.report import quote
 _INPUT = r"inputs\.parameter_values\['[^']*'\]"
 _STRING = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _NUMBER = r"-?[0-9]+(?:\.[0-9]*)?(?:[eE][-+]?[0-9]+)?"
-_OPERAND = rf"int\({_INPUT}\)|{_INPUT}|{_STRING}|{_NUMBER}|true|false|null|None"
+_WHOLE = rf"int\({_INPUT}\)|{_NUMBER}"
+_OPERAND = rf"double\((?:{_WHOLE})\)|{_WHOLE}|{_INPUT}|{_STRING}|true|false|null|None"
 _COMPARISON = re.compile(
     rf"\s*(?P<not>!\()?(?P<left>{_OPERAND})\s*(?P<operator>[=!<>]=|[<>])\s*(?P<right>{_OPERAND})(?(not)\))\s*"
     r"(?:&&(?!\s*\Z)|\Z)",
@@ -46,6 +47,8 @@ def condition(written: Part, find: Find) -> str:
 
 
 def _operand(text: str, find: Find) -> _Operand:
+    if text.startswith("double("):  # an int beside a float
+        return _operand(text.removeprefix("double(")[:-1], find)._replace(type="NUMBER_DOUBLE")
     if text.startswith(("inputs", "int(")):
         value, type_name = find(text.split("'")[1])
         return _Operand(value, "NUMBER_INTEGER" if text.startswith("int(") else type_name)

@@ -1,6 +1,7 @@
 """The template of a Python or container component."""
 
 import json
+import re
 from typing import Any
 
 from cubeyard.dsl.literals import EMPTY_VARIABLE, quoted
@@ -32,6 +33,7 @@ _REPORT_VARIABLES = {_METRICS: "CUBEYARD_METRICS_PATH", _VISUALIZATIONS: "CUBEYA
 _REPORTED = "executor--output"
 _AS_METADATA = f"# == nil ? {quoted('{}')} : toJson(#)"
 _IF_ELSEWHERE = "(# ?? '') contains '://' ? # : nil"
+_STATE_TEST = re.compile(r"""\.state\s*[=!]=\s*["'](COMPLETE|SUCCEEDED)["']""")
 
 
 def write_container(call: Call, inputs: Inputs, container: Part) -> Written:
@@ -42,6 +44,7 @@ def write_container(call: Call, inputs: Inputs, container: Part) -> Written:
     for name, declared in (call.component / "outputDefinitions" / "artifacts").members().items():
         if (declared / "isArtifactList").value:
             declared.refuse(f"The output {quote(name)} is a list of artifacts.", "Write them into one folder.")
+    _check_use_of_status(work, container / "command")
     keys = {name: f"{_artifact_folder(call, inputs, name)}/{value_name(name)}" for name in work.output_artifacts}
     pod = Pod(work, container)
     variables = [{"name": EMPTY_VARIABLE, "value": ""}, *pod.variables]
@@ -79,6 +82,15 @@ def write_container(call: Call, inputs: Inputs, container: Part) -> Written:
         }
     )
     return written
+
+
+def _check_use_of_status(work: Work, command: Part) -> None:
+    """Kubeflow's server says COMPLETE where kfp documents SUCCEEDED. Such code would misread a success."""
+    if "TASK_FINAL_STATUS" not in work.types.values():
+        return
+    if {state for word in command for state in _STATE_TEST.findall(word.text)} == {"COMPLETE"}:
+        message = f"The task {quote(work.call.title)} tests for the final state 'COMPLETE', which is not supported."
+        command.refuse(message, "Test for 'SUCCEEDED', or for 'FAILED', which means the same in Kubeflow.")
 
 
 def _artifact_folder(call: Call, inputs: Inputs, output: str) -> str:

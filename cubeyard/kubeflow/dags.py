@@ -6,7 +6,7 @@ from typing import Any
 
 from cubeyard.dsl.names import value_name
 from cubeyard.dsl.texts import Computed
-from cubeyard.kubeflow import artifacts
+from cubeyard.kubeflow import artifacts, exits
 from cubeyard.kubeflow.claims import CLAIM_WRITERS
 from cubeyard.kubeflow.conditions import condition
 from cubeyard.kubeflow.containers import write_container
@@ -34,12 +34,18 @@ def write_dag(scope: Scope, template: dict[str, Any], collections: Mapping[str, 
     for name, folder in collections.items():
         for task, output in selectors.get(("artifacts", name), []):
             collected.setdefault(task.text, {})[output.text] = folder
+    read = {name for each in tasks.values() for name in _upstream(each)}
+    read |= {task.text for sources in selectors.values() for task, _ in sources}
     for key in _in_order(tasks):
         reference = tasks[key] / "componentRef" / "name"
         component = scope.translation.source.pipeline / "components" / reference.text
         call = Call(scope, key, tasks[key], component, collected.get(key, {}), dict.fromkeys(_upstream(tasks[key])))
-        if _can_be_written(call, reference):
-            listed.append(_write_task(call))
+        if not _can_be_written(call, reference):
+            continue
+        call.ends_run = not scope.caller and len(tasks) == 2 and key not in read and bool(exits.guarded_group(call))
+        task = _write_task(call)
+        if key in read or not exits.attach(call, task, listed, template):  # nothing can wait for a handler
+            listed.append(task)
     template["dag"] = filled({"target": _target(scope), "tasks": listed})
     written = Written(template)
     _write_outputs(scope, selectors, written)
@@ -84,7 +90,7 @@ def _can_be_written(call: Call, reference: Part) -> bool:
 
 def _write_task(call: Call) -> dict[str, Any]:
     inputs, loop = Inputs(), None
-    if call.task / "parameterIterator" or call.task / "artifactIterator":
+    if call.is_loop:
         loop = Loop(call, inputs)
     if call.component / "dag":
         scope = loop.body if loop else Scope(call.scope.translation, call.component, call, [inputs])
@@ -130,7 +136,7 @@ def _depends(call: Call) -> str:
     for key in call.after:
         name = node_name(key)
         # As with Python's `with`, an exit task does not run if its block was never entered.
-        unreached = () if key.startswith("exit-handler-") else ("Omitted",)
+        unreached = () if key.startswith(exits.GROUP) else ("Omitted",)
         results = (f"{name}.{result}" for result in (*_FAILURES, *unreached))
         terms.append(f"({' || '.join((name, *results))})" if call.ignores_failure else name)
     return " && ".join(terms)

@@ -110,6 +110,8 @@ class Call:
     collections: dict[str, str]
     """For each of its output artifacts that a loop collects, the folder that they share."""
     after: dict[str, None] = field(default_factory=dict)
+    ends_run: bool = False
+    """It is the exit task of a block that holds the whole pipeline."""
     _resolving: list[str] = field(default_factory=list)
 
     @property
@@ -123,6 +125,10 @@ class Call:
     @property
     def condition(self) -> Part:
         return self.task / "triggerPolicy" / "condition"
+
+    @property
+    def is_loop(self) -> bool:
+        return bool(self.task / "parameterIterator" or self.task / "artifactIterator")
 
     @property
     def ignores_failure(self) -> bool:
@@ -247,4 +253,5 @@ class Call:
             text_of(json_value({**names, "state": state, "error": why}))
             for state, why in (("SUCCEEDED", {}), ("FAILED", error))
         )
-        return Dynamic(f"({Producer(call.name, True).status} in ['Succeeded', 'Skipped'] ? {succeeded} : {failed})")
+        status = "workflow.status" if self.ends_run else Producer(call.name, True).status
+        return Dynamic(f"({status} in ['Succeeded', 'Skipped'] ? {succeeded} : {failed})")

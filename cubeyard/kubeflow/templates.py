@@ -7,7 +7,7 @@ from typing import Any, Literal
 from cubeyard.dsl.literals import NOTHING, quoted, unescaping
 from cubeyard.dsl.names import made_up, value_name
 from cubeyard.dsl.texts import as_field, member
-from cubeyard.kubeflow.values import Constant, Dynamic, Value, escaped, from_json
+from cubeyard.kubeflow.values import Constant, Dynamic, Value, applied, escaped, from_json
 
 Side = Literal["parameters", "artifacts"]
 SIDES: tuple[Side, ...] = ("parameters", "artifacts")
@@ -115,7 +115,8 @@ def typed_output(producer: Producer, name: str, type_name: str) -> Dynamic:
     """One that a program wrote as plain text."""
     text = producer.output(name, "")
     if type_name == "BOOLEAN":
-        text = f"string(lower(trim({text})) in ['true', 't', '1'])"
+        spelled = "# in ['true', 't', '1'] ? 'true' : (# in ['false', 'f', '0'] ? 'false' : #)"
+        text = applied(f"lower(trim({text}))", spelled)
     elif type_name != "STRING":
         text = f"trim({text})"
     as_json = f"toJson({text})" if type_name == "STRING" else text

@@ -22,6 +22,8 @@ class Translation:
     programs: set[str] = field(default_factory=set)
     """The Python modules that tasks need."""
     pull_secrets: dict[str, None] = field(default_factory=dict)
+    exit_handler: str = ""
+    """The name of the template."""
     characters: int = 0
 
     @property

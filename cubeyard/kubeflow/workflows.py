@@ -52,6 +52,7 @@ def write_workflow(translation: Translation) -> dict[str, Any]:
     annotations = {**MARK, **ORIGIN, DESCRIPTION: description, **programs}
     spec = {
         "entrypoint": template["name"],
+        "onExit": translation.exit_handler,
         "arguments": filled({"parameters": parameters}),
         "imagePullSecrets": [{"name": name} for name in translation.pull_secrets],
         **_settings(translation),

@@ -10,7 +10,7 @@ import pytest
 
 from tests.cluster.projects import set_options
 from tests.compat.clients import environment
-from tests.compat.test_kfp2_pipelines import BIG, SOURCE, Run, put
+from tests.compat.test_kfp2_pipelines import BIG, SOURCE, Run, put, stopped
 from tests.pipelines.builders import AWKWARD
 from tests.pipelines.conftest import Studio, ok
 from tools.testcluster.roots import add_busybox, add_python
@@ -54,3 +54,12 @@ def test_a_compiled_pipeline_gives_the_same_outputs_in_both_places(studio, tmp_p
         assert done.outputs == {"Output": [said, "a,b", {"text": text}, said, BIG]}
         metrics = ok(studio.api.get(f"{done.path}/metrics"))["metrics"]
         assert [(each["name"], each["value"]) for each in metrics] == [("parts", 2)]
+
+
+def test_an_exit_task_is_told_of_a_success_and_of_a_termination(studio, tmp_path):
+    subprocess.run([environment("kfp2"), SOURCE], cwd=tmp_path, check=True, capture_output=True)
+    files = [tmp_path / "guarded.yaml", tmp_path / "partly-guarded.yaml"]
+    body = {"project": studio.name, "parameters": {"work": "true"}, "cluster": "test"}
+    started = [ok(studio.api.post("/runs", json={**body, "workflow": file.read_text()}))["run"]["id"] for file in files]
+    ends = [stopped(studio, file, cluster="test") for file in files] + [Run(studio, f"/runs/{run}") for run in started]
+    assert [json.loads(each.text("leave"))["state"] for each in ends] == ["FAILED"] * 2 + ["SUCCEEDED"] * 2

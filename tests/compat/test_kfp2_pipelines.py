@@ -11,6 +11,7 @@ import pytest
 
 from tests.api.conftest import finished, items
 from tests.compat.kubeflow import Place
+from tests.harness import eventually
 from tests.pipelines.conftest import Studio, ok, problems_of
 
 SOURCE = Path(__file__).with_name("kfp2") / "pipelines.py"
@@ -137,7 +138,7 @@ def test_artifacts_carry_their_metadata_and_results_show(run):
 )
 def test_one_branch_runs_and_gives_its_outputs(run, given, said, half):
     done = run("branches", **given)
-    assert (done.outputs["Output"], "half" in done.tasks) == (said, half)
+    assert (done.outputs["Output"], "half" in done.tasks, "mixed" in done.tasks) == (said, half, half)
 
 
 def test_loops_nest_and_collect_in_order(run, awkward):
@@ -173,6 +174,35 @@ def test_an_exit_task_is_told_the_end_and_does_not_hide_a_failure(run):
     failed = run("handled", "Failed", breaks=True)
     assert failed.result("notify") == ["FAILED", "work", 2, "work failed."]
     assert "broken" in failed.view["cause"]
+
+
+def stopped(studio, file, **options):
+    """A run of a pipeline with an exit task, which was stopped in the middle of its block."""
+    body = {"project": studio.name, "workflow": file.read_text(), "parameters": {"work": "sleep 600"}, **options}
+    path = "/runs/" + ok(studio.api.post("/runs", json=body))["run"]["id"]
+
+    def works():
+        return ("shell", "Running") in [(n["display_name"], n["phase"]) for n in items(studio.api, f"{path}/nodes")]
+
+    eventually(works, "the block's task")
+    studio.api.post(studio.api.base_url.join(f"/kfp/apis/v2beta1{path}:terminate")).raise_for_status()
+    return Run(studio, path, "Failed")
+
+
+@pytest.mark.parametrize("pipeline", ["guarded", "partly-guarded"])
+def test_an_exit_task_runs_however_its_block_ends(run, project, compiled, pipeline):
+    ends = [run(pipeline, work="true"), run(pipeline, "Failed", work="false")]
+    ends.append(stopped(project, compiled[0] / f"{pipeline}.yaml"))
+    assert [json.loads(each.text("leave"))["state"] for each in ends] == ["SUCCEEDED", "FAILED", "FAILED"]
+
+
+def test_a_failed_exit_task_of_the_whole_pipeline_fails_the_run(run):
+    assert "leave" in run("guarded", "Failed", work="true", on_exit="false").view["cause"]
+
+
+def test_a_programs_boolean_is_true_false_or_a_fault(run):
+    assert [run("deciding", word=word).outputs["Output"] for word in ("True", "0")] == [False, True]
+    assert "must be a bool, not 'yes'" in run("deciding", "Failed", word="yes").view["cause"]
 
 
 def test_a_task_that_ignores_a_failure_gets_its_default(run):

@@ -137,3 +137,13 @@ def test_a_damaged_file_is_translated_or_refused_and_never_crashes():
         except InvalidDocumentError:
             refused += 1
     assert refused > 250
+
+
+def test_code_that_waits_for_kubeflows_word_for_success_is_refused():
+    def reading(code):
+        status = {"parameterType": "TASK_FINAL_STATUS", "isOptional": True}
+        return spec({f"{COMPONENT}.inputDefinitions.parameters.end": status, f"{CONTAINER}.command": ["python", code]})
+
+    [problem] = refusals(reading("if end.state == 'COMPLETE': print('SUCCEEDED')"))
+    assert "Test for 'SUCCEEDED'" in problem.fix
+    assert translation(reading('end.state == "COMPLETE" or end.state == "SUCCEEDED"')).warnings == []

@@ -206,6 +206,8 @@ def branches(number: int, word: str = "it's", ratio: float = 0.25) -> str:
         other, other_file = say(text="other"), write(text="OTHER")
     with dsl.If(ratio >= 0.5):
         say(text="half").set_display_name("half")
+    with dsl.If(ratio < 1), dsl.If(number > 5.5):
+        say(text="mixed").set_display_name("mixed")
     file = read(data=dsl.OneOf(large_file.outputs["data"], quoted_file.outputs["data"], other_file.outputs["data"]))
     chosen = dsl.OneOf(large.outputs["said"], quoted.outputs["said"], other.outputs["said"])
     word_of = say(text=chosen).outputs["said"]
@@ -272,6 +274,44 @@ def handled(breaks: bool):
         fail()
 
 
+@dsl.container_component
+def shell(script: str, said: OutputPath(str)):
+    return sh('sh -ec "$1" > "$0"', said, script)
+
+
+@dsl.container_component
+def leave(status: dsl.PipelineTaskFinalStatus, script: str, said: OutputPath(str)):
+    return sh('printf %s "$2" > "$0"; sh -ec "$1"', said, script, status)
+
+
+@pipeline
+def guarded(work: str, on_exit: str = "true"):
+    with dsl.ExitHandler(leave(script=on_exit)):
+        shell(script=work).set_caching_options(False)
+
+
+@pipeline
+def partly_guarded(work: str, on_exit: str = "true"):
+    first = say(text=work)
+    with dsl.ExitHandler(leave(script=on_exit)):
+        shell(script=first.outputs["said"]).set_caching_options(False)
+
+
+@dsl.component
+def negate(flag: bool) -> bool:
+    return not flag
+
+
+@dsl.container_component
+def decide(word: str, flag: OutputPath(bool)):
+    return sh('echo "$1" > "$0"', flag, word)
+
+
+@pipeline
+def deciding(word: str) -> bool:
+    return negate(flag=decide(word=word).outputs["flag"]).output
+
+
 @pipeline
 def ignoring():
     broken = fail().set_retry(1)
@@ -306,11 +346,6 @@ def importing(url: str, name: str = "a b"):
     read(data=dsl.importer("minio://any/data", Dataset).output).set_display_name("folder")
     read(data=dsl.importer("/workspaces/shared/kept.txt", Dataset).output).set_display_name("workspace")
     inspect(data=dsl.importer(url, Dataset).output).set_display_name("web")
-
-
-@dsl.container_component
-def shell(script: str, said: OutputPath(str)):
-    return sh('sh -ec "$1" > "$0"', said, script)
 
 
 @pipeline
