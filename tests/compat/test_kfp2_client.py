@@ -79,14 +79,13 @@ def test_pipelines_and_versions_are_uploaded_run_and_deleted(place, kfp2):
     assert [place.ended(run["run_id"])["phase"] for run in runs] == ["Succeeded", "Succeeded"]
     assert runs[1]["pipeline_version_reference"]["pipeline_version_id"] == second["pipeline_version_id"]
     assert [each["version"] for each in place.get(f"pipelines/{pipeline['pipeline_id']}")["recent_runs"]] == [2, 1]
-    assert (
-        kfp2.error("client.pipelines.pipeline_service_delete_pipeline(pipeline.pipeline_id, cascade=False)").status
-        == 409
-    )
+    assert "has versions" in message_of(kfp2.error("client.delete_pipeline(pipeline.pipeline_id)"))
     kfp2("""
         for each in (first, second):
             client.delete_pipeline_version(pipeline.pipeline_id, each.pipeline_version_id)
-        client.pipelines.pipeline_service_delete_pipeline(pipeline.pipeline_id, cascade=False)
+        client.delete_pipeline(pipeline.pipeline_id)
+        again = client.upload_pipeline('greet.yaml', 'greet')
+        client.pipelines.pipeline_service_delete_pipeline(again.pipeline_id, cascade=True)
     """)
     assert kfp2("client.get_pipeline_id('greet'), client.list_runs().total_size") == [None, 2]
 

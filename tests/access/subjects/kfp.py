@@ -31,7 +31,6 @@ def _in_both(terminate, retry, jobs, enable, disable):
         "POST /pipelines/upload": may(DEVELOPER, params={"namespace": PROJECT}, **_UPLOAD),
         "POST /pipelines/upload_version": may(DEVELOPER, params={"pipelineid": "{pipeline}"}, **_UPLOAD),
         "GET /pipelines/{id}": may(VIEWER, at=_PIPELINE),
-        "DELETE /pipelines/{id}": may(DEVELOPER, at=_PIPELINE),
         "GET /runs/{id}": may(VIEWER, at=_RUN),
         "DELETE /runs/{id}": may(DEVELOPER, at={"id": "{live}"}),
         "POST /runs/{id}:archive": may(DEVELOPER, at=_RUN),
@@ -57,6 +56,7 @@ _V1 = {
     "POST /pipelines/{id}/default_version/{version_id}": may(DEVELOPER, at=_VERSION),
     "GET /pipeline_versions": may(VIEWER, params={"resource_key.id": "{pipeline}"}),
     **readable("/pipeline_versions/{id}", VIEWER, "", "/templates", at={"id": "{pipeline_version_id}"}),
+    "DELETE /pipelines/{id}": may(DEVELOPER, at=_PIPELINE),
     "DELETE /pipeline_versions/{id}": may(DEVELOPER, at={"id": "{pipeline_version_id}"}),
     "POST /runs": may(DEVELOPER, json=_V1_RUN),
     "POST /runs/{id}:reportMetrics": may(
@@ -75,6 +75,7 @@ _V2 = {
     "POST /pipelines/create": may(DEVELOPER, json={"pipeline": _V2_NEW, "pipeline_version": _V2_SPEC}),
     "GET /pipelines/names/{name}": may(VIEWER, at={"name": CONTENT}, params=_V2_HERE),
     "PATCH /pipelines/{id}": may(DEVELOPER, at=_PIPELINE, json=_V2_NEW),
+    "DELETE /pipelines/{id}": may(DEVELOPER, at=_PIPELINE, params={"cascade": True}),
     "GET /pipelines/{id}/versions": may(VIEWER, at=_PIPELINE),
     "POST /pipelines/{id}/versions": may(DEVELOPER, at=_PIPELINE, json=_V2_SPEC),
     "GET /pipelines/{id}/versions/{version_id}": may(VIEWER, at=_VERSION),

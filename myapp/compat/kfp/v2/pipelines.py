@@ -63,7 +63,7 @@ class PipelineAndVersionInput(LenientInput):
 
 
 class DeletionQuery(LenientInput):
-    cascade: bool = True
+    cascade: bool = False
 
 
 @router.post(_ALL + "/upload")
