@@ -13,7 +13,9 @@ from myapp.accounts.actors import Actor
 from myapp.audit.recording import record_change
 from myapp.errors import ConflictError, InvalidInputError, blaming
 from myapp.names import check_name
+from myapp.pipelines.content import Content
 from myapp.pipelines.keeping import require_pipeline, require_version
+from myapp.pipelines.running import prepare_unsaved_run
 from myapp.projects.access import require_project
 from myapp.runs.api.submitting import RunOptions
 from myapp.schedules.arriving import coming_slots, record_all_arrivals
@@ -60,16 +62,25 @@ def check_schedule(
     given: ScheduleInput,
     now: datetime,
     macros: Macros | None = None,
+    *,
+    unsaved: Content | None = None,
 ) -> None:
-    """The slow half of saving, which only reads: could its next slot start?"""
+    """The slow half of saving, which only reads: could its next slot start?
+
+    `unsaved` stands for a pipeline that will be saved together with the schedule.
+    """
     project = require_project(session, actor, project_name, "developer")
     draft = Schedule(project_id=project.id, creator_id=actor.id, macros=macros, **_columns(actor, given, None, now))
+    preparer, at = Preparer(session, storage), _next_slot(draft, now) or now
+    if unsaved:
+        prepare_unsaved_run(session, actor, project_name, unsaved, preparer.request(actor, draft, at))
+        return
     with blaming("pipeline"):
         pipeline = require_pipeline(session, actor, project_name, given.pipeline)
     if given.version is not None:
         with blaming("version"):
             require_version(session, pipeline, given.version)
-    Preparer(session, storage).check(actor, draft, _next_slot(draft, now) or now)
+    preparer.check(actor, draft, at)
 
 
 def add_schedule(session: Session, actor: Actor, project_name: str, given: NewScheduleInput, now: datetime) -> Schedule:

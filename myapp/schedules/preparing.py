@@ -55,7 +55,11 @@ class Preparer:
     def check(self, runner: Actor, schedule: Schedule, at: datetime) -> Checked:
         if (what := (schedule.pipeline_id, schedule.version)) not in self._versions:
             self._versions[what] = version_of(self._session, schedule)
-        options, project = schedule.run_options, self._project_name(schedule.project_id)
+        project, request = self._project_name(schedule.project_id), self.request(runner, schedule, at)
+        return prepare_run(self._session, self._storage, runner, project, *self._versions[what], request)
+
+    def request(self, runner: Actor, schedule: Schedule, at: datetime) -> RunRequest:
+        options = schedule.run_options
         destination = Destination(options["cluster"], tuple(options["groups"]), options["priority"])
         values = self.parameters(runner, schedule, at)
         request = RunRequest(values, destination=destination, experiment=options["experiment"])
@@ -63,7 +67,7 @@ class Preparer:
             title = f"{schedule.name} {shown(at, timing_of(schedule).zone)}"
             macros = Macros(utc_now(), at, cache(partial(self._index, schedule, at)))
             request = replace(request, annotations={RUN_NAME_ANNOTATION: title}, macros=macros)
-        return prepare_run(self._session, self._storage, runner, project, *self._versions[what], request)
+        return request
 
     def parameters(self, runner: Actor, schedule: Schedule, at: datetime) -> dict[str, str]:
         timing, creator = timing_of(schedule), self._username(schedule.creator_id) or ""

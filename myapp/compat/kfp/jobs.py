@@ -17,6 +17,7 @@ from myapp.compat.kfp.tables import Record, Table
 from myapp.compat.kfp.triggers import Trigger
 from myapp.database import utc_now
 from myapp.errors import InvalidInputError
+from myapp.pipelines.content import Content
 from myapp.pipelines.keeping import add_pipeline, latest_version, remove_pipeline
 from myapp.pipelines.models import Pipeline
 from myapp.pipelines.running import with_service_account
@@ -27,6 +28,7 @@ from myapp.schedules.inputs import NewScheduleInput
 from myapp.schedules.keeping import add_schedule, check_schedule, pause, reach_back, remove_schedule, resume
 from myapp.schedules.models import Schedule
 
+_NOT_SAVED_YET = 2**63 - 1
 _NAME = clients_name(Schedule.name, KfpJob)
 JOBS = Table(
     "recurring run",
@@ -63,18 +65,20 @@ def listed(call: Call, namespace: str, experiment_id: str, query: ListQuery) -> 
 
 def create(call: Call, launch: Launch, recurrence: Recurrence) -> Record:
     """A schedule runs a pipeline of its project as it is stored, so anything else is first saved as one."""
-    session, storage, given, own_pipeline_id = call.session, call.installation.storage, None, None
+    session, storage, own_content, own_pipeline_id = call.session, call.installation.storage, None, None
     with call.installation.database.read() as reading:  # checking is slow, and must not hold the write lock
         target = resolve(reading, call, launch)
         project = target.project.name
         if target.version and not target.service_account:
             number = None if recurrence.follows_latest else target.version.PipelineVersion.number
             given = _settings(launch, recurrence, target, pipeline=target.version.Pipeline.id, version=number)
-            check_schedule(reading, storage, call.actor, project, given, utc_now(), "kubeflow")
-    if given is None:
-        own_pipeline_id = _add_own_pipeline(call, launch, target).id
-        given = _settings(launch, recurrence, target, pipeline=own_pipeline_id)
-        check_schedule(session, storage, call.actor, project, given, utc_now(), "kubeflow")
+        else:
+            given, own_content = _settings(launch, recurrence, target, pipeline=_NOT_SAVED_YET), _own_content(target)
+        check_schedule(reading, storage, call.actor, project, given, utc_now(), "kubeflow", unsaved=own_content)
+    if own_content:
+        name = free_name(f"{launch.name} (recurring run)", _names(session, Pipeline, target))
+        own_pipeline_id = add_pipeline(session, call.actor, project, name, launch.description, own_content).id
+        given.pipeline = own_pipeline_id
     given.name, now = free_name(launch.name, _names(session, Schedule, target)), utc_now()
     find_or_create_experiment(session, call.actor, target.project.id, target.experiment)
     schedule = add_schedule(session, call.actor, project, given, now)
@@ -126,14 +130,13 @@ def _settings(launch: Launch, recurrence: Recurrence, target: Target, **what: An
         raise InvalidInputError(" ".join(f"{each['loc'][0]}: {each['msg']}." for each in error.errors()[:5])) from None
 
 
-def _add_own_pipeline(call: Call, launch: Launch, target: Target) -> Pipeline:
+def _own_content(target: Target) -> Content:
     content = target.content
     if target.service_account or content.graph:  # a graph names job templates, which the project may not have
         workflow = content.require_workflow()
         workflow = with_service_account(workflow, target.service_account) if target.service_account else workflow
         content = content.model_copy(update={"workflow": workflow, "graph": None, "templates": [], "problems": []})
-    name = free_name(f"{launch.name} (recurring run)", _names(call.session, Pipeline, target))
-    return add_pipeline(call.session, call.actor, target.project.name, name, launch.description, content)
+    return content
 
 
 def _names(session: Session, kind: type[Schedule | Pipeline], target: Target) -> set[str]:

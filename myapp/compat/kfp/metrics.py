@@ -11,6 +11,7 @@ from myapp.compat.kfp.tables import Column
 from myapp.rest import Call
 from myapp.runs.metrics.presenting import first_metrics
 from myapp.runs.models import METRIC_NAME_LENGTH, NODE_ID_LENGTH, Run, RunMetric
+from myapp.runs.queries import require_run
 from myapp.runs.steering import locked_run
 
 MOST_METRICS = 200
@@ -60,9 +61,13 @@ def metrics_of(call: Call, run_ids: Collection[int]) -> dict[int, list[Metric]]:
 
 def report(call: Call, run_id: str, metrics: Sequence[Metric]) -> list[Outcome]:
     """As in Kubeflow, the first value counts, and a bad metric costs only itself."""
+    with call.installation.database.read() as reading:  # it may read files, and must not hold the write lock
+        own_id = require_run(reading, call.actor, run_id, "developer").id
+        filed = first_metrics(reading, call.installation.storage, [own_id], MOST_METRICS)[own_id]
     run, outcomes = locked_run(call.session, call.actor, run_id), []
-    known = {(each.node_id, each.name) for each in metrics_of(call, [run.id])[run.id]}
-    room = MOST_METRICS - (call.session.scalar(select(func.count()).where(KfpMetric.run_id == run.id)) or 0)
+    reported = call.session.scalars(select(KfpMetric).filter_by(run_id=run.id)).all()
+    known = {(each.node_id, each.name) for each in filed} | {(each.node_id, each.name) for each in reported}
+    room = MOST_METRICS - len(reported)
     for metric in metrics:
         if (metric.node_id, metric.name) in known:
             outcomes.append(Outcome("DUPLICATE_REPORTING", "The node has reported this metric already."))
