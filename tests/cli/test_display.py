@@ -54,6 +54,17 @@ def test_wide_loops_and_retries_fold(shared_server):
     assert [row.phase for row in tree.fitted(4)] == ["Failed", "Failed", "Failed", ""]
 
 
+def test_the_dag_around_a_loop_shares_its_row(shared_server):
+    api, loop = shared_server.api, {"name": "train", "template": "item", "withItems": ["a", "b"]}
+    tasks = [loop, {"name": "collect", "template": "item", "depends": "train"}]
+    run = submit(api, workflow(steps("train"), {"name": "train", "dag": {"tasks": tasks}}, shell("true", "item")))
+    finished(api, run)
+    tree = Tree()
+    tree.update(NodeSummary(**node) for node in items(api, f"{run}/nodes"))
+    rows = [(row.depth, row.name) for row in tree.rows()]
+    assert rows == [(0, "main"), (1, "train"), (2, "train(0:a)"), (2, "train(1:b)"), (2, "collect")]
+
+
 def test_a_terminal_shows_the_tree_and_users_text_stays_text(remote):
     main = steps("say")
     main["steps"][0][0]["withItems"] = ["[red]\x1b]0;title\x07"]

@@ -105,6 +105,9 @@ class Tree:
         elif node.type == "Retry" and own:
             below = [*self._inside(own[-1].id), *hooks]
             note = ": ".join(filter(None, (f"try {len(own)}" if len(own) > 1 else "", node.cause or _note(own[-1]))))
+        elif own and _wraps(node, own[0]):
+            loop, items = self._fold(own[0], depth)
+            below, note = [*items, *(each for each in below if each is not own[0])], node.cause or loop.note
         elif below and not node.cause:
             note = ""  # its message only names the part that failed, which is shown
         passed_over = node.phase in ("Skipped", "Omitted") or node.cached
@@ -121,6 +124,11 @@ class Tree:
         note = _counts(loop.items) if wide else ""
         row = Row(depth, loop.name, phase if end else "Running", note, loop.items[0].created_at, end)
         return row, [*(_most_urgent(loop.items) if wide else loop.items)]
+
+
+def _wraps(node: NodeSummary, first: NodeSummary) -> bool:
+    """Compilers run some loops inside a DAG of their own, which has the loop's name."""
+    return (node.type, first.type) == ("DAG", "TaskGroup") and node.display_name == first.display_name
 
 
 def _urgency(phase: str) -> int:
