@@ -92,7 +92,7 @@ def test_the_digest_ignores_windows_line_ends():
         (component(container="image: again"), 8, "is repeated"),
         (component() + b"---\n" + component(), 10, "A second document"),
         (b"name: a\ninputs: []", 1, "has no implementation"),
-        (b"pipelineInfo: {name: a}", 1, "compiled by Kubeflow Pipelines v2"),
+        (b"pipelineInfo: {name: a}", 1, "v2, so it is a pipeline"),
         (b"apiVersion: v1\nkind: Workflow", 2, "not a component"),
         (b"", 1, "A component has a name"),
         (graph("{a: {}}"), 6, "has no componentRef"),

@@ -76,8 +76,8 @@ def _check(document: Document, *, is_linted: bool) -> tuple[Component | None, li
         message = f"This is of the kind {quote(document.kind)}, not a component."
         (root / "kind").place.error(message, f"{_OUTLINE} A Workflow is uploaded as a pipeline.")
     elif _is_version_2(document):
-        fix = "Write it with implementation.container, as version 1 of the SDK does."
-        root.place.error("This was compiled by Kubeflow Pipelines v2, whose format is not supported.", fix)
+        fix = "Run it with `cubeyard run`, or upload it as a pipeline. A component has implementation.container."
+        root.place.error("This was compiled by Kubeflow Pipelines v2, so it is a pipeline and not a component.", fix)
     else:
         component = _component(root)
     problems = report.problems(document.file)
