@@ -8,8 +8,8 @@ from typing import Any, Self
 
 from cubeyard.client.errors import InvalidInputError, NotFoundError, ServerError
 from cubeyard.client.transport import Json
+from cubeyard.dsl.names import JSON_OUTPUTS
 
-_OUTPUT_FORMAT = "cubeyard/output-format"
 INTERNAL = "--"
 """What the names of the SDK's own outputs hold."""
 
@@ -41,7 +41,7 @@ def typed_templates(workflow: Json) -> dict[str, bool]:
         *status.get("storedWorkflowTemplateSpec", {}).get("templates", []),
         *workflow["spec"].get("templates", []),
     ]
-    return {each.get("name"): (each.get("annotations") or {}).get(_OUTPUT_FORMAT) == "json" for each in templates}
+    return {each.get("name"): JSON_OUTPUTS.items() <= (each.get("annotations") or {}).items() for each in templates}
 
 
 def output_values(outputs: Json, *, typed: bool) -> dict[str, Any]:

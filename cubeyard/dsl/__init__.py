@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from cubeyard.dsl.flow import Elif as Elif
     from cubeyard.dsl.flow import Else as Else
     from cubeyard.dsl.flow import ExitHandler as ExitHandler
+    from cubeyard.dsl.flow import If as If
     from cubeyard.dsl.flow import ParallelFor as ParallelFor
     from cubeyard.dsl.functions import TaskFunction as TaskFunction
     from cubeyard.dsl.functions import task as task
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from cubeyard.dsl.options import Mount as Mount
     from cubeyard.dsl.options import Options as Options
     from cubeyard.dsl.pipelines import Pipeline as Pipeline
+    from cubeyard.dsl.pipelines import PipelineOptions as PipelineOptions
     from cubeyard.dsl.pipelines import pipeline as pipeline
     from cubeyard.dsl.resources import ResourceOp as ResourceOp
     from cubeyard.dsl.resources import VolumeOp as VolumeOp
@@ -50,14 +52,14 @@ _NAMES = {
     "components.loading": "load_component",
     "containers": "ContainerOp",
     "factories": "Component",
-    "flow": "Condition Elif Else ExitHandler ParallelFor",
+    "flow": "Condition Elif Else ExitHandler If ParallelFor",
     "functions": "TaskFunction task",
     "handles": "Task",
     "job_templates": "job_template",
     "joining": "Collected OneOf",
     "mistakes": "PipelineError",
     "options": "Mount Options",
-    "pipelines": "Pipeline pipeline",
+    "pipelines": "Pipeline PipelineOptions pipeline",
     "resources": "ResourceOp VolumeOp",
     "runtime.reporting": "log_confusion_matrix log_html log_markdown log_metric log_metrics log_roc_curve log_table "
     "log_tensorboard",
@@ -65,13 +67,15 @@ _NAMES = {
     "values": "EXIT_STATUS RUN_NAME Value as_file as_value",
 }
 _MODULES = {name: module for module, names in _NAMES.items() for name in names.split()}
+_KUBEFLOWS = {"component": "task", "container_component": "ContainerOp", "Input": "InputPath", "Output": "OutputPath"}
 
 if not TYPE_CHECKING:
     __all__ = sorted(_MODULES)
 
     def __getattr__(name: str) -> Any:
         if name not in _MODULES:
-            raise AttributeError(f"module 'cubeyard.dsl' has no attribute {name!r}")
+            hint = f". Use dsl.{_KUBEFLOWS[name]}" if name in _KUBEFLOWS else ""
+            raise AttributeError(f"module 'cubeyard.dsl' has no attribute {name!r}{hint}")
         found = globals()[name] = getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
         return found
 

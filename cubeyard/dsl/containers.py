@@ -1,6 +1,5 @@
 """Tasks that run a command in an image."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Unpack
@@ -9,13 +8,10 @@ from cubeyard.dsl.components.model import Concat, Container, Reference, Word
 from cubeyard.dsl.handles import Task, add_leaf
 from cubeyard.dsl.mistakes import here
 from cubeyard.dsl.options import Options
-from cubeyard.dsl.sources import Constant, Joined, Listed, Source
+from cubeyard.dsl.scripts import UnsafePlaceError, script_position, spelled
+from cubeyard.dsl.sources import Joined, Listed, Source, Words
 from cubeyard.dsl.tree import Declared, Leaf, Work, trace_for
 from cubeyard.dsl.values import source_of
-
-_SHELLS = ("sh", "bash", "dash", "ash", "zsh", "ksh")
-_SCRIPT_FLAG = re.compile(r"-[a-z]*c[a-z]*")
-_QUOTING = re.compile(r"""\\.|'[^']*'|"(?:\\.|[^"\\])*"|(?:^|(?<=\s))#[^\n]*|(['"])""", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -61,11 +57,11 @@ class _CommandLine:
     def __init__(self, given: list[Source]) -> None:
         self.arguments: dict[str, Source] = {}
         self.variables: dict[str, Word] = {}
-        script = _script_position(given)
+        script = script_position([each.value if isinstance(each, Words) else "" for each in given])
         self.words = tuple(self._script(each) if at == script else self._word(each) for at, each in enumerate(given))
 
     def _word(self, source: Source) -> Word:
-        if isinstance(source, Constant) and isinstance(source.value, str):
+        if isinstance(source, Words):
             return source.value
         if isinstance(source, Joined):
             return Concat(tuple(map(self._word, source.members)))
@@ -79,23 +75,15 @@ class _CommandLine:
         """A value that was put into a shell's script becomes a variable, so that the shell never reads it as code."""
         script = ""
         for part in source.members if isinstance(source, Joined) else (source,):
-            if isinstance(part, Constant) and isinstance(part.value, str):
+            if isinstance(part, Words):
                 script += part.value
             elif part is source:
                 return self._word(source)  # the value is the whole script, so it is meant as code
             else:
                 name = f"CUBEYARD_VALUE_{len(self.variables) + 1}"
                 self.variables[name] = self._word(part)
-                script += {"": '"${%s}"', '"': "${%s}", "'": "'\"${%s}\"'"}[_open_quote(script)] % name
+                try:
+                    script += spelled(name, script, is_integer=part.type == "int")
+                except UnsafePlaceError as error:
+                    here().report(f"The script has a value in {error}.", "Pass it in env=, or after the script as $0.")
         return script
-
-
-def _script_position(words: list[Source]) -> int | None:
-    texts = [each.value if isinstance(each, Constant) and isinstance(each.value, str) else "" for each in words]
-    if texts and texts[0].rpartition("/")[2] in _SHELLS:
-        return next((at + 1 for at, text in enumerate(texts) if at and _SCRIPT_FLAG.fullmatch(text)), None)
-    return None
-
-
-def _open_quote(script: str) -> str:
-    return next((match[1] for match in _QUOTING.finditer(script) if match[1]), "")

@@ -7,7 +7,7 @@ from typing import Any
 from cubeyard.dsl.functions import FunctionWork
 from cubeyard.dsl.launching import DEFAULT_IMAGE, REPORTS, launch_command
 from cubeyard.dsl.mistakes import place_of
-from cubeyard.dsl.pipelines import parameter_text
+from cubeyard.dsl.parameters import parameter_text
 from cubeyard.dsl.runtime.launcher import MismatchError
 from cubeyard.dsl.signatures import NO_DEFAULT, Input
 from cubeyard.dsl.value_types import FILES, Type, kubeflow_name, without_none

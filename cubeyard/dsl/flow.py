@@ -17,8 +17,13 @@ _OPERATORS = {"and": "&", "or": "|"}
 class _With:
     _block: Block
 
+    def __init__(self) -> None:
+        what = f"dsl.{type(self).__name__}"
+        trace_for(what).unopened[self] = (here(), what)
+
     def _open(self, block: Block) -> None:
         trace = trace_for(f"dsl.{type(self).__name__}")
+        trace.unopened.pop(self, None)
         self._outer, self._block, trace.block = trace.block, block, block
 
     def __exit__(self, error_type: type[BaseException] | None, *rest: object) -> None:
@@ -29,6 +34,7 @@ class _With:
 
 class _Branching(_With):
     def __init__(self, test: Test | None, name: str | None, *, follows: bool) -> None:
+        super().__init__()
         self._test, self._title, self._follows = test, name, follows
 
     def __enter__(self) -> None:
@@ -61,6 +67,9 @@ class Condition(_Branching):
         super().__init__(test_of(test), name, follows=False)
 
 
+If = Condition
+
+
 class Elif(_Branching):
     def __init__(self, test: Value | bool, name: str | None = None) -> None:
         super().__init__(test_of(test), name, follows=True)
@@ -75,6 +84,7 @@ class ParallelFor(_With):
     """Runs its tasks for each item of a list, for at most `parallelism` items at a time."""
 
     def __init__(self, items: Any, parallelism: int | None = None, *, name: str | None = None) -> None:
+        super().__init__()
         self._items = text_of(source_of(list(items) if isinstance(items, range) else items))
         self._parallelism, self._title = checked_parallelism(parallelism), name or ""
         if not may_fit(self._items.type, ("list", "any")):
@@ -94,6 +104,7 @@ class ExitHandler(_With):
     def __init__(self, task: Task, name: str | None = None) -> None:
         if not isinstance(task, Task):
             here().refuse("dsl.ExitHandler takes a task.", "Call it, as in dsl.ExitHandler(clean_up()).")
+        super().__init__()
         self._exit, self._title = task._step, name or ""
 
     def __enter__(self) -> None:
@@ -102,7 +113,7 @@ class ExitHandler(_With):
             here().refuse(f"The exit task {self._exit.name} belongs to another block.", "Call it in this `with` line.")
         guard = parent.add(Guard(name="exit-handler", title=self._title))
         body = guard.add(Block(name="guarded"))
-        guard.add(Block(name="on-exit")).add(self._exit)
+        guard.add(Block(name="on-exit", defaults={"cache": False})).add(self._exit)
         self._open(body)
 
 

@@ -13,6 +13,7 @@ from cubeyard.dsl.mistakes import collecting, here, is_own_file
 from cubeyard.dsl.options import Options, checked
 from cubeyard.dsl.shipping import Shipment, ship
 from cubeyard.dsl.signatures import Signature, bind, read_signature, typed_arguments
+from cubeyard.dsl.snapshots import Included, Snapshot
 from cubeyard.dsl.tree import Declared, Leaf, Work, is_tracing, trace_for
 
 Arguments = ParamSpec("Arguments")
@@ -39,7 +40,8 @@ class TaskFunction(Generic[Arguments, Result]):
         functools.update_wrapper(self, function)
         self.function: Callable[Arguments, Result] = function
         """The function itself, with its own types."""
-        self._include, self._options, self._names = tuple(include), checked(options), callers_names()
+        self._options, self._names = checked(options), callers_names()
+        self._snapshot, self._include = Snapshot.of(function.__code__.co_filename), _included(include)
 
     def __call__(self, *args: Any, **kwargs: Any) -> Task | Any:
         if not is_tracing():
@@ -59,7 +61,7 @@ class TaskFunction(Generic[Arguments, Result]):
 
     def _work(self) -> FunctionWork:
         signature = read_signature(self.function, self._names)
-        return FunctionWork(signature, ship(self.function, self._include, signature.result_class))
+        return FunctionWork(signature, ship(self.function, self._snapshot, self._include, signature.result_class))
 
     def _leaf(self, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Leaf:
         works, title = trace_for("A task").works, self.function.__name__
@@ -73,6 +75,17 @@ class TaskFunction(Generic[Arguments, Result]):
         declared = {name: Declared(kind) for name, kind in signature.results.items()}
         declared |= dict.fromkeys(signature.files, Declared("file"))
         return Leaf(name=title, work=work, arguments=typed_arguments(title, signature.inputs, given), declared=declared)
+
+
+def _included(listed: object) -> list[Included]:
+    if not isinstance(listed, list | tuple):
+        here().refuse("include= takes a list of functions and classes.")
+    found = []
+    for each in listed:
+        if (included := Included.of(each)) is None:
+            here().refuse(f"include= lists {each!r:.80}, whose source cannot be found.", "List functions and classes.")
+        found.append(included)
+    return found
 
 
 def callers_names() -> dict[str, Any]:

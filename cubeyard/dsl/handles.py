@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Collection, Iterator, Mapping
 from types import MappingProxyType
-from typing import Any, NoReturn, Self, Unpack
+from typing import TYPE_CHECKING, Any, NoReturn, Self, Unpack
 
 from cubeyard.dsl.mistakes import here, suggest
 from cubeyard.dsl.options import Options, checked, merged, sources_in
 from cubeyard.dsl.sources import UNKNOWN, Source
 from cubeyard.dsl.tree import Block, Leaf, Step, check_reachable, trace_for
+from cubeyard.dsl.value_types import fields_of
 from cubeyard.dsl.values import Value
 
 
@@ -20,6 +21,8 @@ class Outputs(Mapping[str, Any]):
             return Value(self._find(name))
         if spelled := [each for each in self._names if python_name(each) == name]:
             return Value(self._find(spelled[0]))
+        if "output" in self._names and name in [key for key, _, _ in fields_of(self._find("output").type)]:
+            return self["output"][name]
         others = f"It has {', '.join(map(repr, self._names)) or 'none'}."
         here().report(f"{self._owner} has no output {name!r}.", suggest(name, self._names, others))
         return Value(UNKNOWN)
@@ -37,8 +40,11 @@ class Outputs(Mapping[str, Any]):
 class Task:
     """A call of a task, or of a pipeline inside another."""
 
+    _step: Step
+    _returned: Mapping[str, Source]
+
     def __init__(self, step: Step, returned: Mapping[str, Source] = MappingProxyType({})) -> None:
-        self._step, self._returned = step, returned
+        vars(self).update(_step=step, _returned=returned)
 
     @property
     def name(self) -> str:
@@ -92,6 +98,14 @@ class Task:
         elif isinstance(step, Block):
             step.defaults = merged(step.defaults, given)
         return self
+
+    if not TYPE_CHECKING:
+
+        def __setattr__(self, name: str, value: object) -> None:
+            here().report(f"Assigning to a task's {name} has no effect.", f"Write .set({name}=...).")
+
+        def __getattr__(self, name: str) -> NoReturn:
+            raise AttributeError(f"A task has no attribute {name!r}. Options go into .set(...), as in .set(retries=2)")
 
     def _is_no_value(self, *others: object) -> NoReturn:
         fix = "Use its .output, which can be passed to a task or tested with `with dsl.Condition(...):`."

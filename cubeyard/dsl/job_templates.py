@@ -5,7 +5,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cache, partial
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from cubeyard.dsl.builtin import read_specs
 from cubeyard.dsl.components.model import Concat, Container, If, Reference, Word
@@ -36,22 +36,24 @@ class ApprovalWork(Work):
 
 
 def job_template(
-    name: str, *, version: int | None = None, scope: Scope | None = None, client: "Client | None" = None
+    name: str, *, version: int | None = None, scope: Scope = "builtin", client: "Client | None" = None
 ) -> Component:
     """One of the platform's job templates. The built-in ones need no server. Without `version` it is the newest."""
-    versions = _builtin().get(name, {}) if scope in (None, "builtin") else {}
+    if scope not in get_args(Scope):
+        here().refuse(f"The scope must be one of {', '.join(get_args(Scope))}, but is {scope!r}.")
+    versions = _builtin().get(name, {}) if scope == "builtin" else {}
     if scope == "builtin" and not versions:
         here().refuse(
             f"There is no built-in job template {name!r}.",
-            suggest(name, _builtin(), f"There are: {', '.join(_builtin())}."),
+            suggest(name, _builtin(), "For one of your own, add scope='project' or scope='shared'."),
         )
     if versions:
-        scope, version = "builtin", version or max(versions)
+        version = version or max(versions)
         if (spec := versions.get(version)) is None:
             here().refuse(f"The job template {name} has no version {version}.", f"Its newest is {max(versions)}.")
     else:
         found = _ask(name, scope, version, client)
-        scope, version, spec = found["scope"], found["version"], found["spec"]
+        version, spec = found["version"], found["spec"]
     sockets = [*map(_argument, spec.get("arguments", ())), *map(_input, spec.get("inputs", ()))]
     add = partial(_add, spec, {JOB_TEMPLATE_ANNOTATION: f"{scope}/{name}@{version}"})
     return Component(name, spec.get("description", ""), sockets, add)
@@ -65,7 +67,7 @@ def _builtin() -> dict[str, dict[int, dict[str, Any]]]:
     return found
 
 
-def _ask(name: str, scope: Scope | None, version: int | None, client: "Client | None") -> Mapping[str, Any]:
+def _ask(name: str, scope: Scope, version: int | None, client: "Client | None") -> Mapping[str, Any]:
     from cubeyard.client import Client, CubeyardError
 
     try:
@@ -73,7 +75,7 @@ def _ask(name: str, scope: Scope | None, version: int | None, client: "Client | 
             return find(name, scope=scope, version=version)
         return (client or Client()).job_template_spec(name, scope=scope, version=version)
     except (CubeyardError, LookupError) as error:
-        here().refuse(f"The job template {name!r} was not found: {error}", suggest(name, _builtin(), ""))
+        here().refuse(f"The job template {name!r} was not found: {error}")
 
 
 def _is_true(value: object) -> bool:

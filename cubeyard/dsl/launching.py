@@ -38,7 +38,7 @@ def launch_command(
         "defaults": {},
         "paths": [],
         **arguments,
-        "named": signature.result_class is not None,
+        "named": hasattr(signature.result_class, "_fields"),
         "results": signature.results,
     }
     if alone:

@@ -1,5 +1,6 @@
 """Finds the pipeline in a Python file."""
 
+import importlib
 import linecache
 import os
 import sys
@@ -12,6 +13,9 @@ from cubeyard.dsl.mistakes import PipelineError, Place, shown_path, suggest
 from cubeyard.dsl.names import PYTHON_FILE
 from cubeyard.dsl.pipelines import Pipeline
 from cubeyard.workflow.problems import InvalidDocumentError, Problem
+
+_neighbours: list[str] = []
+"""The modules that the last file imported from its folder. The next one may have others of these names."""
 
 
 def load_pipeline(path: str | os.PathLike[str]) -> Pipeline:
@@ -71,6 +75,12 @@ def _parts(path: str | os.PathLike[str]) -> tuple[str, str | None]:
     return (os.path.abspath(match[1]), match[2]) if match else (os.path.abspath(path), None)
 
 
+def _lies_at(module: ModuleType, top: str) -> bool:
+    """Whether it is that file, or in that package. Cubeyard's own checkout may be the folder."""
+    file = vars(module).get("__file__") or next(iter(vars(module).get("__path__", ())), "") + os.sep
+    return file.startswith((f"{top}.py", top + os.sep)) and os.path.basename(top) not in ("cubeyard", "myapp")
+
+
 def _run(file: str) -> ModuleType:
     try:
         with open(file, "rb") as stream:
@@ -82,5 +92,13 @@ def _run(file: str) -> ModuleType:
     linecache.cache.pop(file, None)
     module = sys.modules["cubeyard_pipeline_file"] = ModuleType("cubeyard_pipeline_file")
     module.__file__ = file
-    exec(compile(data, file, "exec", dont_inherit=True), vars(module))
+    while _neighbours:
+        sys.modules.pop(_neighbours.pop(), None)
+    importlib.invalidate_caches()
+    before, folder = set(sys.modules), os.path.dirname(file)
+    try:
+        exec(compile(data, file, "exec", dont_inherit=True), vars(module))
+    finally:
+        tops = {name: os.path.join(folder, name.partition(".")[0]) for name in sys.modules.keys() - before}
+        _neighbours.extend(name for name, top in tops.items() if _lies_at(sys.modules[name], top))
     return module

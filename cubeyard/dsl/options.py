@@ -6,9 +6,10 @@ from dataclasses import KW_ONLY, dataclass
 from datetime import timedelta
 from typing import Any, Literal, TypedDict
 
+from cubeyard.dsl.mentions import has_mention
 from cubeyard.dsl.mistakes import here, suggest
 from cubeyard.dsl.sources import Source
-from cubeyard.dsl.values import Value, has_mention, source_of, text_of
+from cubeyard.dsl.values import Value, source_of, text_of
 from cubeyard.workflow.models import ContainerPort, EnvVarSource, Lifecycle, Probe, Toleration
 from cubeyard.workflow.quantities import parse_quantity
 
@@ -58,11 +59,13 @@ class Options(TypedDict, total=False):
 
 
 _MERGED = ("env", "mounts", "labels", "annotations", "node_selector")
+_LABEL = re.compile(r"(?:[A-Za-z0-9](?:[-\w.]{0,61}[A-Za-z0-9])?)?", re.ASCII)
+_LABEL_NAME = re.compile(rf"(?:[-a-z0-9.]{{1,253}}/)?(?=.){_LABEL.pattern}", re.ASCII)
 _VARIABLE = re.compile(r"[-._a-zA-Z][-._a-zA-Z0-9]*")
 
 
 def _is_text(value: object) -> bool:
-    return isinstance(value, str) and bool(value.strip()) and not has_mention(value)
+    return isinstance(value, str) and not has_mention(value) and bool(value.strip())
 
 
 def _is_count(value: object) -> bool:
@@ -101,7 +104,14 @@ _TEXT = (_is_text, "a string that is known now")
 _DURATION = (is_duration, "a number of seconds above 0, or a timedelta")
 _CORES = (is_quantity, "a number of cores, such as 2 or '500m'")
 _SIZE = (_is_size, "a size of at least 1Mi, such as '512Mi' or '4Gi'")
-_TEXTS = (_mapping_of(bool, lambda each: each == "" or _is_text(each)), "a dict of strings that are known now")
+_TEXTS = (
+    _mapping_of(_LABEL_NAME.fullmatch, lambda each: each == "" or _is_text(each)),
+    "a dict from Kubernetes' names to strings that are known now",
+)
+_LABELS = (
+    _mapping_of(_LABEL_NAME.fullmatch, lambda each: isinstance(each, str) and bool(_LABEL.fullmatch(each))),
+    "a dict of Kubernetes' labels, which have up to 63 of A-Z, a-z, 0-9, and - _ . between them",
+)
 _KUBERNETES = (lambda value: isinstance(value, dict), "a dict with Kubernetes' fields")
 _RULES: dict[str, tuple[Callable[[Any], bool], str]] = {
     **dict.fromkeys(("name", "accelerator", "accelerator_model"), _TEXT),
@@ -109,7 +119,8 @@ _RULES: dict[str, tuple[Callable[[Any], bool], str]] = {
     **dict.fromkeys(("retries", "retry_backoff"), (_is_count, "a whole number, 0 or more")),
     **dict.fromkeys(("cpu", "cpu_limit"), _CORES),
     **dict.fromkeys(("memory", "memory_request", "accelerator_memory"), _SIZE),
-    **dict.fromkeys(("labels", "annotations", "node_selector"), _TEXTS),
+    **dict.fromkeys(("labels", "node_selector"), _LABELS),
+    "annotations": _TEXTS,
     **dict.fromkeys(("startup_probe", "liveness_probe", "readiness_probe", "lifecycle"), _KUBERNETES),
     "image": (lambda value: isinstance(value, Value) or (isinstance(value, str) and bool(value)), "an image's name"),
     "packages": (list_of(_is_text), "a list of requirements, such as ['pandas==2.2.3']"),

@@ -1,10 +1,10 @@
 """`@dsl.pipeline`"""
 
+import ast
 import functools
 import inspect
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import timedelta
-from pathlib import PurePath
 from typing import Any, TypedDict, Unpack, overload
 
 from cubeyard.dsl.flow import checked_parallelism
@@ -12,11 +12,13 @@ from cubeyard.dsl.functions import callers_names
 from cubeyard.dsl.handles import Task
 from cubeyard.dsl.mistakes import Place, collecting, here, place_of, suggest
 from cubeyard.dsl.options import Options, checked, list_of, merged
-from cubeyard.dsl.runtime.launcher import MismatchError, conform, encode_line, is_text, parse
+from cubeyard.dsl.parameters import parameter_text, travelling
+from cubeyard.dsl.runtime.launcher import MismatchError, describe, parse
 from cubeyard.dsl.signatures import Input, bind, read_signature, typed_arguments
+from cubeyard.dsl.snapshots import Snapshot
 from cubeyard.dsl.sources import Constant, Source
 from cubeyard.dsl.tree import Block, check_reachable, is_tracing, trace_for
-from cubeyard.dsl.value_types import Type, without_none
+from cubeyard.dsl.value_types import head, may_fit, mentions_files
 from cubeyard.dsl.values import Value, source_of
 
 
@@ -47,6 +49,7 @@ class Pipeline:
         self.name: str = options.get("name") or function.__name__
         self.description: str = options.get("description") or inspect.getdoc(function) or ""
         self._place, self._names = place_of(inspect.unwrap(function).__code__), callers_names()
+        self._snapshot = Snapshot.of(self._place.file)
         with collecting():
             self._options = _checked(options)
 
@@ -108,13 +111,12 @@ class Pipeline:
         trace = trace_for("A pipeline")
         if self in trace.pipelines:
             here().refuse(f"The pipeline {self.name} calls itself.", "Use dsl.ParallelFor, or loop inside a task.")
+        signature = read_signature(self.function, self._names, is_pipeline=True)
+        self._refuse_identity_tests(set(arguments))
         outer, trace.block = trace.block, block
         trace.pipelines.append(self)
         try:
-            given = {
-                name: source.value if isinstance(source, Constant) else Value(source)
-                for name, source in arguments.items()
-            }
+            given = {each.name: _stand_in(arguments[each.name], each) for each in signature.inputs}
             parameters = inspect.signature(self.function).parameters.values()
             first = [given.pop(each.name) for each in parameters if each.kind is each.POSITIONAL_ONLY]
             returned = {name: source_of(each) for name, each in _named(self.function(*first, **given)).items()}
@@ -125,20 +127,36 @@ class Pipeline:
             self._place.report(f"The pipeline {self.name} has no tasks.", "Call a function that has @dsl.task in it.")
         for source in returned.values():
             check_reachable(source, block, self._place)
+        wanted, result = signature.results.get("output", "any"), returned.get("output")
+        if result and len(returned) == 1 and head(wanted) != "dict" and not may_fit(result.type, wanted):
+            self._place.report(
+                f"{self.name} is declared to return {describe(wanted)}, but gives {describe(result.type)}."
+            )
         return returned
 
+    def _refuse_identity_tests(self, parameters: set[str]) -> None:
+        """`is` cannot be overloaded, so it would take the same branch in every run."""
+        definition = self._snapshot.definition(inspect.unwrap(self.function).__code__)
+        nodes = list(_own_nodes(definition)) if definition else []
+        parameters -= {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
+        for node in (each for each in nodes if isinstance(each, ast.Compare)):
+            if isinstance(node.ops[0], ast.Is | ast.IsNot) and (name := getattr(node.left, "id", "")) in parameters:
+                message = f"`is` cannot test {name}, which is not known until the pipeline runs."
+                Place(self._place.file, node.lineno).refuse(message, f"Use `with dsl.Condition({name} == None):`.")
 
-def travelling(kind: Type) -> Type:
-    """The type of the run's parameter for an argument of this type. That of a file is its path."""
-    return kind if without_none(kind) != "file" else "str" if kind == "file" else ("union", "str", "none")
+
+def _own_nodes(function: ast.AST) -> Iterator[ast.AST]:
+    for node in ast.iter_child_nodes(function):
+        if not isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda):
+            yield node
+            yield from _own_nodes(node)
 
 
-def parameter_text(value: object, kind: Type, what: str) -> str:
-    kind = travelling(kind)
-    value = conform(str(value) if isinstance(value, PurePath) and is_text(kind) else value, kind, what)
-    if value is None and kind != "any":
-        return ""
-    return value if isinstance(value, str) and is_text(kind) else encode_line(value)
+def _stand_in(source: Source, wanted: Input) -> object:
+    """Also for a constant, so that a pipeline means the same whether it is nested or not."""
+    if isinstance(source, Constant) and mentions_files(wanted.type):
+        return source.value
+    return Value(Constant(wanted.type, None) if source.type == "none" else source)
 
 
 def _named(returned: Any) -> Mapping[str, Any]:

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from typing import Any, Literal, Unpack, get_args
 
 from cubeyard.dsl.handles import Task, add_leaf
+from cubeyard.dsl.mentions import has_mention
 from cubeyard.dsl.mistakes import here
 from cubeyard.dsl.names import slug
 from cubeyard.dsl.options import Options, is_quantity
 from cubeyard.dsl.sources import Source
 from cubeyard.dsl.tree import Declared, Leaf, Work, trace_for
-from cubeyard.dsl.values import Value, has_mention, source_of, text_of
+from cubeyard.dsl.values import Value, source_of, text_of
 from cubeyard.workflow.problems import InvalidDocumentError
 
 Action = Literal["create", "apply", "get", "patch", "replace", "delete"]

@@ -6,14 +6,15 @@ import inspect
 import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from types import CodeType
 from typing import Any
 
 from cubeyard.dsl.mistakes import PipelineError, Place, is_own_file, place_of, shown_path
-from cubeyard.dsl.visibility import HELPERS, Global, file_lines
+from cubeyard.dsl.snapshots import Included, Snapshot
+from cubeyard.dsl.visibility import HELPERS, Global
 
 _POSTPONED_ANNOTATIONS = __import__("__future__").annotations.compiler_flag
-_Definition = ast.FunctionDef | ast.AsyncFunctionDef
 
 
 @dataclass
@@ -28,61 +29,62 @@ class Shipment:
     """It uses the helpers that log metrics and visualisations."""
 
 
-def ship(function: Callable[..., Any], include: Sequence[Any], result_class: Any) -> Shipment:
+def ship(function: Callable[..., Any], snapshot: Snapshot, include: Sequence[Included], result_class: Any) -> Shipment:
     code: CodeType = function.__code__
     flags = code.co_flags & _POSTPONED_ANNOTATIONS
     shipment = Shipment(code.co_name, inspect.iscoroutinefunction(function), flags, {"imports": ""})
-    parts = [(each, *_whole_definition(each, place_of(code))) for each in include]
-    parts.append((function, *_bare_definition(code)))
-    defined = {getattr(each, "__name__", "") for each in include} | {code.co_name}
+    parts = [*include, Included(function, *_bare_definition(code, snapshot), snapshot)]
+    meanings = _Meanings()
+    for part in parts:
+        meanings.is_new(part.owner.__name__, part.owner, part.place)
     statements: dict[str, None] = {}
-    for number, (owner, place, source) in enumerate(parts):
-        name = "function" if owner is function else f"included-{number + 1}"
-        shipment.sources[name] = source
-        shipment.origins[name] = (
-            "cubeyard" if is_own_file(place.file) else os.path.basename(shown_path(place.file)),
-            place.line,
-        )
-        compiled = compile("\n" * (place.line - 1) + source, place.file, "exec", flags, dont_inherit=True)
+    for number, part in enumerate(parts, 1):
+        name, (file, line) = "function" if part.owner is function else f"included-{number}", part.place
+        shipment.sources[name] = part.source
+        shipment.origins[name] = ("cubeyard" if is_own_file(file) else os.path.basename(shown_path(file)), line)
+        compiled = compile("\n" * (line - 1) + part.source, file, "exec", flags, dont_inherit=True)
         shipment.reports |= any(_imports_cubeyard(each) for each in _nested(compiled))
-        for wanted, line in _globals_read(compiled, defined):
-            needed = Global(wanted, owner, Place(place.file, line))
-            statements |= dict.fromkeys(needed.statements(result_class))
+        for (wanted, attribute), line in _globals_read(compiled).items():
+            needed = Global(wanted, part, Place(file, line))
+            needed.check_attribute(attribute)
+            if meanings.is_new(wanted, needed.value, needed.place):
+                statements |= dict.fromkeys(needed.statements(result_class))
     shipment.reports |= any(HELPERS in each for each in statements)
     shipment.sources["imports"] = "\n".join(statements)
     shipment.sources = {name: source for name, source in shipment.sources.items() if source}
     return shipment
 
 
-def _bare_definition(code: CodeType) -> tuple[Place, str]:
+class _Meanings:
+    """All that goes into a task shares one module, whichever files it comes from."""
+
+    def __init__(self) -> None:
+        self._known: dict[str, tuple[object, Place]] = {}
+
+    def is_new(self, name: str, value: object, place: Place) -> bool:
+        if name not in self._known:
+            self._known[name] = (value, place)
+            return True
+        known, (file, line) = self._known[name]
+        if known is not value and known is not getattr(value, "__wrapped__", value):
+            message = f"In one task, {name!r} means one thing here and another at {shown_path(file)}:{line}."
+            place.report(message, "Rename one of them, or import it inside its function.")
+        return False
+
+
+def _bare_definition(code: CodeType, snapshot: Snapshot) -> tuple[Place, str]:
     """Without decorators, annotations and defaults, which may name what the task lacks. The body keeps its lines."""
-    lines, tree = file_lines(code.co_filename)
-    for node in ast.walk(tree):
-        if not isinstance(node, _Definition) or node.name != code.co_name:
-            continue
-        if code.co_firstlineno != min(each.lineno for each in (node, *node.decorator_list)):
-            continue
+    if node := snapshot.definition(code):
         names = ", ".join(code.co_varnames[: code.co_argcount + code.co_kwonlyargcount])
         header = f"{'async ' * isinstance(node, ast.AsyncFunctionDef)}def {node.name}({names}):"
         first = node.body[0]
         start = min(each.lineno for each in (first, *getattr(first, "decorator_list", ())))
-        body = lines[start - 1 : node.end_lineno]
+        body = snapshot.lines[start - 1 : node.end_lineno]
         if start == first.lineno and body[0].encode()[: first.col_offset].strip():  # it is on the header's line
             body[0] = " " + body[0].encode()[first.col_offset :].decode()
         return Place(code.co_filename, node.lineno), header + "\n" * (start - node.lineno) + "".join(body)
     message = f"The source of {code.co_name} cannot be found."
     raise PipelineError([place_of(code).problem(message, "Define it with def, in a file or a notebook.")])
-
-
-def _whole_definition(included: Any, task: Place) -> tuple[Place, str]:
-    try:
-        if not (inspect.isfunction(included) or inspect.isclass(included)) or included.__name__ == "<lambda>":
-            raise TypeError
-        lines, line = inspect.getsourcelines(included)
-    except (OSError, TypeError):
-        task.refuse(f"include= lists {included!r:.80}, whose source cannot be found.", "List functions and classes.")
-    file, is_nested = inspect.getfile(inspect.unwrap(included)), lines[0][0].isspace()
-    return Place(file, line - is_nested), "if True:\n" * is_nested + "".join(lines)
 
 
 def _nested(code: CodeType) -> Iterator[CodeType]:
@@ -102,15 +104,17 @@ def _imports_cubeyard(code: CodeType) -> bool:
     return False
 
 
-def _globals_read(code: CodeType, defined: set[str]) -> Iterator[tuple[str, int]]:
-    """Each name once, with the first line that reads it."""
+def _globals_read(code: CodeType) -> dict[tuple[str, str], int]:
+    """The first line of each name, and of each attribute that is taken from it."""
     blocks = [list(dis.get_instructions(each)) for each in _nested(code)]
-    seen = defined | {"__name__", "__annotations__"}
+    assigned = {each.argval for block in blocks for each in block if each.opname == "STORE_GLOBAL"}
+    found: dict[tuple[str, str], int] = {}
     for block in blocks:
-        own = {each.argval for each in block if each.opname == "STORE_NAME"}
-        for each in block:
-            if each.opname == "STORE_GLOBAL":
-                seen.add(each.argval)
-            elif each.opname in ("LOAD_GLOBAL", "LOAD_NAME") and each.argval not in seen | own:
-                seen.add(each.argval)
-                yield each.argval, (each.positions and each.positions.lineno) or code.co_firstlineno
+        own = {"__name__", "__annotations__", *(each.argval for each in block if each.opname == "STORE_NAME")}
+        for each, following in pairwise(block):
+            if each.opname in ("LOAD_GLOBAL", "LOAD_NAME") and each.argval not in assigned | own:
+                attribute = following.argval if following.opname in ("LOAD_ATTR", "LOAD_METHOD") else ""
+                found.setdefault(
+                    (each.argval, attribute), (each.positions and each.positions.lineno) or code.co_firstlineno
+                )
+    return found

@@ -3,6 +3,7 @@
 import inspect
 import typing
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -41,7 +42,7 @@ class Signature:
     """The names of its OutputPath arguments."""
     results: dict[str, Type] = field(default_factory=dict)
     result_class: Any = None
-    """The NamedTuple or TypedDict, if it has named results."""
+    """The NamedTuple or TypedDict that it returns."""
 
 
 def read_signature(function: Callable[..., Any], names: Mapping[str, Any], *, is_pipeline: bool = False) -> Signature:
@@ -72,6 +73,8 @@ def read_signature(function: Callable[..., Any], names: Mapping[str, Any], *, is
             place.refuse(f"{what} has a type that cannot be passed.", "An InputPath may stand alone, or in a list.")
         inputs.append(Input(name, kind, default, parameter.kind is parameter.KEYWORD_ONLY))
     if is_pipeline:
+        with suppress(UnsupportedTypeError, KeyError):
+            return Signature(tuple(inputs), results={"output": type_of_hint(hints["return"])})
         return Signature(tuple(inputs))
     results, result_class = _results(hints.get("return", type(None)), names, title, place)
     for name in results.keys() & set(files):
@@ -80,9 +83,9 @@ def read_signature(function: Callable[..., Any], names: Mapping[str, Any], *, is
 
 
 def _results(hint: Any, names: Mapping[str, Any], title: str, place: Place) -> tuple[dict[str, Type], Any]:
-    if is_named := typing.is_typeddict(hint) or (isinstance(hint, type) and hasattr(hint, "_fields")):
+    if is_named := isinstance(hint, type) and hasattr(hint, "_fields"):
         annotated = typing.get_type_hints(hint, localns=dict(names))
-        hints = {name: annotated.get(name, Any) for name in getattr(hint, "_fields", annotated)}
+        hints = {name: annotated.get(name, Any) for name in hint._fields}
     elif (typing.get_origin(hint) or hint) is tuple:
         place.refuse(f"The results of {title} have no names.", "Return a NamedTuple or a TypedDict.")
     else:
@@ -90,7 +93,7 @@ def _results(hint: Any, names: Mapping[str, Any], title: str, place: Place) -> t
     results = {name: _type(each, f"The result of {title}", place) for name, each in hints.items()}
     if any(map(mentions_files, results.values())):
         place.refuse(f"{title} returns a path.", "Take an argument of type dsl.OutputPath, and write to it.")
-    return results, hint if is_named else None
+    return results, hint if is_named or typing.is_typeddict(hint) else None
 
 
 def _type(hint: object, what: str, place: Place) -> Type:
@@ -132,7 +135,11 @@ def typed_arguments(title: str, inputs: Iterable[Input], given: Mapping[str, Any
 def typed(given: object, wanted: Input, title: str) -> Source:
     source = given if isinstance(given, Source) else source_of(given)
     what, kind = f"The argument {wanted.name} of {title}", without_none(wanted.type)
-    if isinstance(source, Constant) and (not mentions_files(kind) or source.value in (None, [])):
+    if (
+        isinstance(source, Constant)
+        and len(members(source.type)) == 1
+        and (not mentions_files(kind) or source.value in (None, []))
+    ):
         try:
             value = conform(source.value, wanted.type, what)
         except MismatchError as error:

@@ -34,6 +34,11 @@ class Constant(Source):
 
 
 @dataclass(frozen=True, eq=False)
+class Words(Constant):
+    """A string as it is written at this call, and not one that was passed in."""
+
+
+@dataclass(frozen=True, eq=False)
 class Unknown(Source):
     """Stands in after a mistake, and fits everywhere."""
 

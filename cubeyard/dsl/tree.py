@@ -160,6 +160,8 @@ class Trace:
     """The values that were put into strings."""
     pipelines: list[object] = field(default_factory=list)
     """Those whose functions are running."""
+    unopened: dict[object, tuple[Place, str]] = field(default_factory=dict)
+    """The blocks that were made, but not entered with `with`."""
     works: dict[object, Any] = field(default_factory=dict)
     """By task function. Each is read once for a pipeline, since the globals that it names can change between two."""
 

@@ -44,28 +44,44 @@ class UnsupportedTypeError(TypeError):
     pass
 
 
-def type_of_hint(hint: object) -> Type:
+def type_of_hint(hint: object, within: tuple[object, ...] = ()) -> Type:
+    """`within` are the TypedDicts that it is a field of."""
     origin, arguments = typing.get_origin(hint) or hint, typing.get_args(hint)
     for known, kind in _PLAIN.items():
         if hint is known or (kind in ("file", "output") and type(hint) is known):
             return kind
     if origin in (typing.Annotated, typing.Required, typing.NotRequired):
-        return type_of_hint(arguments[0])
+        return type_of_hint(arguments[0], within)
     if isinstance(hint, typing.NewType):
         return type_of_hint(hint.__supertype__)
     if type(hint).__name__ == "TypeAliasType":
         return type_of_hint(getattr(hint, "__value__"))  # noqa: B009
     if origin in (typing.Union, types.UnionType):
-        return ("union", *map(type_of_hint, arguments))
+        return ("union", *(type_of_hint(each, within) for each in arguments))
     if origin is typing.Literal and all(type(each) in (str, int, bool) for each in arguments):
         return ("literal", *arguments)
     if origin in _LISTS:
-        return ("list", type_of_hint(arguments[0]) if arguments else "any")
+        return ("list", type_of_hint(arguments[0], within) if arguments else "any")
     if origin in _DICTS and (not arguments or arguments[0] in (str, Any)):
-        return ("dict", type_of_hint(arguments[1]) if arguments else "any")
+        return ("dict", type_of_hint(arguments[1], within) if arguments else "any")
     if typing.is_typeddict(hint):
-        return ("dict", "any")
+        return ("dict", "any") if hint in within else ("dict", "any", _fields(hint, (*within, hint)))
     raise UnsupportedTypeError(hint.__name__ if isinstance(hint, type) else str(hint))
+
+
+def _fields(hint: Any, within: tuple[object, ...]) -> tuple[tuple[str, Type, bool], ...]:
+    try:
+        hints = typing.get_type_hints(hint, include_extras=True)
+    except NameError:  # it was defined in a function, and names that function's locals
+        return ()
+    optional = {name for name, each in hints.items() if typing.get_origin(each) is typing.NotRequired}
+    required = hint.__required_keys__ - optional
+    return tuple((name, type_of_hint(each, within), name in required) for name, each in hints.items())
+
+
+def fields_of(kind: Type) -> tuple[tuple[str, Type, bool], ...]:
+    """Of a TypedDict: each one's name and type, and whether it is required."""
+    return tuple(kind[2]) if isinstance(kind, tuple) and kind[0] == "dict" and len(kind) > 2 else ()
 
 
 def type_of_value(value: object) -> Type:
@@ -107,7 +123,8 @@ def inner_type(kind: Type) -> Type:
 def mentions_files(kind: Type) -> bool:
     if isinstance(kind, str):
         return kind in ("file", "output")
-    return kind[0] != "literal" and any(map(mentions_files, kind[1:]))
+    inner = kind[1:] if kind[0] == "union" else (inner_type(kind), *(each for _, each, _ in fields_of(kind)))
+    return any(map(mentions_files, inner))
 
 
 def may_fit(given: Type, wanted: Type) -> bool:

@@ -1,20 +1,25 @@
 """Stand-ins for values that exist only when the pipeline runs."""
 
-import re
 from pathlib import PurePath
 from typing import Any, NoReturn
 
 from cubeyard.dsl import sources
+from cubeyard.dsl.mentions import IN_A_TASK, NOT_YET, has_mention, mention, source_of_text
 from cubeyard.dsl.mistakes import here, suggest
 from cubeyard.dsl.runtime.launcher import MismatchError, conform, describe
 from cubeyard.dsl.sources import UNKNOWN, Constant, Source, Test
-from cubeyard.dsl.tree import is_tracing, trace_for
-from cubeyard.dsl.value_types import FILES, Type, common_type, head, inner_type, may_fit, type_of_value, without_none
-
-_MENTION = re.compile(r"⟦cubeyard-value:(\d+)⟧")
-_ALTERED_MENTION = re.compile(r"(?:⟦|\\u27e6)cubeyard.value|cubeyard.value:\d+(?:⟧|\\u27e7)", re.IGNORECASE)
-_NOT_YET = "is not known until the pipeline runs"
-_IN_A_TASK = "Pass it to a task, and do this there."
+from cubeyard.dsl.tree import is_tracing
+from cubeyard.dsl.value_types import (
+    FILES,
+    Type,
+    common_type,
+    fields_of,
+    head,
+    inner_type,
+    may_fit,
+    type_of_value,
+    without_none,
+)
 
 
 class Value:
@@ -32,18 +37,16 @@ class Value:
         if name.startswith("_"):
             raise AttributeError(name)
         if head(without_none(self._source.type)) not in ("dict", "any") or name in ("output", "outputs"):
-            here().refuse(f"This value {_NOT_YET}, so it has no attribute {name!r}.", _IN_A_TASK)
+            here().refuse(f"This value {NOT_YET}, so it has no attribute {name!r}.", IN_A_TASK)
         return self[name]
 
     def __call__(self, *args: object, **kwargs: object) -> NoReturn:
-        here().refuse(f"This value {_NOT_YET}, so its methods cannot be called.", _IN_A_TASK)
+        here().refuse(f"This value {NOT_YET}, so its methods cannot be called.", IN_A_TASK)
 
     def __format__(self, specification: str) -> str:
         if specification:
-            here().report(f"This value {_NOT_YET}, so it cannot be formatted as {specification!r}.", _IN_A_TASK)
-        mentions = trace_for("A task's output").mentions
-        mentions.append(self._source)
-        return f"⟦cubeyard-value:{len(mentions) - 1}⟧"
+            here().report(f"This value {NOT_YET}, so it cannot be formatted as {specification!r}.", IN_A_TASK)
+        return mention(self._source)
 
     def __repr__(self) -> str:
         return format(self) if is_tracing() else f"<a value of type {describe(self._source.type)}>"
@@ -58,7 +61,7 @@ class Value:
         return isinstance(other, str | Value) and {head(self._source.type), head(source_of(other).type)} == {"str"}
 
     def _compute(self, *others: object) -> NoReturn:
-        here().refuse(f"This value {_NOT_YET}, so Python cannot compute with it here.", _IN_A_TASK)
+        here().refuse(f"This value {NOT_YET}, so Python cannot compute with it here.", IN_A_TASK)
 
     __sub__ = __rsub__ = __mul__ = __rmul__ = __truediv__ = __rtruediv__ = __floordiv__ = __rfloordiv__ = _compute
     __mod__ = __pow__ = __rpow__ = __neg__ = __abs__ = __round__ = __int__ = __float__ = __index__ = _compute
@@ -66,11 +69,11 @@ class Value:
 
     def __bool__(self) -> NoReturn:
         fix = "Use `with dsl.Condition(...):`, and & | ~ in place of `and`, `or` and `not`."
-        here().refuse(f"A Python `if` cannot test this value, which {_NOT_YET}.", fix)
+        here().refuse(f"A Python `if` cannot test this value, which {NOT_YET}.", fix)
 
     def __iter__(self) -> NoReturn:
         fix = "Use `with dsl.ParallelFor(...) as item:`, or pick from it with [0]."
-        here().refuse(f"A Python `for` cannot go through this value, which {_NOT_YET}.", fix)
+        here().refuse(f"A Python `for` cannot go through this value, which {NOT_YET}.", fix)
 
     def __eq__(self, other: object) -> Any:
         return self._compare("==", other)
@@ -102,7 +105,7 @@ class Value:
         return Value(Test("bool", (test_of(self),), "not"))
 
     def __hash__(self) -> NoReturn:
-        here().refuse(f"This value {_NOT_YET}, so it cannot be a key.", _IN_A_TASK)
+        here().refuse(f"This value {NOT_YET}, so it cannot be a key.", IN_A_TASK)
 
     def _compare(self, operator: str, other: object) -> "Value":
         sides = (text_of(self._source), text_of(source_of(other)))
@@ -110,11 +113,14 @@ class Value:
         if not (may_fit(left, right) or may_fit(right, left)):
             here().report(f"This compares {describe(left)} with {describe(right)}.", "Compare values of one type.")
         elif operator not in ("==", "!=") and {head(left), head(right)} & {"list", "dict", "bool", "none"}:
-            here().report(f"Only numbers and strings can be compared with {operator}.", _IN_A_TASK)
+            here().report(f"Only numbers and strings can be compared with {operator}.", IN_A_TASK)
         return Value(Test("bool", sides, operator))
 
 
 def test_of(given: object) -> Test:
+    if isinstance(given, bool):
+        fix = "Compare values with == and !=, also with None, and not their strings. For a constant, use Python's `if`."
+        here().report(f"This condition is {given} already, whatever the run's values are.", fix)
     source = text_of(source_of(given))
     if not may_fit(source.type, "bool"):
         here().report(f"A condition must be a bool, but this is {describe(source.type)}.", "Compare it, as in x > 0.")
@@ -126,9 +132,13 @@ def source_of(given: object) -> Source:
     if isinstance(given, Value):
         return given._source
     if isinstance(given, str):
-        return _text(given)
+        return source_of_text(given)
     if isinstance(given, PurePath):
-        return sources.Located("file", text_of(_text(str(given))))
+        path = text_of(source_of_text(str(given)))
+        if isinstance(path, Constant) and not given.is_absolute():
+            fix = "Upload the file to a workspace, and name it as /workspaces/shared/NAME."
+            here().report(f"The path {str(given)!r} is relative, but a task does not run in this folder.", fix)
+        return sources.Located("file", path)
     if isinstance(given, list | tuple):
         return _listed(tuple(map(source_of, given)))
     if isinstance(given, dict) and all(isinstance(key, str) and not has_mention(key) for key in given):
@@ -148,10 +158,6 @@ def source_of(given: object) -> Source:
 
 def constant(value: object) -> Constant:
     return Constant(type_of_value(value), value)
-
-
-def has_mention(text: str) -> bool:
-    return bool(_ALTERED_MENTION.search(text))
 
 
 def text_of(source: Source) -> Source:
@@ -190,17 +196,6 @@ def _value(source: Source) -> Any:
     return source.value
 
 
-def _text(text: str) -> Source:
-    pieces = _MENTION.split(text)
-    if any(map(has_mention, pieces[::2])):
-        here().report(f"A string was changed after a value was put into it, which {_NOT_YET}.", _IN_A_TASK)
-    if len(pieces) == 1:
-        return constant(str.__str__(text))
-    mentions = trace_for("A task's output").mentions
-    parts = (mentions[int(piece)] if index % 2 else constant(piece) for index, piece in enumerate(pieces) if piece)
-    return sources.Joined("str", tuple(parts))
-
-
 def _listed(members: tuple[Source, ...]) -> Source:
     if any(each.is_file for each in members) and not any(
         isinstance(file_of(each), sources.Written) for each in members
@@ -216,14 +211,17 @@ def _field(source: Source, key: object) -> Source:
     source = text_of(source)
     kind: Type = without_none(source.type)
     if type(key) not in (str, int) or head(kind) not in ("any", "union", "dict" if isinstance(key, str) else "list"):
-        here().refuse(f"A value of type {describe(kind)} cannot be indexed like this here.", _IN_A_TASK)
+        here().refuse(f"A value of type {describe(kind)} cannot be indexed like this here.", IN_A_TASK)
     assert isinstance(key, str | int)
     whole, path = (source.whole, (*source.path, key)) if isinstance(source, sources.Field) else (source, (key,))
     if isinstance(whole, sources.Item) and isinstance(whole.loop.items, Constant):
         return sources.Field(
             common_type(type_of_value(_at(each, path)) for each in whole.loop.items.value), whole, path
         )
-    return sources.Field(inner_type(kind), whole, path)
+    fields = {name: each for name, each, _ in fields_of(kind)}
+    if fields and key not in fields:
+        here().report(f"This dict has no key {key!r}.", suggest(key, fields, f"It has {', '.join(fields)}."))
+    return sources.Field(fields.get(str(key)) or inner_type(kind), whole, path)
 
 
 def _at(item: Any, path: tuple[str | int, ...]) -> object:

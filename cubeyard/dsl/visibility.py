@@ -3,54 +3,57 @@
 import ast
 import builtins
 import inspect
-import linecache
 import site
 import sys
 import sysconfig
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from cubeyard.dsl.mistakes import Place
+from cubeyard.dsl.runtime import reporting
+from cubeyard.dsl.snapshots import Included
 
 HELPERS = "__import__('cubeyard_reporting')"
 
 
-@lru_cache(maxsize=16)
-def _parse(text: str) -> ast.Module:
-    return ast.parse(text)
-
-
-def file_lines(file: str) -> tuple[list[str], ast.Module]:
-    lines = linecache.getlines(file)
-    try:
-        return lines, _parse("".join(lines))
-    except SyntaxError:
-        return lines, _parse("")
+_UNDEFINED = object()
 
 
 @dataclass
 class Global:
     name: str
-    reader: Any
+    part: Included
     place: Place
+
+    @property
+    def reader(self) -> Any:
+        return self.part.owner
+
+    @cached_property
+    def value(self) -> Any:
+        builtin = getattr(builtins, self.name, _UNDEFINED)
+        value = self._visible().get(self.name, builtin)
+        return builtin if builtin is not _UNDEFINED and _is_builtin_for_notebooks(self.name, value) else value
+
+    def check_attribute(self, attribute: str) -> None:
+        if self.value is sys.modules["cubeyard.dsl"] and attribute and attribute not in reporting.__all__:
+            message = f"Inside a task there is no dsl.{attribute}, only the helpers such as dsl.log_metric."
+            self.place.report(message, "Use it in the pipeline, and pass what the task needs as an argument.")
 
     def statements(self, result_class: Any) -> list[str]:
         """Those that give the name its meaning inside the task."""
-        name, visible = self.name, self._visible()
-        if name not in visible:
-            if not hasattr(builtins, name):
-                self.place.report(
-                    f"{self.reader.__name__} uses {name!r}, which is not defined.", "Import or define it."
-                )
-            return []
-        value = visible[name]
-        if hasattr(builtins, name) and _is_builtin_for_notebooks(name, value):
+        name, value = self.name, self.value
+        if value is _UNDEFINED:
+            self.place.report(f"{self.reader.__name__} uses {name!r}, which is not defined.", "Import or define it.")
+        if value is getattr(builtins, name, _UNDEFINED):
             return []
         home = value.__name__ if isinstance(value, ModuleType) else getattr(value, "__module__", None)
+        if home == "cubeyard":
+            return [HELPERS, f"{name} = __import__('cubeyard.dsl')"]
         if home == "cubeyard.dsl":
             return [f"{name} = {HELPERS}"]
         if home == "cubeyard.dsl.runtime.reporting":
@@ -88,7 +91,7 @@ class Global:
     def _imports(self, value: object) -> Iterator[str]:
         """The file's own imports of it, if they are of an installed package. A notebook's may be in another cell."""
         found = False
-        for node in ast.walk(file_lines(self.place.file)[1]):
+        for node in ast.walk(self.part.snapshot.tree):
             for alias in node.names if isinstance(node, ast.Import | ast.ImportFrom) else ():
                 if isinstance(node, ast.ImportFrom):
                     module, bound = "" if node.level else node.module or "", alias.asname or alias.name

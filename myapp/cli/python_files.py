@@ -56,11 +56,9 @@ def _job_template(project: str, name: str, *, scope: Any, version: int | None) -
     from myapp.templates import api
 
     with routes() as opened:
-        for each in (scope,) if scope else ("project", "shared"):
-            try:
-                if version is None:
-                    return opened.call(api.read_job_template, project, each, name).model_dump(mode="json")
-                return opened.call(api.read_job_template_version, project, each, name, version).model_dump(mode="json")
-            except RefusedError:
-                continue
-    raise LookupError(f"project {project!r} has none of that name{f' and version {version}' if version else ''}.")
+        try:
+            if version is None:
+                return opened.call(api.read_job_template, project, scope, name).model_dump(mode="json")
+            return opened.call(api.read_job_template_version, project, scope, name, version).model_dump(mode="json")
+        except RefusedError as error:
+            raise LookupError(error) from None

@@ -1,5 +1,6 @@
 """The variables that `{{...}}` tags and expressions read, as one tree."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -11,6 +12,7 @@ from myapp.engine.diagnosis import SetupError, excerpt
 
 MISSING: Final = object()
 """No such variable. `None` is different: the output of a skipped task, which a default may replace."""
+_OWN_WORDS = re.compile(r"sprig\.fail: (.*?) \((?:at (?:line \d+, )?column \d+ of|in) `", re.DOTALL)
 
 
 class Branch(dict[str, Any]):
@@ -54,6 +56,8 @@ class Scope:
             random = Random(f"{self.seed} {expression}")
             return parse_expression(expression).evaluate(self.variables, now=self.now, random=random)
         except ExpressionError as error:
+            if own_words := _OWN_WORDS.match(str(error)):  # they say more than the expression does
+                raise SetupError("BadExpression", own_words[1], "Check the values that it reads.") from None
             cause = f"the expression `{excerpt(expression)}` failed: {error}"
             raise SetupError("BadExpression", cause, "Correct the expression or the values that it reads.") from None
 

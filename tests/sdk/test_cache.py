@@ -86,3 +86,30 @@ def test_a_task_whose_cached_files_were_deleted_runs_again(run, shared_server, s
     shutil.rmtree(folder)
     again = run(pipeline)
     assert (again.task("write").cached, again.output) == (False, salt)
+
+
+def test_a_workspaces_file_is_hashed_after_all_that_its_reader_waits_for(run, salt):
+    @dsl.task
+    def rewrite(path: str, text: str) -> str:
+        import time
+
+        time.sleep(0.2)
+        Path(path).write_text(text)
+        return "done"
+
+    @dsl.pipeline
+    def rewritten(text: str):
+        path = f"/workspaces/shared/{salt}"
+        return read(Path(path)).set(cache=True, env={"DONE": rewrite(path, text).output}).output
+
+    assert [run(rewritten, text=text).output for text in ("one", "one", "two")] == ["one", "one", "two"]
+
+
+def test_an_exit_task_does_not_take_the_pipelines_cache(run, salt):
+    @dsl.pipeline(defaults={"cache": True})
+    def notifying():
+        with dsl.ExitHandler(stamp(salt)):
+            write(salt)
+
+    again = [run(notifying) for _ in range(2)][1]
+    assert (again.task("write").cached, again.task("stamp").cached) == (True, False)

@@ -51,7 +51,7 @@ def test_run_takes_the_files_pipeline_and_compile_prints_the_same_workflow(cli, 
     printed = cli("compile", f"{flow}:inner", check=True).stdout
     assert [each["name"] for each in yaml.safe_load(printed)["spec"]["arguments"]["parameters"]] == ["text", "times"]
     (tmp_path / "flow.yaml").write_text(printed)
-    assert _result(cli("run", "flow.yaml", "-p", "text=no", "-p", "times=3", "--json")) == "nonono"
+    assert 'output = "nonono"' in cli("run", "flow.yaml", "-p", "text=no", "-p", "times=3", check=True).stderr
 
 
 def test_bad_parameters_and_mistakes_are_refused_before_anything_runs(cli, flow, tmp_path):
@@ -71,7 +71,7 @@ def test_an_uploaded_file_has_a_typed_form_and_may_use_the_projects_templates(sh
     spec = {"name": "sdk-true", "image": "busybox", "command": ["true"]}
     client.request("POST", "/projects/default/job-templates", body={"spec": spec})
     (tmp_path / flow).write_text(
-        _FLOW.replace("    return inner", "    dsl.job_template('sdk-true')()\n    return inner")
+        _FLOW.replace("    return inner", "    dsl.job_template('sdk-true', scope='project')()\n    return inner")
     )
     saved = json.loads(
         shared_server.cli("pipeline", "upload", "sdk-file", tmp_path / flow, "--json", check=True).stdout

@@ -160,7 +160,7 @@ def test_job_templates_are_functions(run, client):
         "POST", "/projects/default/job-templates", body={"spec": spec | {"environment": {"KEY": {"inputValue": "key"}}}}
     )
     client.request("PUT", "/projects/default/secrets/SDK_KEY", body={"value": "eight ch"})
-    greet, shell = dsl.job_template("sdk-greet", client=client), dsl.job_template("shell", version=1)
+    greet, shell = dsl.job_template("sdk-greet", scope="project", client=client), dsl.job_template("shell", version=1)
 
     @dsl.pipeline
     def templated():
@@ -172,4 +172,4 @@ def test_job_templates_are_functions(run, client):
     eventually(lambda: [task for task in started.tasks() if task.name == "manual-approval"])
     assert started.resume().wait(progress=False).output == "$$ you 8"
     with pytest.raises(dsl.PipelineError, match="'sdk-great' was not found"):
-        dsl.job_template("sdk-great", client=client)
+        dsl.job_template("sdk-great", scope="project", client=client)

@@ -34,7 +34,7 @@ def test_after_orders_tasks_also_across_blocks(run):
         first = span()
         with dsl.ParallelFor([1, 2]):
             middle = span().after(first)
-        with dsl.Condition(False):
+        with dsl.Condition(first.output[0] < 0):
             never = span()
         return [first.output, dsl.Collected(middle.output), span().after(middle, never).output]
 

@@ -1,5 +1,6 @@
 """What goes into a task with its function."""
 
+import importlib
 import os.path
 import subprocess
 import sys
@@ -9,6 +10,7 @@ from math import pi as half_turn
 
 import pytest
 
+import cubeyard
 from cubeyard import Client, dsl
 from cubeyard.dsl import log_metric
 from tests.compute.wheels import build_wheel
@@ -46,7 +48,7 @@ def test_helpers_log_metrics_and_visualisations(run, client):
     def train() -> None:
         for step in range(3):
             log_metric("loss", 1 / (step + 1), step=step)
-        dsl.log_markdown("# Done")
+        cubeyard.dsl.log_markdown("# Done")
 
     @dsl.task
     def evaluate() -> None:
@@ -58,6 +60,40 @@ def test_helpers_log_metrics_and_visualisations(run, client):
     assert ended.metric_series("loss") == {0: 1, 1: 0.5, 2: 1 / 3}
     assert ended.metric("accuracy") == 0.9
     assert "# Done" in str(client.request("GET", f"/runs/{ended.id}/visualizations"))
+
+
+def test_included_functions_can_be_called_in_spawned_processes(run):
+    @dsl.task(include=[Box, doubled])
+    def spread() -> list[int]:
+        import multiprocessing
+
+        with multiprocessing.get_context("spawn").Pool(1) as pool:
+            return [box.size for box in pool.map_async(doubled, [Box(1), Box(2)]).get(60)]
+
+    assert run(dsl.pipeline(lambda: spread().output)).output == [2, 4]
+
+
+_STEP = "from cubeyard import dsl\n@dsl.task\ndef step() -> int:\n    return {}\n"
+
+
+def test_the_code_that_runs_is_that_which_was_imported(run, tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    (file := tmp_path / "edited_steps.py").write_text(_STEP.format(1))
+    module, pipeline = importlib.import_module("edited_steps"), dsl.pipeline(lambda: module.step().output)
+    file.write_text(_STEP.format(22))
+    assert run(pipeline).output == 1
+    importlib.reload(module)
+    assert run(pipeline).output == 22
+
+
+def test_each_file_gets_the_modules_of_its_own_folder(run, tmp_path):
+    def result(folder, value):
+        (tmp_path / folder).mkdir(exist_ok=True)
+        (tmp_path / folder / "steps.py").write_text(_STEP.format(value))
+        (tmp_path / folder / "flow.py").write_text("from steps import *\nflow = dsl.pipeline(lambda: step().output)")
+        return run(tmp_path / folder / "flow.py").output
+
+    assert [result("a", 1), result("b", 2), result("a", 333)] == [1, 2, 333]
 
 
 def test_an_output_path_that_was_not_written_is_named(run):

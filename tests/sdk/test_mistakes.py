@@ -9,7 +9,8 @@ from cubeyard.dsl.loading import blaming, load_pipeline
 
 _START = """\
 import json
-from typing import NamedTuple
+from pathlib import Path
+from typing import NamedTuple, TypedDict
 from cubeyard import dsl
 
 @dsl.task
@@ -23,6 +24,12 @@ def text(first: str, second: str = "") -> str:
 @dsl.task
 def pair(file: dsl.OutputPath) -> NamedTuple("Pair", [("left", list[int]), ("right", dict)]):
     return [], {}
+
+Sizes = TypedDict("Sizes", {"rows": int})
+
+@dsl.task
+def sized(sizes: Sizes) -> Sizes:
+    return sizes
 
 @dsl.task
 def read(file: dsl.InputPath):
@@ -74,10 +81,10 @@ def _problems(tmp_path, source):
         ("text(f'{n:03}')", "cannot be formatted"),
         ("text(f'{n}'.upper())", "A string was changed"),
         ("text(json.dumps(f'{n}'))", "A string was changed"),
-        ("number(dsl.Condition(n == 'one') and 1)", "This compares int with str"),
-        ("number(dsl.Condition(n) and 1)", "A condition must be a bool, but this is int"),
+        ("with dsl.Condition(n == 'one'): number()", "This compares int with str"),
+        ("with dsl.Condition(n): number()", "A condition must be a bool, but this is int"),
         ("dsl.ParallelFor(n)", "A loop needs a list, but was given int"),
-        ("number(dsl.ParallelFor([1], parallelism=n) and 1)", "parallelism must be a whole number"),
+        ("with dsl.ParallelFor([1], parallelism=n): number()", "parallelism must be a whole number"),
         ("number(dsl.Collected(number().output))", "is in no loop"),
         ("dsl.Else().__enter__()", "must come right after"),
         ("number().after(number)", "after() takes tasks"),
@@ -86,7 +93,7 @@ def _problems(tmp_path, source):
         ("number().set(memory=4)", "at least 1Mi"),
         ("number().set(cpu=n)", "a value that is not known yet"),
         ("number().set(packages='numpy')", "a list of requirements"),
-        ("number().set(labels={'a': f'{n}'})", "strings that are known now"),
+        ("number().set(labels={'a': f'{n}'})", "Kubernetes' labels"),
         ("number().set(liveness_probe={'httpget': {}})", "Did you mean 'httpGet'?"),
         ("text(dsl.EXIT_STATUS)", "known only to the task of a dsl.ExitHandler"),
         ("dsl.ContainerOp('a', 'busybox', 'echo hello')", "must be a list of words"),
@@ -95,8 +102,25 @@ def _problems(tmp_path, source):
         ("dsl.VolumeOp('a', 'big')", "such as '10Gi'"),
         ("dsl.job_template('split-data')(pair().outputs['file'], test_size=2)", "at most 0.99"),
         ("dsl.job_template('split-data')(pair().outputs['file'], encoding='latin')", "one of 'auto'"),
-        ("dsl.job_template('split-date', scope='builtin')", "Did you mean 'split-data'?"),
+        ("dsl.job_template('split-date')", "Did you mean 'split-data'?"),
         ("dsl.load_component('nowhere.yaml')", "No such file"),
+        ("number() if n is None else text('a')", "dsl.Condition(n == None)"),
+        ("with dsl.Condition(f'{n}' == '1'): number()", "This condition is False already"),
+        ("text(__import__('os').path.basename(f'{n}'))", "A string was changed"),
+        ("text(Path(f'/data/{n}').stem)", "A string was changed"),
+        ("text(f'{n}'.replace('.csv', '.pq'))", "cannot be changed here"),
+        ("read(Path('data.csv'))", "is relative"),
+        ("number(dsl.Condition(n > 1) and 1)", "Write `with dsl.Condition(...):`"),
+        ("number().retries = 3", "Write .set(retries=...)"),
+        ("number().set_retry(3)", "Options go into .set("),
+        ("dsl.component", "Use dsl.task"),
+        ("number().set(cpu=2, cpu_limit=1)", "more than its cpu_limit"),
+        ("sized({'rows': 'many'})", "sizes of sized['rows'] must be int"),
+        ("sized({})", "lacks the key 'rows'"),
+        ("text(sized({'rows': 1}).output['rows'])", "must be str, but was given int"),
+        ("number(sized({'rows': 1}).output['row'])", "Did you mean 'rows'?"),
+        ("dsl.ContainerOp('a', 'b', ['sh', '-c', f'echo $(({dsl.RUN_NAME}))'])", "only an int is safe"),
+        ("dsl.ContainerOp('a', 'b', ['sh', '-c', 'cat <<\\\\E\\n' + str(n)])", "delimiter is quoted"),
         ("flow(1)", "calls itself"),
         ("{}['key']", "KeyError: 'key'"),
     ],
@@ -144,12 +168,12 @@ def test_a_mistake_in_a_pipelines_line(tmp_path, body, words):
         (
             """
             @dsl.pipeline
-            def flow():
+            def flow(flag: bool):
                 with dsl.ParallelFor([{"rate": 1}]) as item:
                     looped = number()
-                with dsl.Condition(True):
+                with dsl.Condition(flag):
                     maybe = number()
-                with dsl.Condition(True):  # !
+                with dsl.Condition(flag):  # !
                     pass
                 number(looped.output)  # !
                 number(maybe.output)  # !
@@ -176,6 +200,10 @@ def test_a_mistake_in_a_pipelines_line(tmp_path, body, words):
         ("@dsl.pipeline(retries=2)  # !\ndef flow(): number()", "defaults={'retries'"),
         ("@dsl.task(gpus=1)  # !\ndef train(): pass", "Did you mean 'gpu'?"),
         ("@dsl.pipeline\ndef one(): number()\n@dsl.pipeline  # !\ndef two(): number()", "flow.py:one"),
+        ("@dsl.pipeline  # !\ndef flow() -> str: return number().output", "declared to return str, but gives int"),
+        ("@dsl.pipeline  # !\ndef flow(): return {'a b': number().output}", "The output 'a b'"),
+        ("@dsl.pipeline  # !\ndef flow(a: str | None = ''): number()", "cannot be empty"),
+        ("@dsl.task\ndef t(): print(dsl.RUN_NAME)  # !\nflow = dsl.pipeline(lambda: t())", "there is no dsl.RUN_NAME"),
         ("def flow(:  # !", "This is not valid Python"),
         ("import torch_that_is_missing  # !", "packages="),
         ("dsl.ContainerOp('a', 'busybox')  # !", "only be used inside a pipeline"),
@@ -191,3 +219,15 @@ def test_a_module_beside_the_file_is_not_one_that_a_task_has(tmp_path):
         "import own_helpers\n@dsl.task\ndef train():\n    own_helpers.go()  # !\nflow = dsl.pipeline(lambda: train())"
     )
     assert "Put that module in the image" in _problems(tmp_path, source)
+
+
+def test_one_name_cannot_mean_two_things_in_a_task(tmp_path):
+    (tmp_path / "natural.py").write_text("from math import log\ndef scale(x): return log(x)")
+    source = """
+        from math import log10 as log
+        from natural import scale
+        @dsl.task(include=[scale])
+        def train(): scale(log(10))  # !
+        flow = dsl.pipeline(lambda: train())
+    """
+    assert "'log' means one thing here and another at" in _problems(tmp_path, source)

@@ -3,13 +3,13 @@
 import inspect
 
 from cubeyard import dsl
-from cubeyard.dsl.pipelines import PipelineOptions
 
 PARAMETERS = {
     "task": "function include",
     "pipeline": "function",
     "compile": "pipeline path",
     "Condition": "test name",
+    "If": "test name",
     "Elif": "test name",
     "Else": "name",
     "ParallelFor": "items parallelism name",
@@ -33,7 +33,8 @@ PARAMETERS = {
     "log_html": "html title",
     "log_tensorboard": "folder title",
 }
-OTHERS = "Component EXIT_STATUS InputPath Options OutputPath Pipeline PipelineError RUN_NAME Task TaskFunction Value"
+OTHERS = """Component EXIT_STATUS InputPath Options OutputPath Pipeline PipelineError PipelineOptions RUN_NAME Task
+TaskFunction Value"""
 OPTIONS = """name image packages cache cache_max_age retries retry_delay retry_backoff timeout cpu cpu_limit memory
 memory_request gpu accelerator accelerator_model accelerator_memory env mounts labels annotations node_selector
 tolerations pull_policy ports startup_probe liveness_probe readiness_probe lifecycle"""
@@ -48,4 +49,4 @@ def test_names_keep_their_parameters_in_order():
 
 def test_options_keep_their_names():
     assert set(OPTIONS.split()) == set(dsl.Options.__annotations__)
-    assert set(PIPELINE_OPTIONS.split()) == set(PipelineOptions.__annotations__)
+    assert set(PIPELINE_OPTIONS.split()) == set(dsl.PipelineOptions.__annotations__)

@@ -47,7 +47,7 @@ def test_any_json_comes_back_unchanged_by_every_way(run, values):
 
 @_RUNS
 @given(_PLAIN_TEXTS, st.lists(st.integers(-(10**30), 10**30) | _PLAIN_TEXTS, min_size=1, max_size=3))
-@example("".join(_PIECES), [3544790567247868102, 1e-07, "1", [1.0, {"a": "$$"}]])
+@example("".join(_PIECES), [3544790567247868102, 1e-07, "cubeyard-number:1", [1.0, {"a": "$$"}]])
 @example("", [""])
 def test_any_text_passes_through_containers_and_shells(run, text, words):
     ended = run(through_containers, text=text, rows=[{"value": word} for word in words])
@@ -119,7 +119,9 @@ class Sizes(TypedDict):
 def test_several_results_go_by_name(run):
     @dsl.task
     def score() -> Scores:
-        return Scores(1, ("a", "b"))
+        from collections import namedtuple
+
+        return namedtuple("Again", "names rounds best")(("a", "b"), Scores(0, []).rounds, 1)
 
     @dsl.task
     async def measure() -> Sizes:
@@ -130,9 +132,21 @@ def test_several_results_go_by_name(run):
     @dsl.pipeline
     def named():
         scores, sizes = score(), measure()
-        return {**scores.outputs, **sizes.outputs, "second": same_text(scores.outputs["names"][1]).output}
+        return {
+            **scores.outputs,
+            "sizes": sizes.output,
+            "rows": sizes.outputs["rows"],
+            "second": same_text(scores.outputs["names"][1]).output,
+        }
 
-    expected = {"best": 1.0, "names": ["a", "b"], "rounds": 3, "rows": 7, "exact": True, "second": "b"}
+    expected = {
+        "best": 1.0,
+        "names": ["a", "b"],
+        "rounds": 3,
+        "sizes": {"rows": 7, "exact": True},
+        "rows": 7,
+        "second": "b",
+    }
     assert exactly(run(named).outputs) == exactly(expected)
 
 
@@ -178,9 +192,40 @@ def wrong_result(kind: str) -> dict[str, int]:
     return {"key": {1: 1}, "value": {"a": True}, "whole": {1, 2}}[kind]
 
 
+@dsl.task
+def leave(size: int = 0) -> str:
+    return "x" * size or exit(0)
+
+
+def _branch(test):
+    with dsl.Condition(test):
+        add(1)
+
+
+def _loop(items):
+    with dsl.ParallelFor(items):
+        add(1)
+
+
 @pytest.mark.parametrize(
     ("build", "cause"),
     [
+        (lambda: cat(same([1]).output[-2]), "a value that it reads has no [-2]"),
+        (lambda: _branch(same({"deploy": True}).output["deplyo"] == 1), "a value that it reads has no ['deplyo']"),
+        (lambda: _branch(cat("yes").output), "a condition needs true or false, but was given yes|"),
+        (lambda: _loop(same({}).output), "a loop needs a list"),
+        (lambda: _loop(same({"a": 1}).output["a"]), "a loop needs a list"),
+    ],
+)
+def test_a_value_of_another_shape_ends_the_run_in_plain_words(run, build, cause):
+    assert run(dsl.pipeline(lambda: build()), "Error").cause.endswith(f": {cause}.")
+
+
+@pytest.mark.parametrize(
+    ("build", "cause"),
+    [
+        (lambda: leave(), "called exit() instead of returning"),
+        (lambda: leave(2**20), "write it to an OutputPath"),
         (lambda: wrong_result("key"), "a key of its result must be str, but is the int 1"),
         (lambda: wrong_result("value"), "its result['a'] must be int, but is the bool True"),
         (lambda: wrong_result("whole"), "its result must be dict[str, int], but is the set {1, 2}"),

@@ -11,8 +11,9 @@ from cubeyard.dsl.compiling.tidying import tidy
 from cubeyard.dsl.launching import shared_code
 from cubeyard.dsl.literals import MARK, escape
 from cubeyard.dsl.mistakes import Place, collecting, here
-from cubeyard.dsl.names import slug
-from cubeyard.dsl.pipelines import Pipeline, parameter_text, travelling
+from cubeyard.dsl.names import slug, value_name
+from cubeyard.dsl.parameters import parameter_text, travelling
+from cubeyard.dsl.pipelines import Pipeline
 from cubeyard.dsl.runtime.launcher import MismatchError
 from cubeyard.dsl.signatures import NO_DEFAULT, Input
 from cubeyard.dsl.sources import Located, Parameter, Source
@@ -37,6 +38,11 @@ def compile(pipeline: Pipeline, path: str | os.PathLike[str] | None = None) -> d
         inputs = pipeline._inputs()
         parameters = [_parameter(each, pipeline._place) for each in inputs]
         results = pipeline._trace(root, {each.name: _source(each) for each in inputs})
+        for place, what in trace.unopened.values():
+            place.report(f"This {what} has no effect.", f"Write `with {what}(...):`, and indent its tasks.")
+        for name in (each for each in results if value_name(each) != each):
+            fix = "Use ASCII letters, digits, _ and single dashes."
+            pipeline._place.report(f"The output {name!r} has a name that Argo does not take.", fix)
     with collecting(), tracing(trace):
         secrets = [name for each in (root, *root.walk()) if isinstance(each, Block) for name in each.pull_secrets]
         entry, on_exit = tidy(root)

@@ -14,7 +14,7 @@ from cubeyard.dsl.functions import FunctionWork
 from cubeyard.dsl.launching import DEFAULT_IMAGE, REPORTS, SOURCE_LINES, launch_command
 from cubeyard.dsl.literals import escape
 from cubeyard.dsl.names import OUTPUTS_FOLDER
-from cubeyard.dsl.pipelines import travelling
+from cubeyard.dsl.parameters import travelling
 from cubeyard.dsl.plumbing import FOLDER, CollectingWork
 from cubeyard.dsl.runtime.launcher import VALUE_SEPARATOR, encode_line
 from cubeyard.dsl.sources import Source

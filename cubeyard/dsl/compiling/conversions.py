@@ -6,6 +6,7 @@ Values travel as text. A function's result is *safe JSON*, which has no `$` and 
 
 import json
 from collections.abc import Callable
+from functools import reduce
 from typing import Literal, NamedTuple
 
 from cubeyard.dsl import sources
@@ -18,7 +19,9 @@ from cubeyard.dsl.value_types import head, members, without_none
 
 # Argo parses every number as a float. So numbers are made strings before parsing, and numbers again afterwards.
 _NUMBER = r'((?:"(?:[^"\\]|\\.)*"|[^"0-9NI-])*)(NaN|-?Infinity|[-0-9][-+.eE0-9]*)'
-_AS_STRING, _STRING = '${1}"cubeyard-number:${2}"', r'"cubeyard-number:([^"\\]*)"'
+_AS_STRING, _STRING = '${1}"cubeyard-number:${2}"', r'"cubeyard-number:([^"\\~]*)"'
+_MARK, _USERS_MARK = "cubeyard-number:", "cubeyard-number:~"
+_NO_LIST = "sprig.fail('a loop needs a list')"
 
 
 class Text(NamedTuple):
@@ -65,7 +68,7 @@ class Converter:
                 return Text(quoted(encode(source.value)), "json", splits=True)
             case sources.Field():
                 found = _exactly(self.json(source.whole, structured=True).expression)
-                return Text(_restored(found + _indexes(source)), "json")
+                return Text(_restored(reduce(_indexed, source.path, found)), "json")
             case sources.Joined():
                 return Text(safe(f"toJson({self.plain(source)})"), "json")
             case sources.Listed():
@@ -125,13 +128,14 @@ class Converter:
         if whole.splits:
             inside = f"trimSuffix(trimPrefix({whole.expression}, '['), ']')"
             checked = f"{whole.expression} startsWith '[' ? split({inside}, {quoted(ITEM_SEPARATOR)})"
-            return f"toJson({whole.expression} == '[]' ? [] : {checked} : fromJSON({whole.expression}))"
-        return f"toJson(map({_exactly(whole.expression)}, {_restored('#')}))"
+            return f"toJson({whole.expression} == '[]' ? [] : {checked} : {_NO_LIST})"
+        listed = _with(_exactly(whole.expression), f"type(#) == 'array' ? # : {_NO_LIST}")
+        return f"toJson(map({listed}, {_restored('#')}))"
 
     def test(self, test: sources.Test) -> str:
         operator, sides = test.operator, test.members
         if operator == "is":
-            return self._operand(sides[0], "bool")
+            return self._truth(sides[0])
         inner = [self.test(side) for side in sides if isinstance(side, sources.Test)]
         if operator == "not":
             return f"!({inner[0]})"
@@ -143,6 +147,10 @@ class Converter:
             )
         left, right = (head(side.type) for side in sides)
         return f"{self._operand(sides[0], right)} {operator} {self._operand(sides[1], left)}"
+
+    def _truth(self, source: Source) -> str:
+        otherwise = "# in ['false', '0'] ? false : sprig.fail('a condition needs true or false, but was given ' + #)"
+        return _with(f"lower(trim({self.plain(source)}))", f"# in ['true', '1'] ? true : {otherwise}")
 
     def _operand(self, source: Source, other: str) -> str:
         """`other` is the type of what it is compared with."""
@@ -156,7 +164,7 @@ class Converter:
         if kind == "str":
             return self.plain(source)
         if kind == "bool":
-            return f"(lower(trim({self.plain(source)})) == 'true')"
+            return self._truth(source)
         if kind in ("int", "float"):
             return f"{'float' if isinstance(source, Constant) else kind}(trim({self.plain(source)}))"
         # Argo's JSON has no NaN and no infinity, so inside a list or a dict other numbers stand for them.
@@ -183,14 +191,19 @@ def _replace(expression: str, old: str, new: str) -> str:
     return f"replace({expression}, {quoted(old)}, {quoted(new)})"
 
 
-def _indexes(field: sources.Field) -> str:
-    return "".join(f"[{quoted(key) if isinstance(key, str) else key}]" for key in field.path)
+def _indexed(whole: str, key: str | int) -> str:
+    index = quoted(key) if isinstance(key, str) else key
+    has = f"'map' && {index} in #" if isinstance(key, str) else f"'array' && len(#) > {max(key, -key - 1)}"
+    return _with(
+        whole, f"type(#) == {has} ? #[{index}] : sprig.fail({quoted(f'a value that it reads has no [{key!r}]')})"
+    )
 
 
 def _exactly(json: str) -> str:
     """The last number makes sure that no match begins inside a string."""
+    json = _replace(json, _MARK, _USERS_MARK)
     return f"fromJSON(sprig.regexReplaceAll({quoted(_NUMBER)}, '[' + {json} + ',0]', {quoted(_AS_STRING)}))[0]"
 
 
 def _restored(value: str) -> str:
-    return safe(f"sprig.regexReplaceAll({quoted(_STRING)}, toJson({value}), '$1')")
+    return safe(_replace(f"sprig.regexReplaceAll({quoted(_STRING)}, toJson({value}), '$1')", _USERS_MARK, _MARK))

@@ -15,14 +15,12 @@ from cubeyard.dsl.containers import ContainerWork
 from cubeyard.dsl.functions import FunctionWork
 from cubeyard.dsl.launching import SOURCE_LINES, shared_code
 from cubeyard.dsl.literals import EMPTY_VARIABLE
-from cubeyard.dsl.names import OUTPUTS_FOLDER
+from cubeyard.dsl.names import JSON_OUTPUTS, OUTPUTS_FOLDER
 from cubeyard.dsl.resources import ResourceWork
 from cubeyard.dsl.sources import Source
 from cubeyard.dsl.texts import member
 from cubeyard.dsl.tree import Leaf
 
-JSON_OUTPUTS = {"cubeyard/output-format": "json"}
-"""The annotation of a template whose output parameters are JSON."""
 MAX_WORD_BYTES = 120_000
 """Linux allows 128 KiB."""
 

@@ -6,9 +6,11 @@ from cubeyard.dsl import plumbing
 from cubeyard.dsl.containers import ContainerWork
 from cubeyard.dsl.functions import FunctionWork
 from cubeyard.dsl.handles import Task, effective_options
+from cubeyard.dsl.options import sources_in
 from cubeyard.dsl.resources import ResourceWork
 from cubeyard.dsl.sources import Listed, Output, Source, Written
 from cubeyard.dsl.tree import Block, Declared, Guard, Leaf, Loop, origin
+from cubeyard.workflow.quantities import parse_quantity
 
 DIGEST = "--digest"
 """Ends the name of an output, and of a cached task's argument, that stands for the content of a file."""
@@ -26,6 +28,9 @@ def tidy(root: Block) -> tuple[Block, Block | None]:
     for leaf in leaves:
         options = effective_options(leaf)
         leaf.options = _only(options, "image", *_FOR_HELPERS) if leaf.is_helper else options
+        for request, limit in (("cpu", "cpu_limit"), ("memory_request", "memory")):
+            if options.get(limit) and parse_quantity(options.get(request) or 0) > parse_quantity(options[limit]):
+                leaf.place.report(f"The {request} of {leaf.name} is more than its {limit}.")
         if leaf.options.get("cache"):
             _add_digests(leaf)
     for loop in [step for step in root.walk() if isinstance(step, Loop)]:
@@ -80,7 +85,8 @@ def _digest(file: Source, reader: Leaf) -> Output:
         image = ("image",) if isinstance(reader.work, FunctionWork) else ()
         hasher.options = _only(reader.options, "mounts", *image, *_FOR_HELPERS)
         if origin(file) is None:  # any task before the reader may be what writes it
-            earlier = (origin(part) for source in reader.arguments.values() for part in source.walk())
+            given = (*reader.arguments.values(), *sources_in(reader.options))
+            earlier = (origin(part) for source in given for part in source.walk())
             hasher.after = [*reader.after, *filter(None, earlier)]
     hasher.declared[f"{name}{DIGEST}"] = Declared("str")
     return hasher.output(f"{name}{DIGEST}")

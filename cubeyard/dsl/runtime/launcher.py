@@ -21,6 +21,8 @@ ITEM_SEPARATOR = ",\n"
 VALUE_SEPARATOR = "\n---\n"
 _SCALARS: dict[str, Any] = {"none": type(None), "bool": bool, "int": int, "float": float, "str": str}
 _CONTAINERS: dict[str, Any] = {"list": (list, tuple), "dict": dict}
+_PLAIN_ARRAYS = ("bool", "int", "uint", "float", "<U", "torch.")
+MAX_RESULT_BYTES = 1 << 20
 _UNSAFE = "[$\x7f-\x9f\ud800-\udfff\U00010000-\U0010ffff]|(?<=[{])[{]"
 
 
@@ -43,7 +45,7 @@ def describe(kind: Any) -> str:
 
 def conform(value: Any, kind: Any, name: str) -> Any:
     """The value as JSON's data of that type. An int may stand for a float, and a NumPy value for its like."""
-    if hasattr(value, "tolist") and not isinstance(value, type):
+    if type(value).__module__ in ("numpy", "torch") and str(getattr(value, "dtype", "x")).startswith(_PLAIN_ARRAYS):
         value = value.tolist()
     head, *members = [kind] if isinstance(kind, str) else kind
     found = next((each for each, classes in {**_SCALARS, **_CONTAINERS}.items() if isinstance(value, classes)), None)
@@ -63,7 +65,12 @@ def conform(value: Any, kind: Any, name: str) -> Any:
     elif head == found == "dict":
         for key in value:
             conform(key, "str", f"a key of {name}")
-        return {key: conform(item, members[0], f"{name}[{key!r}]") for key, item in value.items()}
+        fields = members[1] if len(members) > 1 else ()
+        for key, _, is_required in fields:
+            if is_required and key not in value:
+                raise MismatchError(f"{name} lacks the key {key!r}")
+        kinds = {key: each for key, each, _ in fields}
+        return {key: conform(item, kinds.get(key, members[0]), f"{name}[{key!r}]") for key, item in value.items()}
     elif head == found:
         return value
     elif head == "float" and found == "int" and abs(value) <= sys.float_info.max:
@@ -174,13 +181,16 @@ def _write_results(spec: dict[str, Any], returned: Any, given: dict[str, list[st
     if not spec["named"]:
         returned = dict.fromkeys(results, returned)
     elif isinstance(returned, tuple) and len(returned) == len(results):
-        returned = {name: returned[index] for index, name in enumerate(results)}
+        returned = {name: returned[index] for index, name in enumerate(getattr(returned, "_fields", results))}
     if not isinstance(returned, dict) or returned.keys() != results.keys():
         raise MismatchError(f"it must return {', '.join(results)}, but returned {_excerpt(returned)}")
     for name, kind in results.items():
         value = conform(returned[name], kind, f"the result {name}" if spec["named"] else "its result")
         as_text = "texts" in spec and isinstance(value, str) and is_text(kind)
-        _write(given[f"--result:{name}"][0], value if as_text else encode(value))
+        text = value if as_text else encode(value)
+        if len(text.encode(errors="replace")) > MAX_RESULT_BYTES:
+            raise MismatchError(f"the result {name} is larger than 1 MiB, so write it to an OutputPath instead")
+        _write(given[f"--result:{name}"][0], text)
 
 
 def _finish_files(arguments: dict[str, Any], given: dict[str, list[str]]) -> None:
@@ -240,6 +250,16 @@ def _prepare(spec: dict[str, Any], sources: dict[str, str], given: dict[str, lis
             sys.modules["cubeyard.dsl"] = helpers
 
 
+def _make_importable(spec: dict[str, Any], code: list[tuple[str, int, str]], reporting: str) -> None:
+    """A process that `multiprocessing` spawns imports the module of the function that it is to call."""
+    import tempfile
+
+    sys.path.append(folder := tempfile.mkdtemp())
+    future = "from __future__ import annotations\n" if spec["flags"] else ""
+    _write(f"{folder}/cubeyard_task.py", future + "\n".join(source for _, _, source in code))
+    _write(f"{folder}/cubeyard_reporting.py", reporting)
+
+
 def _call(spec: dict[str, Any], code: list[tuple[str, int, str]], arguments: dict[str, Any]) -> Any:
     """Tracebacks name the user's file and line."""
     scope = vars(_module("cubeyard_task"))
@@ -248,6 +268,10 @@ def _call(spec: dict[str, Any], code: list[tuple[str, int, str]], arguments: dic
             exec(compile("\n" * (line - 1) + source, file, "exec", spec["flags"], dont_inherit=True), scope)
         returned = scope[spec["function"]](**arguments)
         return __import__("asyncio").run(returned) if spec["async"] else returned
+    except SystemExit as leaving:
+        if leaving.code or not spec["results"]:
+            raise
+        raise MismatchError("it called exit() instead of returning its result") from None
     except Exception as error:
         import linecache
         import traceback
@@ -274,6 +298,8 @@ def main() -> None:
     try:
         arguments = _arguments(spec, given)
         _prepare(spec, sources, given)
+        if "included-1" in sources:
+            _make_importable(spec, code, sources.get("reporting", ""))
         _write_results(spec, _call(spec, code, arguments), given)
         _finish_files(arguments, given)
     except MismatchError as error:

@@ -9,9 +9,12 @@ from itertools import dropwhile
 from typing import NoReturn, Protocol
 
 from cubeyard.narration import Lines, narrate
+from cubeyard.wording import shortened
 from myapp.cli.runs.gateway import Gateway
 from myapp.cli.runs.text import elapsed, print_json, remark
 from myapp.runs.views import EventView, Part, RunSummary, RunUpdate, StreamQuery
+
+_OUTPUT_CHARACTERS = 500
 
 
 class Display(Protocol):
@@ -50,6 +53,9 @@ def watch(gateway: Gateway, run: RunSummary, *, logs: bool, after: Collection[st
 def conclude(gateway: Gateway, run: RunSummary, *, as_json: bool) -> NoReturn:
     if as_json:
         print_json(gateway.workflow(run.id))
+    if run.phase == "Succeeded" and not as_json:
+        outputs = gateway.run(run.id).outputs.parameters
+        remark(*(f"{each.name} = {shortened(each.value or '', _OUTPUT_CHARACTERS)}" for each in outputs))
     remark(*closing_words(run))
     raise SystemExit(0 if run.phase == "Succeeded" else 1)
 
