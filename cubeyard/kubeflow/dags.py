@@ -29,7 +29,7 @@ def write_dag(scope: Scope, template: dict[str, Any], collections: Mapping[str, 
     tasks = (scope.component / "dag" / "tasks").members()
     if not tasks:
         scope.component.refuse("This pipeline or group has no tasks.", "Give it one, or remove it.")
-    selectors, listed = _selectors(scope.component / "dag" / "outputs"), []
+    selectors, listed = _selectors(scope.component / "dag" / "outputs"), list[dict[str, Any]]()
     collected: dict[str, dict[str, str]] = {}
     for name, folder in collections.items():
         for task, output in selectors.get(("artifacts", name), []):
@@ -43,9 +43,9 @@ def write_dag(scope: Scope, template: dict[str, Any], collections: Mapping[str, 
         if not _can_be_written(call, reference):
             continue
         call.ends_run = not scope.caller and len(tasks) == 2 and key not in read and bool(exits.guarded_group(call))
-        task = _write_task(call)
-        if key in read or not exits.attach(call, task, listed, template):  # nothing can wait for a handler
-            listed.append(task)
+        entry = _write_task(call)
+        if key in read or not exits.attach(call, entry, listed, template):  # nothing can wait for a handler
+            listed.append(entry)
     template["dag"] = filled({"target": _target(scope), "tasks": listed})
     written = Written(template)
     _write_outputs(scope, selectors, written)

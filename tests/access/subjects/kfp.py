@@ -75,7 +75,7 @@ _V2 = {
     "POST /pipelines/create": may(DEVELOPER, json={"pipeline": _V2_NEW, "pipeline_version": _V2_SPEC}),
     "GET /pipelines/names/{name}": may(VIEWER, at={"name": CONTENT}, params=_V2_HERE),
     "PATCH /pipelines/{id}": may(DEVELOPER, at=_PIPELINE, json=_V2_NEW),
-    "DELETE /pipelines/{id}": may(DEVELOPER, at=_PIPELINE, params={"cascade": True}),
+    "DELETE /pipelines/{id}": may(DEVELOPER, at=_PIPELINE, params={"cascade": "true"}),
     "GET /pipelines/{id}/versions": may(VIEWER, at=_PIPELINE),
     "POST /pipelines/{id}/versions": may(DEVELOPER, at=_PIPELINE, json=_V2_SPEC),
     "GET /pipelines/{id}/versions/{version_id}": may(VIEWER, at=_VERSION),
