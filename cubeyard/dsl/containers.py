@@ -62,7 +62,7 @@ class _CommandLine:
 
     def _word(self, source: Source) -> Word:
         if isinstance(source, Words):
-            return source.value
+            return str(source.value)
         if isinstance(source, Joined):
             return Concat(tuple(map(self._word, source.members)))
         if source.is_file and isinstance(source, Listed):

@@ -23,7 +23,7 @@ class _Mention(str):
     def _refuse(self, *args: object, **kwargs: object) -> NoReturn:
         here().refuse(f"This string {NOT_YET}, so it cannot be changed here.", IN_A_TASK)
 
-    replace = strip = lstrip = rstrip = removeprefix = removesuffix = zfill = lower = _refuse  # type: ignore[assignment]
+    replace = strip = lstrip = rstrip = removeprefix = removesuffix = zfill = lower = _refuse
 
 
 def mention(source: Source) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Any
 
 from cubeyard.dsl.literals import NOTHING, quoted
 
@@ -38,6 +39,10 @@ def member(of: str, name: str) -> str:
 
 def reference(of: str, name: str, *, plain: bool = False) -> Computed:
     return Computed(member(of, name), plain and _is_word(name))
+
+
+def without_empty(fields: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in fields.items() if value}
 
 
 def is_printable(text: str) -> bool:

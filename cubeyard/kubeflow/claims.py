@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from cubeyard.kubeflow.parts import filled
+from cubeyard.dsl.texts import without_empty
 from cubeyard.kubeflow.scopes import Call
 from cubeyard.kubeflow.templates import Inputs, Written, typed_output
 from cubeyard.kubeflow.values import NONE, Value, concatenated, json_data, json_field, json_string, or_default
@@ -24,7 +24,7 @@ def _create(call: Call, inputs: Inputs) -> Written:
         "volumeName": json_string(given("volume_name")),
         "dataSource": json_data(given("data_source")),
     }
-    metadata = filled({"name": json_string(name), "annotations": json_data(given("annotations"))})
+    metadata = without_empty({"name": json_string(name), "annotations": json_data(given("annotations"))})
     template = _template(call, "create", metadata, spec={key: each for key, each in spec.items() if each is not None})
     template["outputs"] = {"parameters": [{"name": "name", "valueFrom": {"jsonPath": "{.metadata.name}"}}]}
     return Written(template, {("parameters", "name"): lambda producer: typed_output(producer, "name", "STRING")})

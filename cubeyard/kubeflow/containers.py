@@ -5,26 +5,17 @@ import re
 from typing import Any
 
 from cubeyard.dsl.literals import EMPTY_VARIABLE, quoted
-from cubeyard.dsl.names import INPUTS_FOLDER, OUTPUTS_FOLDER, RENDERED_OUTPUTS, rendered_name, value_name
-from cubeyard.dsl.texts import Computed, as_field
+from cubeyard.dsl.names import INPUTS_FOLDER, JSON_OUTPUTS, OUTPUTS_FOLDER, RENDERED_OUTPUTS, rendered_name, value_name
+from cubeyard.dsl.texts import Computed, as_field, without_empty
 from cubeyard.dsl.words import command, has_choice, joined
 from cubeyard.kubeflow import artifacts, launching
 from cubeyard.kubeflow.commands import Work
-from cubeyard.kubeflow.parts import Part, filled
+from cubeyard.kubeflow.parts import Part
 from cubeyard.kubeflow.placeholders import EXECUTOR_OUTPUT, resolved
 from cubeyard.kubeflow.pods import Pod
 from cubeyard.kubeflow.policies import memoize
 from cubeyard.kubeflow.scopes import Call
-from cubeyard.kubeflow.templates import (
-    JSON_OUTPUTS,
-    Inputs,
-    Producer,
-    Reader,
-    Written,
-    carrier,
-    json_reader,
-    typed_output,
-)
+from cubeyard.kubeflow.templates import Inputs, Producer, Reader, Written, carrier, json_reader, typed_output
 from cubeyard.kubeflow.values import Dynamic, applied, field_of, from_json, json_value, plain_field, text_of
 from cubeyard.workflow.validation.report import quote
 
@@ -72,10 +63,10 @@ def write_container(call: Call, inputs: Inputs, container: Part) -> Written:
     image = plain_field(resolved((container / "image").text, container / "image", work.resolve))
     explained = {"terminationMessagePolicy": "FallbackToLogsOnError"}  # a failure's cause then quotes the log
     described = [{**container.value, "resources": None}, pod.settings.value, is_python]
-    written.template |= filled(
+    written.template |= without_empty(
         {
-            "inputs": filled({"artifacts": staged}),
-            "outputs": filled({"parameters": parameters, "artifacts": stored}),
+            "inputs": without_empty({"artifacts": staged}),
+            "outputs": without_empty({"parameters": parameters, "artifacts": stored}),
             "container": {"image": image, **start, "env": variables, **pod.container_fields(), **explained},
             **pod.template_fields(),
             "memoize": not pod.mounts_a_claim and memoize(call, inputs, described),
@@ -109,7 +100,7 @@ def _start(work: Work, container: Part, variables: list[str]) -> dict[str, list[
     if has_choice(words):
         message = f"The task {quote(work.call.title)} has no `command`, and an IfPresent that only the run can decide."
         (container / "args").refuse(message, "Give the ContainerSpec the image's entry point as its command.")
-    return filled({"args": command(words, {})})
+    return without_empty({"args": command(words, {})})
 
 
 def _launchers_outputs(work: Work, written: Written) -> list[dict[str, Any]]:

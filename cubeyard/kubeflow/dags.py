@@ -4,18 +4,18 @@ from collections.abc import Mapping
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
-from cubeyard.dsl.names import value_name
-from cubeyard.dsl.texts import Computed
+from cubeyard.dsl.names import JSON_OUTPUTS, value_name
+from cubeyard.dsl.texts import Computed, without_empty
 from cubeyard.kubeflow import artifacts, exits
 from cubeyard.kubeflow.claims import CLAIM_WRITERS
 from cubeyard.kubeflow.conditions import condition
 from cubeyard.kubeflow.containers import write_container
 from cubeyard.kubeflow.importers import write_importer
 from cubeyard.kubeflow.loops import Loop
-from cubeyard.kubeflow.parts import Part, filled
+from cubeyard.kubeflow.parts import Part
 from cubeyard.kubeflow.policies import retry_strategy
 from cubeyard.kubeflow.scopes import Call, Scope, node_name
-from cubeyard.kubeflow.templates import CHANNEL, JSON_OUTPUTS, SIDES, Inputs, Side, Written, carrier, json_reader
+from cubeyard.kubeflow.templates import CHANNEL, SIDES, Inputs, Side, Written, carrier, json_reader
 from cubeyard.kubeflow.values import NONE, Value
 from cubeyard.workflow.validation.report import quote
 
@@ -46,7 +46,7 @@ def write_dag(scope: Scope, template: dict[str, Any], collections: Mapping[str, 
         entry = _write_task(call)
         if key in read or not exits.attach(call, entry, listed, template):  # nothing can wait for a handler
             listed.append(entry)
-    template["dag"] = filled({"target": _target(scope), "tasks": listed})
+    template["dag"] = without_empty({"target": _target(scope), "tasks": listed})
     written = Written(template)
     _write_outputs(scope, selectors, written)
     return written
@@ -100,13 +100,13 @@ def _write_task(call: Call) -> dict[str, Any]:
         if loop:
             call.task.refuse(f"The loop {quote(call.title)} has no group of tasks as its body.")
         written = _write_work(call, inputs)
-    declared = filled({"parameters": inputs.declared(), **written.template.get("inputs", {})})
-    written.template |= filled({"inputs": declared, "retryStrategy": retry_strategy(call.task / "retryPolicy")})
-    task = filled({"template": written.template["name"], "arguments": inputs.arguments()})
+    declared = without_empty({"parameters": inputs.declared(), **written.template.get("inputs", {})})
+    written.template |= without_empty({"inputs": declared, "retryStrategy": retry_strategy(call.task / "retryPolicy")})
+    task = without_empty({"template": written.template["name"], "arguments": inputs.arguments()})
     if loop:
         task, written = loop.around(task, written)
     when = call.condition.text and Computed(condition(call.condition, lambda name: _operand(call, name))).tag()
-    head = filled({"name": call.name, "depends": _depends(call), "when": when})
+    head = without_empty({"name": call.name, "depends": _depends(call), "when": when})
     call.scope.done[call.key] = call, written
     call.scope.translation.spend([head, task, written.template])
     return head | task
@@ -178,4 +178,4 @@ def _write_outputs(scope: Scope, selectors: dict[tuple[Side, str], list[tuple[Pa
                 source = f"{{{{tasks.{call.name}.outputs.artifacts.{value_name(output.text)}}}}}"
                 files.append({"name": value_name(name), "from": source, "optional": True})
                 written.files.add(name)
-    written.template |= filled({"outputs": filled({"parameters": parameters, "artifacts": files})})
+    written.template |= without_empty({"outputs": without_empty({"parameters": parameters, "artifacts": files})})

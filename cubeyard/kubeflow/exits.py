@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from cubeyard.dsl.texts import Computed, member
-from cubeyard.kubeflow.parts import filled
+from cubeyard.dsl.texts import Computed, member, without_empty
 from cubeyard.kubeflow.scopes import Call, node_name
 
 GROUP = "exit-handler-"
@@ -30,10 +29,10 @@ def attach(call: Call, task: dict[str, Any], listed: list[dict[str, Any]], aroun
     if call.ends_run:
         translation.exit_handler, inputs = handler["name"], around.get("inputs")
     else:
-        group["hooks"] = {"exit": filled({"template": handler["name"], "arguments": arguments})}
+        group["hooks"] = {"exit": without_empty({"template": handler["name"], "arguments": arguments})}
         inputs, arguments = _passed_on(arguments)
-    inner = filled({"name": call.name, "template": task["template"], "arguments": arguments})
-    handler |= filled({"inputs": inputs, "dag": {"tasks": [inner]}})
+    inner = without_empty({"name": call.name, "template": task["template"], "arguments": arguments})
+    handler |= without_empty({"inputs": inputs, "dag": {"tasks": [inner]}})
     del call.scope.done[call.key]
     return True
 
@@ -42,4 +41,4 @@ def _passed_on(arguments: dict[str, Any] | None) -> tuple[dict[str, Any], dict[s
     """The inputs of a DAG that takes these arguments, and those that it gives its task."""
     names = [each["name"] for each in (arguments or {}).get("parameters", [])]
     given = [{"name": name, "value": Computed(member("inputs.parameters", name)).tag()} for name in names]
-    return filled({"parameters": [{"name": name} for name in names]}), filled({"parameters": given})
+    return without_empty({"parameters": [{"name": name} for name in names]}), without_empty({"parameters": given})

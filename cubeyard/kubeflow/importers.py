@@ -6,10 +6,10 @@ from typing import Any
 
 from cubeyard.dsl.literals import EMPTY_VARIABLE, TITLE, escape, quoted
 from cubeyard.dsl.names import INPUTS_FOLDER, OUTPUTS_FOLDER
-from cubeyard.dsl.texts import Computed, as_field
+from cubeyard.dsl.texts import Computed, as_field, without_empty
 from cubeyard.kubeflow import artifacts
 from cubeyard.kubeflow.parameters import compiled_value
-from cubeyard.kubeflow.parts import Part, filled
+from cubeyard.kubeflow.parts import Part
 from cubeyard.kubeflow.placeholders import resolved
 from cubeyard.kubeflow.scopes import Call
 from cubeyard.kubeflow.templates import Inputs, Producer, Written, carrier
@@ -122,7 +122,7 @@ def _from(source: str, wanted: _Import, template: dict[str, Any]) -> Written:
         "artifacts": copies and [artifacts.stored_output(wanted.output, _FILES, key)],
     }
     volumes = [{"name": "task--outputs", "emptyDir": {}}]
-    template |= {"inputs": filled({"artifacts": staged}), "outputs": filled(outputs)}
+    template |= {"inputs": without_empty({"artifacts": staged}), "outputs": without_empty(outputs)}
     template |= {"container": container, "volumes": volumes}
     return Written(template, files={wanted.output} if copies else set())
 

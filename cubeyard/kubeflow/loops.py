@@ -5,10 +5,10 @@ from typing import Any
 
 from cubeyard.dsl.literals import escape_json, escaping_json, quoted
 from cubeyard.dsl.names import LOOP_ANNOTATION, made_up
-from cubeyard.dsl.texts import Computed
+from cubeyard.dsl.texts import Computed, without_empty
 from cubeyard.kubeflow.artifacts import NO_ARTIFACTS
 from cubeyard.kubeflow.parameters import parsed
-from cubeyard.kubeflow.parts import Part, filled
+from cubeyard.kubeflow.parts import Part
 from cubeyard.kubeflow.scopes import Call, Scope
 from cubeyard.kubeflow.templates import Inputs, Producer, Reader, Side, Written, carrier, input_value
 from cubeyard.kubeflow.values import NONE, Constant, Dynamic, Value, text_of, unless_absent
@@ -50,16 +50,18 @@ class Loop:
             return looped, Written(body.template)
         rows = {"parameter": f"{{{{tasks.{_EACH}.outputs.parameters}}}}", "default": "[]"}
         template = self._call.new_template("--loop", **{LOOP_ANNOTATION: "true"})
-        template |= filled(
+        template |= without_empty(
             {
-                "inputs": filled({"parameters": self._around.declared()}),
+                "inputs": without_empty({"parameters": self._around.declared()}),
                 "outputs": body.readers and {"parameters": [{"name": _ROWS, "valueFrom": rows}]},
                 "parallelism": self._limit,
                 "dag": {"tasks": [{"name": _EACH, **looped}]},
             }
         )
         readers = {(side, name): _collector(side, name) for side, name in body.readers}
-        return filled({"template": template["name"], "arguments": self._around.arguments()}), Written(template, readers)
+        return without_empty({"template": template["name"], "arguments": self._around.arguments()}), Written(
+            template, readers
+        )
 
     def _parameters(self, items: Part) -> str:
         value = Constant((items / "raw").text) if items / "raw" else self._list("parameters", items / "inputParameter")

@@ -39,7 +39,3 @@ class Part:
 
     def refuse(self, message: str, fix: str = "Compile the pipeline again with kfp.") -> None:
         self.place.error(message, fix)
-
-
-def filled(fields: dict[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in fields.items() if value}

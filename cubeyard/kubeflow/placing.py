@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
-from cubeyard.dsl.texts import Computed
-from cubeyard.kubeflow.parts import Part, filled
+from cubeyard.dsl.texts import Computed, without_empty
+from cubeyard.kubeflow.parts import Part
 from cubeyard.kubeflow.values import Constant, Dynamic, Value, json_data, json_value, text_of, unless_absent
 
 _REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
@@ -20,7 +20,7 @@ def placement(settings: Part, argument: Callable[[Part], Value]) -> tuple[dict[s
     fields = {
         "nodeSelector": argument(as_json) if as_json else Constant((selector / "labels").value),
         "tolerations": _tolerations(settings / "tolerations", argument),
-        "affinity": json_value(filled(affinity)),
+        "affinity": json_value(without_empty(affinity)),
     }
     known = {name: value.value for name, value in fields.items() if isinstance(value, Constant)}
     return known, {name: json_data(value) for name, value in fields.items() if name not in known}
@@ -46,21 +46,21 @@ def _node_affinity(terms: Part, argument: Callable[[Part], Value]) -> Any:
         return json_data(argument(as_json))
     required, preferred = [], []
     for each in terms:
-        term = filled({name: (each / name).value for name in ("matchExpressions", "matchFields")})
+        term = without_empty({name: (each / name).value for name in ("matchExpressions", "matchFields")})
         if weight := (each / "weight").number:
             preferred.append({"weight": weight, "preference": term})
         else:
             required.append(term)
-    return filled({_REQUIRED: required and {"nodeSelectorTerms": required}, _PREFERRED: preferred})
+    return without_empty({_REQUIRED: required and {"nodeSelectorTerms": required}, _PREFERRED: preferred})
 
 
 def _pod_affinities(terms: Part) -> dict[str, Any]:
     affinity: dict[str, Any] = {}
     for each in terms:
-        term = filled({name: (each / name).value for name in ("topologyKey", "namespaces")})
+        term = without_empty({name: (each / name).value for name in ("topologyKey", "namespaces")})
         for field, of in (("labelSelector", "Pod"), ("namespaceSelector", "Namespace")):
             matches = {f"match{what}": (each / f"match{of}{what}").value for what in ("Labels", "Expressions")}
-            term |= filled({field: filled(matches)})
+            term |= without_empty({field: without_empty(matches)})
         lists = affinity.setdefault("podAntiAffinity" if (each / "anti").value else "podAffinity", {})
         if weight := (each / "weight").number:
             lists.setdefault(_PREFERRED, []).append({"weight": weight, "podAffinityTerm": term})

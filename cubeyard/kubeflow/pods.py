@@ -4,8 +4,9 @@ import re
 from typing import Any
 
 from cubeyard.dsl.literals import EMPTY_VARIABLE, escape
+from cubeyard.dsl.texts import without_empty
 from cubeyard.kubeflow.commands import Work
-from cubeyard.kubeflow.parts import Part, filled
+from cubeyard.kubeflow.parts import Part
 from cubeyard.kubeflow.placeholders import WORKSPACE_PATH, resolved
 from cubeyard.kubeflow.placing import placement
 from cubeyard.kubeflow.values import (
@@ -58,7 +59,7 @@ class Pod:
 
     def container_fields(self) -> dict[str, Any]:
         context = (self.settings / "securityContext").members()
-        return filled(
+        return without_empty(
             {
                 "resources": self._resources,
                 "volumeMounts": self._mounts,
@@ -121,7 +122,7 @@ class Pod:
             if (value := self._name(entry, f"{kind}Name")) == NONE:
                 continue
             name = plain_field(or_default(value, _UNSET))
-            optional = filled({"optional": bool((entry / "optional").value or absence(value))})
+            optional = without_empty({"optional": bool((entry / "optional").value or absence(value))})
             for each in entry / "keyToEnv":
                 source = {reference: {"name": name, "key": (each / f"{kind}Key").text, **optional}}
                 self.variables.append({"name": (each / "envVar").text, "valueFrom": source})
@@ -134,7 +135,7 @@ class Pod:
             given = each / "pvcNameParameter"
             value = Constant(constant.text) if (constant := each / "constant") else self._argument(given or each)
             known_as = str(given.value or value)
-            place = filled({"mountPath": (each / "mountPath").text, "subPath": (each / "subPath").text})
+            place = without_empty({"mountPath": (each / "mountPath").text, "subPath": (each / "subPath").text})
             if known_as not in claims:
                 claims[known_as] = f"claim--{len(claims)}"
                 self._volumes.append(
@@ -148,15 +149,15 @@ class Pod:
             }
             if not (each / "defaultStorageClass").value:
                 spec["storageClassName"] = (each / "storageClassName").text
-            claim = filled({"metadata": (each / "metadata").value, "spec": spec})
+            claim = without_empty({"metadata": (each / "metadata").value, "spec": spec})
             self.mount(
                 (each / "volumeName").text, (each / "mountPath").text, {"ephemeral": {"volumeClaimTemplate": claim}}
             )
         for each in self.settings / "emptyDirMounts":
-            folder = filled({name: (each / name).text for name in ("medium", "sizeLimit")})
+            folder = without_empty({name: (each / name).text for name in ("medium", "sizeLimit")})
             self.mount((each / "volumeName").text, (each / "mountPath").text, {"emptyDir": folder})
         if shared := self.settings / "enabledSharedMemory":
-            folder = filled({"medium": "Memory", "sizeLimit": (shared / "size").text})
+            folder = without_empty({"medium": "Memory", "sizeLimit": (shared / "size").text})
             self.mount((shared / "volumeName").text or "shared--memory", _SHARED_MEMORY, {"emptyDir": folder})
 
     def _read_pull_secrets(self) -> None:
@@ -171,7 +172,7 @@ class Pod:
 
 def _init_container(given: Part) -> dict[str, Any]:
     variables = ({"name": (each / "name").text, "value": escape((each / "value").text)} for each in given / "env")
-    return filled(
+    return without_empty(
         {
             **{name: (given / name).value for name in ("name", "image", "restartPolicy", "resources")},
             **{name: [escape(each.text) for each in given / name] for name in ("command", "args")},

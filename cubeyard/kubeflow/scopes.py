@@ -6,10 +6,10 @@ from typing import Any
 
 from cubeyard.dsl.literals import TITLE, escape, quoted
 from cubeyard.dsl.names import made_up
-from cubeyard.dsl.texts import Computed
+from cubeyard.dsl.texts import Computed, without_empty
 from cubeyard.kubeflow.artifacts import NO_ARTIFACTS
 from cubeyard.kubeflow.parameters import TYPE_NAMES, checked, compiled_value
-from cubeyard.kubeflow.parts import Part, filled
+from cubeyard.kubeflow.parts import Part
 from cubeyard.kubeflow.placeholders import EXECUTOR_OUTPUT, OF_THE_RUN, WORKSPACE_PATH, Placeholder, resolved
 from cubeyard.kubeflow.templates import CHANNEL, Inputs, Producer, Side, Written
 from cubeyard.kubeflow.translation import Translation
@@ -215,7 +215,7 @@ class Call:
             **OF_THE_RUN,
             "pipeline_task_name": Constant(self.title),
             "outputs.output_file": Constant(EXECUTOR_OUTPUT),
-            **filled({"workspace_path": self.scope.translation.workspace.value and Constant(WORKSPACE_PATH)}),
+            **without_empty({"workspace_path": self.scope.translation.workspace.value and Constant(WORKSPACE_PATH)}),
         }
         return known.get(form) or placeholder.refuse(at)
 

@@ -13,7 +13,6 @@ Side = Literal["parameters", "artifacts"]
 SIDES: tuple[Side, ...] = ("parameters", "artifacts")
 CHANNEL = "pipelinechannel--"
 """How the compiler begins the names of what it passes into and out of groups."""
-JSON_OUTPUTS = {"cubeyard/output-format": "json"}
 
 
 def carrier(side: Side, name: str) -> str:

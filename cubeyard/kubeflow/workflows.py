@@ -4,17 +4,17 @@ import json
 from typing import Any
 
 from cubeyard.dsl.literals import MARK, NOTHING, escape
-from cubeyard.dsl.names import slug
-from cubeyard.dsl.texts import Computed, Piece, as_field
+from cubeyard.dsl.names import JSON_OUTPUTS, slug
+from cubeyard.dsl.texts import Computed, Piece, as_field, without_empty
 from cubeyard.kubeflow import launching
 from cubeyard.kubeflow.artifacts import NO_ARTIFACTS
 from cubeyard.kubeflow.dags import write_dag
 from cubeyard.kubeflow.parameters import DESCRIPTION, ORIGIN, TYPE_NAMES, checked, compiled_value
-from cubeyard.kubeflow.parts import Part, filled
+from cubeyard.kubeflow.parts import Part
 from cubeyard.kubeflow.placeholders import RUN_VARIABLES, split
 from cubeyard.kubeflow.pods import WORKSPACE_VOLUME
 from cubeyard.kubeflow.scopes import Scope, choices_of
-from cubeyard.kubeflow.templates import JSON_OUTPUTS, input_value
+from cubeyard.kubeflow.templates import input_value
 from cubeyard.kubeflow.translation import Translation
 from cubeyard.kubeflow.values import Constant, Dynamic
 from cubeyard.workflow.models import API_VERSION
@@ -37,8 +37,8 @@ def write_workflow(translation: Translation) -> dict[str, Any]:
         scope.own["artifacts", name] = NO_ARTIFACTS
         if not (each / "isOptional").value:
             each.refuse(f"A run cannot be given the artifact {quote(name)}.", "Take its address, and use dsl.importer.")
-    inputs = filled({"parameters": [{"name": name} for name in declared]})
-    template |= filled({"annotations": dict(JSON_OUTPUTS), "inputs": inputs})
+    inputs = without_empty({"parameters": [{"name": name} for name in declared]})
+    template |= without_empty({"annotations": dict(JSON_OUTPUTS), "inputs": inputs})
     write_dag(scope, template, {})
 
     described = {
@@ -53,13 +53,13 @@ def write_workflow(translation: Translation) -> dict[str, Any]:
     spec = {
         "entrypoint": template["name"],
         "onExit": translation.exit_handler,
-        "arguments": filled({"parameters": parameters}),
+        "arguments": without_empty({"parameters": parameters}),
         "imagePullSecrets": [{"name": name} for name in translation.pull_secrets],
         **_settings(translation),
         "templates": [each for each, _ in translation.templates.values()],
     }
     metadata = {"generateName": f"{slug((info / 'name').text) or 'pipeline'}-", "annotations": annotations}
-    return {"apiVersion": API_VERSION, "kind": "Workflow", "metadata": metadata, "spec": filled(spec)}
+    return {"apiVersion": API_VERSION, "kind": "Workflow", "metadata": metadata, "spec": without_empty(spec)}
 
 
 def _check_executors(translation: Translation) -> None:
@@ -77,7 +77,7 @@ def _may_be_none(declared: Part) -> bool:
 def _described(name: str, declared: Part) -> dict[str, Any]:
     type_name, description = TYPE_NAMES[(declared / "parameterType").text], (declared / "description").text
     more = {"description": description, "optional": _may_be_none(declared), "choices": choices_of(declared)}
-    return {"name": name, "type": type_name, **filled(more)}
+    return {"name": name, "type": type_name, **without_empty(more)}
 
 
 def _parameter(scope: Scope, name: str, declared: Part) -> dict[str, Any]:
@@ -118,6 +118,8 @@ def _settings(translation: Translation) -> dict[str, Any]:
     }
     return {
         "activeDeadlineSeconds": max((config / "activeDeadlineSeconds").number, 0),
-        "ttlStrategy": filled({f"secondsAfter{end}": (config / f"resourceTtlOn{end}").number for end in _LIFETIMES}),
+        "ttlStrategy": without_empty(
+            {f"secondsAfter{end}": (config / f"resourceTtlOn{end}").number for end in _LIFETIMES}
+        ),
         "volumeClaimTemplates": workspace.value and [{"metadata": {"name": WORKSPACE_VOLUME}, "spec": claim}],
     }

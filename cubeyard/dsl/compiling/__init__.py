@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from cubeyard.dsl.compiling.dags import Dags
-from cubeyard.dsl.compiling.settings import seconds, without_empty
+from cubeyard.dsl.compiling.settings import seconds
 from cubeyard.dsl.compiling.tidying import tidy
 from cubeyard.dsl.launching import shared_code
 from cubeyard.dsl.literals import MARK, escape
@@ -17,6 +17,7 @@ from cubeyard.dsl.pipelines import Pipeline
 from cubeyard.dsl.runtime.launcher import MismatchError
 from cubeyard.dsl.signatures import NO_DEFAULT, Input
 from cubeyard.dsl.sources import Located, Parameter, Source
+from cubeyard.dsl.texts import without_empty
 from cubeyard.dsl.tree import Block, Trace, tracing
 from cubeyard.dsl.value_types import kubeflow_name, members, without_none
 from cubeyard.workflow.document import Document

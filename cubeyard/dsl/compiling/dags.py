@@ -8,12 +8,11 @@ from typing import Any
 from cubeyard.dsl.compiling.leaves import LeafCall
 from cubeyard.dsl.compiling.naming import names_of, plain_name, titles_of
 from cubeyard.dsl.compiling.scopes import Scope, output_name, unique, value_from
-from cubeyard.dsl.compiling.settings import without_empty
 from cubeyard.dsl.mistakes import Place
 from cubeyard.dsl.names import JSON_OUTPUTS, LOOP_ANNOTATION, LOOP_SUFFIX
 from cubeyard.dsl.runtime.launcher import encode
 from cubeyard.dsl.sources import Constant, Listed, Source, Wrapped
-from cubeyard.dsl.texts import Computed
+from cubeyard.dsl.texts import Computed, without_empty
 from cubeyard.dsl.tree import Block, Guard, Leaf, Loop, Step
 from cubeyard.dsl.values import text_of
 

@@ -10,7 +10,7 @@ from cubeyard.dsl.compiling.bodies import Body, function_body, manifest_text, ou
 from cubeyard.dsl.compiling.commands import container_body
 from cubeyard.dsl.compiling.inputs import Inputs
 from cubeyard.dsl.compiling.scopes import Scope, output_name
-from cubeyard.dsl.compiling.settings import seconds, without_empty
+from cubeyard.dsl.compiling.settings import seconds
 from cubeyard.dsl.containers import ContainerWork
 from cubeyard.dsl.functions import FunctionWork
 from cubeyard.dsl.launching import SOURCE_LINES, shared_code
@@ -18,7 +18,7 @@ from cubeyard.dsl.literals import EMPTY_VARIABLE
 from cubeyard.dsl.names import JSON_OUTPUTS, OUTPUTS_FOLDER
 from cubeyard.dsl.resources import ResourceWork
 from cubeyard.dsl.sources import Source
-from cubeyard.dsl.texts import member
+from cubeyard.dsl.texts import member, without_empty
 from cubeyard.dsl.tree import Leaf
 
 MAX_WORD_BYTES = 120_000

@@ -8,6 +8,7 @@ from typing import Any
 
 from cubeyard.dsl.names import ACCELERATOR_MEMORY, ACCELERATOR_MODEL
 from cubeyard.dsl.options import Mount, claim_of
+from cubeyard.dsl.texts import without_empty
 from cubeyard.workflow.quantities import parse_quantity
 
 Fill = Callable[[str, object], str]
@@ -19,10 +20,6 @@ _AS_THEY_ARE = {
     "readiness_probe": "readinessProbe",
     "lifecycle": "lifecycle",
 }
-
-
-def without_empty(fields: dict[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in fields.items() if value}
 
 
 def seconds(duration: float | timedelta | None) -> int | None:

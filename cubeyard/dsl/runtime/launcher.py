@@ -65,7 +65,7 @@ def conform(value: Any, kind: Any, name: str) -> Any:
     elif head == found == "dict":
         for key in value:
             conform(key, "str", f"a key of {name}")
-        fields = members[1] if len(members) > 1 else ()
+        fields: Any = members[1] if len(members) > 1 else ()
         for key, _, is_required in fields:
             if is_required and key not in value:
                 raise MismatchError(f"{name} lacks the key {key!r}")

@@ -4,10 +4,11 @@ from collections.abc import Mapping
 from typing import Any
 
 from cubeyard.dsl.literals import MARK, escape
+from cubeyard.dsl.texts import without_empty
 from cubeyard.workflow.models import API_VERSION
 from myapp.pipelines.compiling.caching import prepared_for_cache
 from myapp.pipelines.compiling.calls import Caller
-from myapp.pipelines.compiling.leaves import leaf_template, without_empty
+from myapp.pipelines.compiling.leaves import leaf_template
 from myapp.pipelines.compiling.steps import Step
 from myapp.pipelines.graph import PipelineGraph
 from myapp.pipelines.naming import ENTRYPOINT

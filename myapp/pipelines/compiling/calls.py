@@ -6,9 +6,8 @@ from typing import Any
 
 from cubeyard.dsl.literals import escape, escape_json, escaping, escaping_json, quoted, unescaping
 from cubeyard.dsl.names import LOOP_ANNOTATION, LOOP_SUFFIX, value_name
-from cubeyard.dsl.texts import Computed, member, reference
+from cubeyard.dsl.texts import Computed, member, reference, without_empty
 from myapp.pipelines.compiling.caching import ORIGIN, origin_input
-from myapp.pipelines.compiling.leaves import without_empty
 from myapp.pipelines.compiling.steps import Step
 from myapp.pipelines.graph import ItemValue, OutputValue, ParameterValue, TextValue, Value
 from myapp.pipelines.naming import LOOP_TASK, task_name

@@ -13,6 +13,7 @@ from cubeyard.dsl.names import (
     input_path,
     value_name,
 )
+from cubeyard.dsl.texts import without_empty
 from myapp.compute.capacity import GPU
 from myapp.engine.execution import DISPLAY_NAME
 from myapp.pipelines.compiling import caching
@@ -22,10 +23,6 @@ from myapp.pipelines.graph import PipelineGraph
 
 _ARGO_DISPLAY_NAME = re.compile(r"[a-zA-Z0-9][-a-zA-Z0-9.]{0,61}[a-zA-Z0-9]")
 _Outputs = Container[tuple[str, str]]
-
-
-def without_empty(fields: dict[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in fields.items() if value}
 
 
 def unset_parameters(graph: PipelineGraph) -> set[str]:
