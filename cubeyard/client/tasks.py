@@ -10,6 +10,7 @@ from cubeyard.client.logs import LogLine
 from cubeyard.client.records import Field, Instant, Record
 from cubeyard.client.results import INTERNAL, only_output, output_values
 from cubeyard.client.transport import Json
+from cubeyard.dsl.names import LOOP_SUFFIX
 
 if TYPE_CHECKING:
     from cubeyard.client.run import Run
@@ -105,7 +106,7 @@ def tasks_among(nodes: Sequence[Json], *, groups: bool) -> list[Json]:
 
 def holds_items(node: Json) -> bool:
     """As a loop's own node does, and the DAG that a pipeline puts around it."""
-    return node["type"] == "TaskGroup" or (node["type"] == "DAG" and (node["template"] or "").endswith("--loop"))
+    return node["type"] == "TaskGroup" or (node["type"] == "DAG" and (node["template"] or "").endswith(LOOP_SUFFIX))
 
 
 def maker_of(run: "Run", artifact: str) -> Task:

@@ -8,6 +8,8 @@ LOOP_ANNOTATION = "cubeyard/loop"
 """Marks the DAG that exists only to hold a loop."""
 LOOP_SUFFIX = "--loop"
 """Ends the name of that DAG."""
+BLOCK_SUFFIX = "--block"
+"""Ends the name of a DAG for a condition or an exit handler, whose tasks have distinct names without it."""
 JSON_OUTPUTS = {"cubeyard/output-format": "json"}
 """The annotation of a template whose output parameters are JSON."""
 ACCELERATOR_MODEL = "cubeyard/accelerator-model"

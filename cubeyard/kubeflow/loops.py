@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from cubeyard.dsl.literals import escape_json, escaping_json, quoted
-from cubeyard.dsl.names import LOOP_ANNOTATION, made_up
+from cubeyard.dsl.names import LOOP_ANNOTATION, LOOP_SUFFIX, made_up
 from cubeyard.dsl.texts import Computed, without_empty
 from cubeyard.kubeflow.artifacts import NO_ARTIFACTS
 from cubeyard.kubeflow.parameters import parsed
@@ -49,7 +49,7 @@ class Loop:
         if not self._is_wrapped:
             return looped, Written(body.template)
         rows = {"parameter": f"{{{{tasks.{_EACH}.outputs.parameters}}}}", "default": "[]"}
-        template = self._call.new_template("--loop", **{LOOP_ANNOTATION: "true"})
+        template = self._call.new_template(LOOP_SUFFIX, **{LOOP_ANNOTATION: "true"})
         template |= without_empty(
             {
                 "inputs": without_empty({"parameters": self._around.declared()}),

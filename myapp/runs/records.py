@@ -7,7 +7,7 @@ from typing import Any, cast
 from sqlalchemy import Table, bindparam, insert, select, update
 from sqlalchemy.orm import Session
 
-from cubeyard.dsl.names import LOOP_SUFFIX
+from cubeyard.dsl.names import BLOCK_SUFFIX, LOOP_SUFFIX
 from cubeyard.workflow.models import Outputs
 from myapp.engine.diagnosis import Diagnosis, excerpt
 from myapp.engine.state import Memoization, Node, NodeType, Phase, RunState
@@ -91,7 +91,7 @@ def label_of(node: Node, node_by_id: Callable[[str], Node], workflow_name: str) 
     while len(names) < _LABEL_DEPTH and node.boundary_id:
         names.append(excerpt(node.display_name, 80))
         node = node_by_id(node.boundary_id)
-        if node.boundary_id and _holds_only_loop(node):
+        while node.boundary_id and _is_scaffolding(node):
             node = node_by_id(node.boundary_id)
     if node.boundary_id is None and (not names or node.name != workflow_name):
         rest = node.display_name.removeprefix(workflow_name)
@@ -102,9 +102,9 @@ def label_of(node: Node, node_by_id: Callable[[str], Node], workflow_name: str) 
     return ".".join(reversed(names))
 
 
-def _holds_only_loop(boundary: Node) -> bool:
-    """The DAG that a pipeline puts around a loop has the loop's own title, which a label need not repeat."""
-    return (boundary.template_name or "").endswith(LOOP_SUFFIX)
+def _is_scaffolding(boundary: Node) -> bool:
+    """The DAG that a compiler puts around a loop or a branch adds nothing to a label."""
+    return (boundary.template_name or "").endswith((LOOP_SUFFIX, BLOCK_SUFFIX))
 
 
 def _changing(node: Node, revision: int) -> dict[str, Any]:

@@ -119,7 +119,7 @@ def test_bad_input_is_refused_with_its_cause(user):
 def test_bad_arguments_are_refused_before_any_request(remote):
     for words, cause in [
         (("run", "missing.yaml"), "missing.yaml cannot be read"),
-        (("run", "pipeline.py"), "is Python"),
+        (("run", "pipeline.py"), "cannot be read"),
         (("run", echoing(), "-p", "word"), "NAME=VALUE"),
         (("run", echoing(), "-p", "word=\udcff"), "not UTF-8"),
         (("show", "../me"), "is not a name"),

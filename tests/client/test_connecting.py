@@ -28,7 +28,9 @@ def loaded_by(code):
 
 def test_the_client_is_loaded_only_when_asked_for_and_needs_no_server_library():
     assert not {"cubeyard.client", "httpx"} & loaded_by("import cubeyard; from cubeyard import dsl")
-    assert not {"myapp", "cubeyard.dsl", "pydantic", "sqlalchemy", "IPython"} & loaded_by("from cubeyard import Client")
+    assert not {"myapp", "cubeyard.dsl.tree", "pydantic", "sqlalchemy", "IPython"} & loaded_by(
+        "from cubeyard import Client"
+    )
 
 
 def test_arguments_go_before_the_environment(shared_server, project, monkeypatch):

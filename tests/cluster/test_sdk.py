@@ -86,6 +86,35 @@ def test_loops_files_choices_and_the_cache(start):
     assert (second.output, second.task("measure").cached) == ([[], "large"], True)
 
 
+def test_a_tasks_options_reach_its_pod(start, server):
+    @dsl.task(ports=[8080], annotations={"note": "训练"}, labels={"team": "vision"}, memory="128Mi", retries=1)
+    def hooked() -> str:
+        import pathlib
+        import time
+
+        while not pathlib.Path("/tmp/started").exists():
+            time.sleep(0.1)
+        return "started"
+
+    touch = {"exec": {"command": ["python3", "-c", "open('/tmp/started', 'w')"]}}
+    run = ended(
+        start(
+            dsl.pipeline(
+                lambda: (
+                    hooked()
+                    .set(lifecycle={"postStart": touch}, liveness_probe=touch | {"initialDelaySeconds": 900})
+                    .output
+                )
+            )
+        )
+    )
+    manifest = server.api.get(f"/runs/{run.id}/nodes/hooked(0)/manifest").raise_for_status().text
+    assert run.output == "started"
+    assert [
+        each for each in ("containerPort: 8080", "note: 训练", "team: vision", "livenessProbe") if each not in manifest
+    ] == []
+
+
 def test_exit_tasks_know_how_their_blocks_ended(start):
     @dsl.task
     def tell(status: str, file: dsl.InputPath) -> str:

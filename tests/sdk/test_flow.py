@@ -89,7 +89,9 @@ def test_one_branch_is_taken(run, number, branch):
 
     ended = run(branching, number=number)
     assert ended.output == [branch, branch]
-    assert sum(task.phase == "Succeeded" for task in ended.tasks()) == 4
+    suffix = {"small": "", "medium": "-2", "seven": "-3", "large": "-4"}[branch]
+    ran = {task.name for task in ended.tasks() if task.phase == "Succeeded"}
+    assert ran == {"add", f"same-text{suffix}", f"write{suffix}", "read"}
 
 
 def test_conditions_compare_by_type(run):

@@ -96,6 +96,14 @@ def test_each_file_gets_the_modules_of_its_own_folder(run, tmp_path):
     assert [result("a", 1), result("b", 2), result("a", 333)] == [1, 2, 333]
 
 
+def test_a_task_starts_without_the_modules_that_are_slow_to_import(run):
+    @dsl.task
+    def loaded(names: list[str]) -> list[str]:
+        return [name for name in names if name in sys.modules]
+
+    assert run(dsl.pipeline(lambda: loaded(["json", "pathlib", "re", "os"]).output)).output == ["os"]
+
+
 def test_an_output_path_that_was_not_written_is_named(run):
     @dsl.task
     def lazy(model: dsl.OutputPath("Model")) -> None:

@@ -6,10 +6,10 @@ from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
 from cubeyard.dsl.compiling.leaves import LeafCall
-from cubeyard.dsl.compiling.naming import names_of, plain_name, titles_of
+from cubeyard.dsl.compiling.naming import dag_name, names_of, plain_name, titles_of
 from cubeyard.dsl.compiling.scopes import Scope, output_name, unique, value_from
 from cubeyard.dsl.mistakes import Place
-from cubeyard.dsl.names import JSON_OUTPUTS, LOOP_ANNOTATION, LOOP_SUFFIX
+from cubeyard.dsl.names import JSON_OUTPUTS, LOOP_ANNOTATION
 from cubeyard.dsl.runtime.launcher import encode
 from cubeyard.dsl.sources import Constant, Listed, Source, Wrapped
 from cubeyard.dsl.texts import Computed, without_empty
@@ -73,10 +73,7 @@ class Dags:
                 step.place.report(f"{earlier.name} is a task of another pipeline.")
 
     def _dag(self, block: Block) -> str:
-        wanted = (
-            self._names[block].removesuffix("-loop") + LOOP_SUFFIX if isinstance(block, Loop) else self._names[block]
-        )
-        name, scope = self._reserve(wanted, block), self._scopes[block]
+        name, scope = self._reserve(dag_name(block, self._names[block]), block), self._scopes[block]
         self._refuse_cycle(scope)
         tasks = [self._task(child, scope) for child in block.children]
         if isinstance(block, Guard):

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 from cubeyard.dsl.literals import JSON_ITEMS, TITLE, escape
-from cubeyard.dsl.names import slug
-from cubeyard.dsl.tree import Branch, Leaf, Loop, Step
+from cubeyard.dsl.names import BLOCK_SUFFIX, LOOP_SUFFIX, slug
+from cubeyard.dsl.tree import Block, Branch, Guard, Leaf, Loop, Step
 
 # Argo reads a task's name in `depends` as a word of an expression.
 _RESERVED = ("true", "false", "nil", "not", "in", "and", "or", "let", "if", "else", "matches", "contains")
@@ -31,6 +31,16 @@ def names_of(steps: Sequence[Step]) -> dict[Step, str]:
         names[step] = name
         taken.add(name)
     return names
+
+
+def dag_name(block: Block, name: str) -> str:
+    """Of its template. A task's label leaves out the DAGs that have one of these suffixes."""
+    if isinstance(block.parent, Loop):  # its name tells the items apart
+        return name
+    if isinstance(block, Loop):
+        return name.removesuffix("-loop") + LOOP_SUFFIX
+    is_scaffolding = isinstance(block, Branch | Guard) or isinstance(block.parent, Guard) or block.is_choice
+    return name + BLOCK_SUFFIX * is_scaffolding
 
 
 def titles_of(names: dict[Step, str]) -> dict[Step, dict[str, str]]:

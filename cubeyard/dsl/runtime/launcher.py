@@ -6,9 +6,7 @@ would replace. A type is "str", "int", "float", "bool", "none", "any", or a list
 
 from __future__ import annotations
 
-import json
 import os
-import re
 import sys
 
 TYPE_CHECKING = False
@@ -24,6 +22,33 @@ _CONTAINERS: dict[str, Any] = {"list": (list, tuple), "dict": dict}
 _PLAIN_ARRAYS = ("bool", "int", "uint", "float", "<U", "torch.")
 MAX_RESULT_BYTES = 1 << 20
 _UNSAFE = "[$\x7f-\x9f\ud800-\udfff\U00010000-\U0010ffff]|(?<=[{])[{]"
+
+
+class _Scanning:
+    """For the scanner in `json`'s core, since importing `json` takes as long as starting Python."""
+
+    strict, object_hook, object_pairs_hook = True, None, None
+    parse_int, parse_float, parse_constant = int, float, float
+
+
+def _read_json(text: str) -> Any:
+    try:
+        value, end = __import__("_json").make_scanner(_Scanning)(text, 0)
+        if end == len(text):
+            return value
+    except Exception:  # the module itself decides whatever is unusual
+        pass
+    return __import__("json").loads(text)
+
+
+def _write_json(value: Any) -> str:
+    try:
+        core = __import__("_json")
+        return "".join(
+            core.make_encoder(None, None, core.encode_basestring, None, ":", ",", False, False, True)(value, 0)
+        )
+    except Exception:
+        return str(__import__("json").dumps(value, ensure_ascii=False, separators=(",", ":")))
 
 
 class MismatchError(Exception):
@@ -87,9 +112,11 @@ def encode(value: Any) -> str:
 
 
 def encode_line(value: Any) -> str:
-    text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+    text = _write_json(value)
     if text.isascii() and not any(special in text for special in ("$", "{" * 2, "\x7f")):
         return text
+    import re
+
     return re.sub(_UNSAFE, lambda match: _spelled_out(match[0]), text)
 
 
@@ -112,16 +139,17 @@ def is_text(kind: Any) -> bool:
 
 
 def _loads(text: str) -> Any:
-    for read in (json.loads, int, float, {"true": True, "false": False}.__getitem__):
+    for read in (_read_json, int, float, {"true": True, "false": False}.__getitem__):
         try:
-            return read(text if read is json.loads else text.strip().lower())
+            return read(text if read is _read_json else text.strip().lower())
         except (ValueError, KeyError):
             continue
     return text
 
 
 def _spelled_out(character: str) -> str:
-    return json.dumps(character)[1:-1] if character > "\x7f" else f"\\u{ord(character):04x}"
+    units = character.encode("utf-16-be", "surrogatepass").hex()
+    return "".join(f"\\u{units[at : at + 4]}" for at in range(0, len(units), 4))
 
 
 def _excerpt(value: Any) -> str:
@@ -243,7 +271,7 @@ def _prepare(spec: dict[str, Any], sources: dict[str, str], given: dict[str, lis
         for variable, empty in (("METRICS", "metrics"), ("VISUALIZATIONS", "outputs")):
             os.environ[f"CUBEYARD_{variable}_PATH"] = path = given[f"--report:{empty}"][0]
             if "texts" in spec:  # a component has no optional outputs
-                _write(path, json.dumps({empty: []}))
+                _write(path, encode({empty: []}))
         helpers = _module("cubeyard_reporting", sources["reporting"])
         if not find_spec("cubeyard"):
             vars(_module("cubeyard")).update(dsl=helpers, __path__=[])
@@ -286,13 +314,13 @@ def _call(spec: dict[str, Any], code: list[tuple[str, int, str]], arguments: dic
 
 
 def main() -> None:
-    spec, words = json.loads(sys.argv[1]), sys.argv[2:]
+    spec, words = _read_json(sys.argv[1]), sys.argv[2:]
     del sys.argv[1:]
-    sources = {name: json.loads(words.pop(0)) if encoded else words.pop(0) for name, encoded in spec["sources"].items()}
+    sources = {name: _read_json(words.pop(0)) if encoded else words.pop(0) for name, encoded in spec["sources"].items()}
     given: dict[str, list[str]] = {}
     for index in range(0, len(words), 2):
         given.setdefault(words[index], []).append(words[index + 1])
-    origins = json.loads(os.environ.get("CUBEYARD_SOURCE_LINES", "{}"))
+    origins = _read_json(os.environ.get("CUBEYARD_SOURCE_LINES", "{}"))
     own = [name for name in sources if name not in ("packages", "reporting")]
     code: list[Any] = [(*origins.get(name, (f"<{name}>", 1)), sources[name]) for name in own]
     try:

@@ -8,6 +8,7 @@ import glob
 import json
 import os
 import subprocess
+import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -19,6 +20,7 @@ from myapp.compute.local.runner.faults import TaskError
 from myapp.compute.local.runner.plan import VirtualEnvironment
 
 _ANSWER_SECONDS = 20
+_CHECKOUT = Path(__file__).parents[3]
 
 
 class Interpreter(NamedTuple):
@@ -31,6 +33,8 @@ class Interpreter(NamedTuple):
     prefixes: list[str]
     search_path: list[str]
     sites: list[str]
+    own_finder: str = ""
+    """The module by which an editable install finds Cubeyard. Importing it takes as long as starting Python."""
 
     def paths(self) -> Iterator[str]:
         """What it needs to see of the machine."""
@@ -52,13 +56,17 @@ class Interpreter(NamedTuple):
         # pip refuses `--user` unless the system's packages are included. PREFIXES takes them out again.
         settings = f"home = {self.home}\ninclude-system-site-packages = true\n"
         inherit = "import site, sys; site.PREFIXES[:] = [sys.prefix]"
+        if self.own_finder:
+            inherit += f"; sys.modules[{self.own_finder!a}] = stub = type(sys)(''); stub.install = list"
         inherit += "".join(f"; site.addsitedir({folder!a})" for folder in self.sites)
         links = {f"bin/{name}{suffix}": name for name in ("python", "pip") for suffix in ("3", self.version)}
+        if self.own_finder:
+            links |= {f"lib/own/{name}": str(_CHECKOUT / name) for name in ("cubeyard", "myapp")}
         return VirtualEnvironment(
-            folders=["bin", "lib", f"lib/{self.library}", packages],
+            folders=["bin", "lib", "lib/own", f"lib/{self.library}", packages],
             files={
                 "pyvenv.cfg": settings,
-                f"{packages}/inherited.pth": f"{inherit}\n",
+                f"{packages}/inherited.pth": f"{inherit}\n../../own\n",
                 "bin/pip": '#!/bin/sh\nexec "${0%/*}/python" -m pip "$@"\n',
             },
             links=links | {"bin/python": os.path.realpath(self.executable)},
@@ -68,7 +76,8 @@ class Interpreter(NamedTuple):
 def find_interpreter(program: Path | None) -> Interpreter:
     """None means Cubeyard's own. Raises TaskError."""
     if program is None:
-        return Interpreter(**self_description.describe())
+        finder = next((name for name in list(sys.modules) if name.startswith("__editable___cubeyard_")), "")
+        return Interpreter(**self_description.describe(), own_finder=finder)
     command = [str(program), "-E", "-c", Path(self_description.__file__).read_text()]
     try:
         done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, cwd="/", timeout=_ANSWER_SECONDS)
