@@ -1,6 +1,5 @@
 """The command that runs a task's function through `runtime/launcher.py`."""
 
-import ast
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
@@ -61,25 +60,4 @@ def _tag(name: str) -> str:
 
 @cache
 def _runtime_source(name: str) -> str:
-    """A file of `runtime/` without its annotations and docstrings."""
-    tree = ast.parse(Path(__file__).with_name("runtime").joinpath(f"{name}.py").read_text("utf-8"))
-    return ast.unparse(ast.fix_missing_locations(_Stripper().visit(tree))).replace("\n\n", "\n").replace("    ", "\t")
-
-
-class _Stripper(ast.NodeTransformer):
-    def visit_Expr(self, node: ast.Expr) -> ast.AST | None:
-        return None if isinstance(node.value, ast.Constant) else node
-
-    def visit_arg(self, node: ast.arg) -> ast.AST:
-        return ast.arg(node.arg)
-
-    def visit_If(self, node: ast.If) -> ast.AST | None:
-        return None if getattr(node.test, "id", "") == "TYPE_CHECKING" else self.generic_visit(node)
-
-    def generic_visit(self, node: ast.AST) -> ast.AST:
-        super().generic_visit(node)
-        if isinstance(node, ast.FunctionDef):
-            node.returns = None
-        if isinstance(node, ast.FunctionDef | ast.ClassDef):
-            node.body = node.body or [ast.Pass()]
-        return node
+    return Path(__file__).with_name("runtime").joinpath(f"{name}.py").read_text("utf-8")
