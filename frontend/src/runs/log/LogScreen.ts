@@ -29,6 +29,8 @@ export class LogScreen {
   readonly buffer = new LogBuffer();
   private readonly view: EditorView;
   private readonly wrapping = new Compartment();
+  /** CodeMirror's own overlooks a resize just after new text, such as by the banner of the failure that it tells of. */
+  private readonly resizes = new ResizeObserver(() => this.holdTheEnd());
   private loaded = false;
   private following = true;
   private query = "";
@@ -63,9 +65,11 @@ export class LogScreen {
       ],
     });
     this.watchScrolling(this.view.scrollDOM);
+    this.resizes.observe(this.view.scrollDOM);
   }
 
   destroy(): void {
+    this.resizes.disconnect();
     this.view.destroy();
   }
 
