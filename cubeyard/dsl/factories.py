@@ -85,7 +85,7 @@ class Component:
         return [Input(name, each.type, NO_DEFAULT if each.required else each.default) for name, each in sockets]
 
     def _argument(self, name: str, socket: Socket, given: object) -> Source:
-        source = given if isinstance(given, Source) else source_of(given)
+        source = source_of(given)
         if source.is_file and isinstance(source, Listed):
             here().report(f"The argument {name} of {self.name} cannot be a list of files.")
         if (source.is_file and not socket.by_value and socket.type != "file") or (

@@ -133,7 +133,7 @@ def typed_arguments(title: str, inputs: Iterable[Input], given: Mapping[str, Any
 
 
 def typed(given: object, wanted: Input, title: str) -> Source:
-    source = given if isinstance(given, Source) else source_of(given)
+    source = source_of(given)
     what, kind = f"The argument {wanted.name} of {title}", without_none(wanted.type)
     if (
         isinstance(source, Constant)

@@ -129,6 +129,8 @@ def test_of(given: object) -> Test:
 
 def source_of(given: object) -> Source:
     """Of whatever a user passed as an argument."""
+    if isinstance(given, Source):
+        return given
     if isinstance(given, Value):
         return given._source
     if isinstance(given, str):

@@ -5,7 +5,16 @@ import unicodedata
 from collections.abc import Iterable
 
 from cubeyard.dsl.components.fields import truth_of
-from cubeyard.dsl.components.model import Component, ComponentInput, Concat, Container, If, Reference, Word
+from cubeyard.dsl.components.model import (
+    SCALAR_TYPES,
+    Component,
+    ComponentInput,
+    Concat,
+    Container,
+    If,
+    Reference,
+    Word,
+)
 from cubeyard.dsl.names import rendered_name
 from myapp.names import NAME_LENGTH
 from myapp.templates.checking import FIELD_NAME
@@ -28,12 +37,8 @@ from myapp.templates.spec import (
 )
 from myapp.templates.values import problem_with
 
-_INTEGERS = ("integer", "int")
-_SCALARS: dict[str, ArgumentType] = {
-    **dict.fromkeys((*_INTEGERS, "float", "double", "number"), "number"),
-    **dict.fromkeys(("boolean", "bool"), "boolean"),
-    **dict.fromkeys(("string", "str", "uri", "url", "gcspath", "gcrpath", "gcpprojectid", "gcpregion"), "text"),
-}
+_ARGUMENT_TYPES: dict[str, ArgumentType] = {"int": "number", "float": "number", "bool": "boolean", "str": "text"}
+_SCALARS = {name: _ARGUMENT_TYPES[kind] for name, kind in SCALAR_TYPES.items()}
 _STRUCTURES = re.compile(r"json(?:array|object)?|(?:typing\.)?(?:list|dict)(?:\[.*)?")
 _READS_ANY_BOOLEAN = "def _deserialize_bool("  # in each program that the SDK makes from a Python function
 
@@ -86,13 +91,13 @@ class _Converter:
             return self._boolean(text, given)
         if wanted in (None, "text", "boolean"):
             return text.model_copy(update={"type": "code"}) if "\n" in (given.default or "") else text
-        typed = text.model_copy(update={"type": wanted, "integer": kind in _INTEGERS})
+        typed = text.model_copy(update={"type": wanted, "integer": SCALAR_TYPES.get(kind) == "int"})
         # Components often mark "not set" by a default that their own type forbids, such as '' for an Integer.
         return text if given.default is not None and problem_with(typed, given.default) else typed
 
     def written_outputs(self) -> list[TemplateOutput]:
         """One with no path could never be produced, and would fail every task."""
-        fixed = self._container.file_outputs
+        fixed, written = self._container.file_outputs, self._container.written_outputs()
         return [
             TemplateOutput(
                 name=self._outputs[one.name],
@@ -102,7 +107,7 @@ class _Converter:
                 path=fixed.get(one.name),
             )
             for one in self._component.outputs
-            if one.name in fixed or Reference("outputPath", one.name) in self._uses
+            if one.name in written
         ]
 
     def parts(self, words: Iterable[Word]) -> list[Part]:

@@ -27,11 +27,7 @@ from cubeyard.workflow.validation.report import Origin, Place, Report
 DIGEST_ANNOTATION = "cubeyard/component-digest"
 _FETCH_SECONDS = 30
 _MAX_GRAPH_DEPTH = 20
-_TYPES: dict[str, Type] = {
-    "integer|int": "int",
-    "float|double|number": "float",
-    "boolean|bool": "bool",
-    "string|str|uri|url|gcspath|gcrpath|gcpprojectid|gcpregion": "str",
+_STRUCTURES: dict[str, Type] = {
     r"jsonarray|(typing\.)?list(\[.*)?": ("list", "any"),
     r"jsonobject|(typing\.)?dict(\[.*)?": ("dict", "any"),
 }
@@ -116,18 +112,17 @@ def _read(data: bytes, name: str, digest: str | None, depth: int = 0) -> Compone
 
 
 def _type(name: str) -> Type | None:
-    return next((kind for pattern, kind in _TYPES.items() if re.fullmatch(pattern, name.lower())), None)
+    structures = (kind for pattern, kind in _STRUCTURES.items() if re.fullmatch(pattern, name.lower()))
+    return model.SCALAR_TYPES.get(name.lower()) or next(structures, None)
 
 
 def _add_container(
     component: model.Component, container: model.Container, digest: str, arguments: dict[str, Source]
 ) -> Task:
-    written = {
-        word.name for word in container.words() if isinstance(word, model.Reference) and word.form == "outputPath"
-    }
+    written = container.written_outputs()
     declared = {}
     for each in component.outputs:
-        if each.name in written or each.name in container.file_outputs:
+        if each.name in written:
             kind, path = (
                 None if rendered_name(each.name) else _type(each.type),
                 container.file_outputs.get(each.name, ""),
@@ -195,6 +190,4 @@ class _Graph:
                 added[name].set(retries=int(retries))
         trace.block = outer
         results = {name: given(node) for name, node in (self._graph / "outputValues").items()}
-        return Task(
-            block, {name: each if isinstance(each, Source) else source_of(each) for name, each in results.items()}
-        )
+        return Task(block, {name: source_of(each) for name, each in results.items()})

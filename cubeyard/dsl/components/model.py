@@ -4,6 +4,14 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
+SCALAR_TYPES = {
+    **dict.fromkeys(("integer", "int"), "int"),
+    **dict.fromkeys(("float", "double", "number"), "float"),
+    **dict.fromkeys(("boolean", "bool"), "bool"),
+    **dict.fromkeys(("string", "str", "uri", "url", "gcspath", "gcrpath", "gcpprojectid", "gcpregion"), "str"),
+}
+"""Python's type for each that components name, in lower case."""
+
 
 @dataclass(frozen=True)
 class ComponentInput:
@@ -65,6 +73,11 @@ class Container:
     def words(self) -> Iterator[Word]:
         """At every depth, the references in conditions among them."""
         return _nested((self.image, *self.command, *self.args, *self.environment.values()))
+
+    def written_outputs(self) -> set[str]:
+        """Those whose path the program is told, or that have a fixed one."""
+        told = {word.name for word in self.words() if isinstance(word, Reference) and word.form == "outputPath"}
+        return told | self.file_outputs.keys()
 
 
 @dataclass(frozen=True)

@@ -99,8 +99,7 @@ def _component(root: Node) -> Component:
     ]
     container = _implementation(root / "implementation", WordReader(inputs, output_nodes))
     if container is not None and not _has_misread_words(root):
-        written = {word.name for word in container.words() if isinstance(word, Reference) and word.form == "outputPath"}
-        for name in output_nodes.keys() - written - container.file_outputs.keys():
+        for name in output_nodes.keys() - container.written_outputs():
             message = f"The program is never told where to write the output {quote(name)}."
             output_nodes[name].place.warning(message, "Pass {outputPath: NAME}, or give its path in fileOutputs.")
     name, description = (root / "name").text(), (root / "description").text()
