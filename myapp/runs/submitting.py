@@ -26,6 +26,7 @@ from myapp.projects.models import DEFAULT_PROJECT, Project
 from myapp.projects.objects import stored_templates
 from myapp.runs.documents import stored_document, supplied_secrets
 from myapp.runs.experiments import find_or_create_experiment
+from myapp.runs.generated_names import LONGEST_PREFIX, generated_name
 from myapp.runs.kubernetes.vetting import vet_run
 from myapp.runs.labels import index_labels
 from myapp.runs.models import DISPLAY_NAME_LENGTH, KEY_LENGTH, Run, RunDocument
@@ -39,8 +40,6 @@ from myapp.wake import DRIVERS
 
 RUN_NAME_ANNOTATION = "pipelines.kubeflow.org/run_name"
 DESCRIPTION_ANNOTATION = "workflows.argoproj.io/description"
-_SUFFIX_LETTERS = "bcdfghjklmnpqrstvwxz2456789"  # no vowels, so no words
-_LONGEST_PREFIX = 58
 _SOURCE_RUN_LABEL = "cubeyard/source-run"  # of a part of a pipeline, which is built on `runs` and cannot be imported
 _ANYWHERE = Destination()
 _ALLOWED_PLACES = "allowed_places"
@@ -109,11 +108,11 @@ def submit_run(
         raise InvalidInputError(f"An idempotency key must have 1 to {KEY_LENGTH} printable characters.")
     now, uid, metadata = utc_now(), checked.uid or str(uuid.uuid4()), prepared.workflow["metadata"]
     annotations = metadata.get("annotations") or {}
-    name = metadata.get("name") or _generated_name(metadata.get("generateName") or "workflow-")
+    name = metadata.get("name") or generated_name(metadata.get("generateName") or "workflow-")
     if _SOURCE_RUN_LABEL in (metadata.get("labels") or {}):
         require_sources(session, project.id, prepared.workflow)
     if candidates.groups and (holder := _state_of_namesake(session, project.id, name)):
-        taken, name = name, _generated_name(f"{name[: _LONGEST_PREFIX - 1].rstrip('.-')}-")
+        taken, name = name, generated_name(f"{name[: LONGEST_PREFIX - 1].rstrip('.-')}-")
         renamed = f"Another run called {taken} is {holder} on Kubernetes, so this one is called {name}."
         prepared = replace(prepared, warnings=[*prepared.warnings, Problem(renamed, severity="warning")])
     shutdown = prepared.shutdown if prepared.shutdown in ("Stop", "Terminate") else None
@@ -199,10 +198,6 @@ def _state_of_namesake(session: Session, project_id: int, name: str) -> str | No
     if is_name_in_use(session, project_id, name):
         return "under way"
     return "pinned" if is_name_pinned(session, project_id, name) else None
-
-
-def _generated_name(prefix: str) -> str:
-    return prefix[:_LONGEST_PREFIX] + "".join(secrets.choice(_SUFFIX_LETTERS) for _ in range(5))
 
 
 def _made_earlier(session: Session, project_id: int, key: str | None, digest: str) -> Run | None:

@@ -1,6 +1,5 @@
 """The objects that local `resource` templates make. The project keeps them beside those that its members stored."""
 
-import random
 import uuid
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -22,10 +21,8 @@ from myapp.engine.values import timestamp
 from myapp.errors import ConflictError, ForbiddenError, NotFoundError
 from myapp.projects.made import MAKER, OWNER, label_of, project_claim_folder
 from myapp.projects.objects import delete_object, find_object, save_object
+from myapp.runs.generated_names import generated_name
 from myapp.runs.models import Run
-
-_LONGEST_GENERATED_PREFIX = 58
-_SUFFIX_LETTERS = "bcdfghjklmnpqrstvwxz2456789"  # Kubernetes' own, which spell no words
 
 
 def carry_out(
@@ -36,7 +33,7 @@ def carry_out(
         raise SetupError(
             "NotAllowed", "its project may not use `resource` templates", f"Ask an admin to run `{command}`."
         )
-    kind, name = request.kind, request.name or _generated_name(request)
+    kind, name = request.kind, request.name or generated_name(str(request.manifest["metadata"]["generateName"]))
     try:
         old = find_object(session, cipher, run.project_id, kind, name)
         _check_presence(request, name, old)
@@ -59,11 +56,6 @@ def carry_out(
         # Before the commit, since after a crash the deletion is asked for again, but not once it is stored.
         discard(project_claim_folder(run.project_id, name))
     return "" if request.action == "delete" else name
-
-
-def _generated_name(request: Request) -> str:
-    prefix = str(request.manifest["metadata"]["generateName"])[:_LONGEST_GENERATED_PREFIX]
-    return prefix + "".join(random.choices(_SUFFIX_LETTERS, k=5))
 
 
 def _check_presence(request: Request, name: str, old: Mapping[str, Any] | None) -> None:
