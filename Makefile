@@ -9,14 +9,20 @@ BUNDLE := myapp/web/bundle/index.html
 STUDIO_TOOLS := frontend/node_modules/.tools-installed
 export UV_SYSTEM_CERTS ?= 1
 
-.PHONY: up test test-compat test-cluster lint install pins api-types
+.PHONY: up test test-notebooks test-training test-compat test-cluster lint install pins api-types
 
 up: install  # options go in ARGS: make up ARGS="--port 9000"
 	@exec $(BIN)/cubeyard up $(ARGS)
 
 test: $(STUDIO_TOOLS) install
 	$(NPM) test --silent
-	$(BIN)/pytest -n auto -m "not (packaging or compat or cluster or servers)" $(ARGS)
+	$(BIN)/pytest -n auto -m "not (packaging or compat or cluster or servers or notebooks or training)" $(ARGS)
+
+test-notebooks: install  # with real JupyterLab, TensorBoard and, if it is on PATH, code-server
+	$(BIN)/pytest -n auto -m "notebooks and not (packaging or cluster or servers)" $(ARGS)
+
+test-training: install  # with the real frameworks, which micromamba installs: see tests/training/frameworks.py
+	$(BIN)/pytest -n auto -m "training and not (cluster or servers)" $(ARGS)
 
 test-compat: install  # installs the real Kubeflow and Argo clients into .tools/clients
 	$(BIN)/pytest -n auto -m "compat and not (cluster or servers)" tests/compat $(ARGS)

@@ -69,7 +69,15 @@ def unpack(source: str, target: str, kind: Format, limits: UnpackLimits = Unpack
     if kind == "none" or (kind == "detect" and not _is_gzipped_tar(source)):
         os.rename(source, target)
         return
-    tree = _Tree(f"{target}.unpacking", limits)
+    unpack_whole(source, root := f"{target}.unpacking", kind, limits)
+    os.unlink(source)
+    names = os.listdir(root)
+    os.rename(f"{root}/{names[0]}" if len(names) == 1 else root, target)
+
+
+def unpack_whole(source: str, target: str, kind: Format, limits: UnpackLimits) -> None:
+    """Into the new folder `target`, with every entry at its own path."""
+    tree = _Tree(target, limits)
     try:
         if kind == "zip":
             _read_zip(source, tree)
@@ -78,9 +86,6 @@ def unpack(source: str, target: str, kind: Format, limits: UnpackLimits = Unpack
         tree.finish()
     except (*_DAMAGED, RuntimeError, ValueError) as error:  # an encrypted zip, and a NUL in a name
         raise ArchiveError(f"it is not a sound {'zip' if kind == 'zip' else 'tar'} archive: {error}") from None
-    os.unlink(source)
-    names = os.listdir(tree.root)
-    os.rename(f"{tree.root}/{names[0]}" if len(names) == 1 else tree.root, target)
 
 
 class _Tree:

@@ -6,7 +6,8 @@ import react from "@vitejs/plugin-react";
 import { defineConfig, type Plugin } from "vite";
 
 const CONTROLS = /node_modules\/(antd|@ant-design|@rc-component)\//;
-const LARGE_AND_RARE = /(antd\/es|@rc-component)\/(index\.js|(table|tree|pagination|upload|(date-|time-)?picker)\/)/;
+const LARGE_AND_RARE =
+  /(antd\/es|@rc-component)\/(index\.js|(table|tree|pagination|upload|splitter|(date-|time-)?picker)\/)/;
 
 /** The server sends these instead of compressing at each request. */
 const gzippedCopies: Plugin = {

@@ -83,7 +83,9 @@ def entry_name(name: str) -> str:
     return name[:_NAME_LENGTH].encode(errors="replace").decode().rstrip("/")
 
 
-def tar_entries(stream: Readable, head: bytes = b"") -> Generator[tuple[tarfile.TarInfo, IO[bytes] | None], None, None]:
+def tar_entries(
+    stream: Readable, head: bytes = b"", *, scanned: int | None = None
+) -> Generator[tuple[tarfile.TarInfo, IO[bytes] | None], None, None]:
     """Each entry with its content, if it is a file. That can be read until the next is asked for."""
     source = ForwardStream(stream, head, _MAX_HEADER_BYTES)
     with tarfile.open(fileobj=source, mode="r|", bufsize=64 * 1024) as archive:
@@ -92,7 +94,7 @@ def tar_entries(stream: Readable, head: bytes = b"") -> Generator[tuple[tarfile.
                 raise tarfile.ReadError("an entry has a negative size")
             source.allowed = entry.size + _MAX_HEADER_BYTES
             yield entry, archive.extractfile(entry) if entry.isfile() else None
-            if archive.offset > MAX_SCANNED_BYTES:
+            if archive.offset > (scanned or MAX_SCANNED_BYTES):
                 raise ScanLimitError
 
 

@@ -55,6 +55,8 @@ _CONNECTION_OPTIONS = {
 
 LOCAL_CLUSTER_IS_ON = "local_cluster_is_on"
 """In each session's `info`, for logic that is handed no settings."""
+LOCAL_USES_IMAGES = "local_uses_images"
+"""Likewise."""
 
 
 def utc_now() -> datetime:

@@ -38,12 +38,14 @@ class Home:
         self.root = root
         self.storage = root / "storage"
         self.scratch = root / "scratch"
+        self.workloads = root / "workloads"
         self.volumes = root / "volumes"
         self.claims_age_from = self.volumes / ".age-from"
         """A Unix time. In a home from before claims expired it is the upgrade, which leaves time to pin them."""
         self.workspaces = root / "workspaces"
         self.staging = self.workspaces / "staging"
         self.packages = root / "packages"
+        self.programs = root / "programs"
         self.wake = root / "wake"
         self.logs = root / "logs"
         self.keys = root / "keys"
@@ -169,10 +171,12 @@ def _furnish(home: Home, settings: "Settings") -> None:
     for folder in (
         home.storage,
         home.scratch,
+        home.workloads,
         home.volumes,
         home.workspaces,
         home.staging,
         home.packages,
+        home.programs,
         home.wake,
         home.logs,
         home.keys,
@@ -211,13 +215,14 @@ def open_database(settings: "Settings", home: Home, wake: Wake, *, upgrade: bool
     from sqlalchemy import URL, inspect
     from sqlalchemy.exc import ArgumentError, DBAPIError
 
-    from myapp.database import LOCAL_CLUSTER_IS_ON, Database
+    from myapp.database import LOCAL_CLUSTER_IS_ON, LOCAL_USES_IMAGES, Database
     from myapp.schema import alone_in, is_current, migrate
     from myapp.seed import is_seeded, seed
 
     url = settings.database_url or URL.create("sqlite", database=str(home.database_file))
     try:
-        database = Database(url, wake, {LOCAL_CLUSTER_IS_ON: settings.local_cluster})
+        local = {LOCAL_CLUSTER_IS_ON: settings.local_cluster, LOCAL_USES_IMAGES: settings.local_containers != "off"}
+        database = Database(url, wake, local)
     except ImportError as error:
         extra = {"psycopg": "postgres", "pymysql": "mysql"}.get(error.name or "")
         advice = f"Install Cubeyard with its `{extra}` extra" if extra else "Install it"

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 from pathlib import Path
 from typing import Annotated, Literal
 from urllib.parse import urlsplit
@@ -14,6 +15,7 @@ from myapp.bucket import is_endpoint, parse_bucket_url
 from myapp.errors import InvalidInputError
 
 PREFIX = "CUBEYARD_"
+_YEAR_SECONDS = 366 * 86_400
 MAIL_ADDRESS = r"[\w.!#$%&'*+/=?^`{|}~-]+@[\w-]+(\.[\w-]+)*"
 
 
@@ -37,6 +39,8 @@ class Settings(BaseSettings):
     fetch_hosts: Annotated[tuple[str, ...], NoDecode] = ()
 
     public_url: str | None = None
+    internal_url: str | None = None
+    workload_domain: str | None = None
     alert_hosts: Annotated[tuple[str, ...], NoDecode] = ()
     alert_chat_services: bool = True
     smtp_url: str | None = Field(default=None, repr=False)
@@ -44,6 +48,7 @@ class Settings(BaseSettings):
 
     local_cluster: bool = True
     local_isolation: Literal["auto", "namespaces", "rewrite"] = "auto"
+    local_containers: Literal["off", "podman", "docker"] = "off"
     local_cpus: float | None = Field(default=None, gt=0, allow_inf_nan=False)
     local_memory: str | None = None
     local_gpus: int | None = Field(default=None, ge=0)
@@ -53,12 +58,25 @@ class Settings(BaseSettings):
     local_python: Path | None = None
     missing_object_grace_seconds: float = Field(default=15, ge=0, allow_inf_nan=False)
 
+    code_server: Path | None = None
+    notebook_image: str | None = None
+    notebook_idle_seconds: int = Field(default=7200, ge=1, le=_YEAR_SECONDS)
+    tensorboard_idle_seconds: int = Field(default=1800, ge=1, le=_YEAR_SECONDS)
+    max_idle_seconds: int | None = Field(default=None, ge=1, le=_YEAR_SECONDS)
+    idle_warning_seconds: int = Field(default=600, ge=1, le=_YEAR_SECONDS)
+
+    @property
+    def code_server_program(self) -> Path | None:
+        """Without links. None if it is neither where the setting says nor, without that, on PATH."""
+        found = shutil.which(self.code_server.expanduser() if self.code_server else "code-server")
+        return Path(os.path.realpath(found)) if found else None
+
     @field_validator("home")
     @classmethod
     def _absolute_home(cls, home: Path) -> Path:
         return _absolute(home)
 
-    @field_validator("url", "public_url")
+    @field_validator("url", "public_url", "internal_url")
     @classmethod
     def _http_url(cls, url: str | None) -> str | None:
         if url is None:
@@ -67,6 +85,20 @@ class Settings(BaseSettings):
         if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
             raise ValueError("it must be an address such as http://127.0.0.1:8080")
         return url.rstrip("/")
+
+    @field_validator("workload_domain")
+    @classmethod
+    def _domain(cls, domain: str | None, info: ValidationInfo) -> str | None:
+        if domain is None:
+            return None
+        domain = domain.strip().lower()
+        if not re.fullmatch(r"([a-z0-9-]+\.)*[a-z][a-z0-9-]*", domain):
+            raise ValueError(
+                "it must be a domain name without a scheme, a star or a port, such as workloads.example.net"
+            )
+        if info.data.get("public_url", "invalid") is None:
+            raise ValueError(f"it needs {PREFIX}PUBLIC_URL, the address at which browsers sign in")
+        return domain
 
     @field_validator("database_url", "broker_url")
     @classmethod

@@ -12,17 +12,27 @@ SUBJECTS = (
     "projects",
     "clusters",
     "secrets",
+    "registries",
     "workspaces",
     "runs",
     "runs.driving",
     "runs.queueing",
     "runs.retention",
     "runs.kubernetes",
+    "runs.kubernetes.gangs",
     "runs.kubernetes.logs",
     "runs.kubernetes.observing",
+    "workloads",
     "results",
     "templates",
     "pipelines",
+    "tuning",
+    "tuning.in_pipelines",
+    "images",
+    "images.building",
+    "notebooks",
+    "terminals",
+    "proxy",
     "monitoring",
     "sizing",
     "alerts",
@@ -35,7 +45,7 @@ SUBJECTS = (
 )
 
 
-def subject_modules(name: Literal["models", "api", "tasks", "reactions"]) -> list[ModuleType]:
+def subject_modules(name: Literal["models", "api", "tasks", "reactions", "kinds"]) -> list[ModuleType]:
     """Import this module of every subject that has one."""
     wanted = [f"myapp.{subject}.{name}" for subject in SUBJECTS]
     return [import_module(module) for module in wanted if find_spec(module)]

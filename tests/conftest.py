@@ -8,6 +8,7 @@ import pytest
 
 from myapp.home import open_home
 from myapp.settings import Settings
+from tests.containers.podman import Podman
 from tests.harness import Cli, Server
 
 
@@ -20,6 +21,8 @@ def pytest_addoption(parser):
 def pytest_configure(config):
     for name in [name for name in os.environ if name.startswith("CUBEYARD_")]:
         del os.environ[name]  # a developer's own server and database are not for tests
+    if (programs := config.rootpath / ".tools/code-server/bin").is_dir():  # where .ci/run puts it
+        os.environ["PATH"] += f"{os.pathsep}{programs}"
     if config.getoption("--no-skips"):
         config.pluginmanager.register(NoSkips())
     if config.option.database or config.option.storage:
@@ -85,3 +88,12 @@ def shared_server(tmp_path_factory):
         server = Server(cli)
         yield server
         server.stop()
+
+
+@pytest.fixture(scope="session")
+def podman():
+    """A store of images and containers for the tests alone."""
+    if not shutil.which("podman"):
+        pytest.skip("Podman is not installed")
+    with closing(Podman()) as podman:
+        yield podman

@@ -3,6 +3,7 @@
 from cubeyard.client.artifacts import Artifact
 from cubeyard.client.client import Client
 from cubeyard.client.errors import (
+    BuildFailedError,
     ConflictError,
     CubeyardError,
     ForbiddenError,
@@ -11,12 +12,15 @@ from cubeyard.client.errors import (
     RefusedError,
     RunFailedError,
     ServerError,
+    StudyFailedError,
     UnauthenticatedError,
     UnreachableError,
     WaitTimeoutError,
+    WorkloadFailedError,
 )
 from cubeyard.client.experiments import Experiment
 from cubeyard.client.files import FileEntry, Workspace
+from cubeyard.client.images import BuildOptions, Image, ImageBuild
 from cubeyard.client.logs import LogLine
 from cubeyard.client.metrics import Metric
 from cubeyard.client.pipelines import PipelineVersion, StoredPipeline
@@ -24,11 +28,15 @@ from cubeyard.client.results import Event
 from cubeyard.client.run import Run
 from cubeyard.client.schedules import Schedule
 from cubeyard.client.slots import Backfill, Slot
-from cubeyard.client.tasks import Task
+from cubeyard.client.studies import Study, Trial
+from cubeyard.client.tasks import GangMember, Task
+from cubeyard.client.workloads import Workload
 
 __all__ = [
     "Artifact",
     "Backfill",
+    "BuildFailedError",
+    "BuildOptions",
     "Client",
     "ConflictError",
     "CubeyardError",
@@ -36,6 +44,9 @@ __all__ = [
     "Experiment",
     "FileEntry",
     "ForbiddenError",
+    "GangMember",
+    "Image",
+    "ImageBuild",
     "InvalidInputError",
     "LogLine",
     "Metric",
@@ -48,9 +59,14 @@ __all__ = [
     "ServerError",
     "Slot",
     "StoredPipeline",
+    "Study",
+    "StudyFailedError",
     "Task",
+    "Trial",
     "UnauthenticatedError",
     "UnreachableError",
     "WaitTimeoutError",
+    "Workload",
+    "WorkloadFailedError",
     "Workspace",
 ]

@@ -10,13 +10,17 @@ from cubeyard.client.connection import RECONNECT_SECONDS, Connection
 from cubeyard.client.errors import InvalidInputError, NotFoundError
 from cubeyard.client.experiments import Experiment, Experiments
 from cubeyard.client.files import Workspace
+from cubeyard.client.images import Images
 from cubeyard.client.locating import locate
+from cubeyard.client.notebooks import Notebooks, Tensorboards
 from cubeyard.client.pipelines import Pipelines, PipelineVersion, StoredPipeline
 from cubeyard.client.records import Project, addressable
 from cubeyard.client.run import Run, submit
 from cubeyard.client.runs import Runs
 from cubeyard.client.schedules import Schedules
 from cubeyard.client.sources import Document, Parameters, Source, load
+from cubeyard.client.studies import Studies
+from cubeyard.client.workloads import Workloads
 
 _SCOPES = ("project", "shared", "builtin")
 
@@ -46,7 +50,12 @@ class Client:
         self.runs = Runs(self._project)
         self.pipelines = Pipelines(self._project)
         self.schedules = Schedules(self._project)
+        self.studies = Studies(self._project)
         self.experiments = Experiments(self._project)
+        self.notebooks = Notebooks(self._project)
+        self.tensorboards = Tensorboards(self._project)
+        self.workloads = Workloads(self._project)
+        self.images = Images(self._project)
         self.files = Workspace(self._project, self._project.path("files"), "/workspaces/shared")
         """The project's shared workspace."""
         self.private_files = Workspace(self._project, "/me/files", "/workspaces/private")

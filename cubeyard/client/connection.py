@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Callable, Generator, Iterator, Mapping
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -50,6 +51,11 @@ class Connection:
 
     def updates(self, path: str, query: Mapping[str, Any], until: float = math.inf) -> Generator[bytes, None, None]:
         """The data of each `update` event, once. It ends with the stream, or when `time.monotonic` reaches `until`."""
+        with closing(self.events(path, query, until)) as events:
+            yield from (data for kind, data in events if kind == b"update")
+
+    def events(self, path: str, query: Mapping[str, Any], until: float) -> Generator[tuple[bytes, bytes], None, None]:
+        """The kind and data of each. One without an id comes again after a lost connection."""
         resuming: dict[str, str] = {}
         outage = self._outage()
         while (left := until - time.monotonic()) > 0:
@@ -60,10 +66,10 @@ class Connection:
                     for event in server_events(response.iter_bytes()):
                         if event.get(b"event") == b"end":
                             return
-                        if event.get(b"event") == b"update":
+                        if b"data" in event:
                             outage.end()
-                            resuming = {"Last-Event-ID": event[b"id"].decode()}
-                            yield event[b"data"]
+                            resuming = {"Last-Event-ID": event[b"id"].decode()} if b"id" in event else resuming
+                            yield event[b"event"], event[b"data"]
                         if until - time.monotonic() < patience - _SHORTEST_SILENCE_SECONDS:
                             break
                     else:

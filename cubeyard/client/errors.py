@@ -7,7 +7,9 @@ from cubeyard.wording import harmless, shortened
 from cubeyard.workflow.problems import Problem
 
 if TYPE_CHECKING:
+    from cubeyard.client.images import ImageBuild
     from cubeyard.client.run import Run
+    from cubeyard.client.studies import Study
 
 _LINE_LENGTH = 500
 
@@ -67,6 +69,35 @@ class RunFailedError(CubeyardError):
 
     def __reduce__(self) -> tuple[object, ...]:
         """A client cannot leave its process, but a pool's worker must be able to report this."""
+        return CubeyardError, self.args
+
+
+class WorkloadFailedError(CubeyardError):
+    """A notebook or another workload has failed. It says why."""
+
+
+class StudyFailedError(CubeyardError):
+    """It has no best trial to give, and says why."""
+
+    def __init__(self, study: "Study") -> None:
+        state = "has failed" if study.state == "failed" else f"is {study.state}"
+        said = filter(None, (f"The study {study.name!r} {state}.", study.cause, study.next_step, study.url))
+        super().__init__("\n".join(map(harmless, said)))
+        self.study = study
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return CubeyardError, self.args
+
+
+class BuildFailedError(CubeyardError):
+    """It says why, with the last lines of the step that failed."""
+
+    def __init__(self, build: "ImageBuild") -> None:
+        said, *lines = f"Build {build.id} ended as {build.phase}. {build.cause or ''}".strip().split("\n")
+        super().__init__("\n".join(map(harmless, [said, *(f"    {line}" for line in lines), build.url])))
+        self.build = build
+
+    def __reduce__(self) -> tuple[object, ...]:
         return CubeyardError, self.args
 
 

@@ -47,7 +47,7 @@ class Workspace:
             path = (path or "") + local.name
         path = self._relative(path)
         if not local.is_dir():
-            return self._put(path, _Content(local), overwrite)
+            return self._put(path, Content(local), overwrite)
         if path and not overwrite and self._entry(path):
             raise ConflictError(f"{self._mount}/{path} exists. To replace the files in it, pass overwrite=True.")
         self._put_folder(path, local, overwrite or bool(path))  # in a new folder, a repeat meets only its own file
@@ -98,7 +98,7 @@ class Workspace:
                 self._connection.send("POST", f"{self._route}/folders", repeatable=True, json={"path": path})
         for entry in sorted(folder.iterdir()):
             if entry.is_file():
-                self._put(posixpath.join(path, entry.name), _Content(entry), overwrite)
+                self._put(posixpath.join(path, entry.name), Content(entry), overwrite)
             elif entry.is_dir() and not entry.is_symlink():
                 self._put_folder(posixpath.join(path, entry.name), entry, overwrite)
             else:
@@ -118,7 +118,7 @@ class Workspace:
                 _leave_out(entry.path)
 
 
-class _Content:
+class Content:
     """Read anew for each try, and never held in memory."""
 
     def __init__(self, file: Path) -> None:

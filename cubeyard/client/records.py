@@ -28,7 +28,7 @@ class Project:
 
     def page(self, *parts: object, **query: object) -> str:
         """An address in the studio."""
-        return self.connection.transport.url + self.path(*parts) + (f"?{urlencode(query)}" if query else "")
+        return self.connection.transport.public_url + self.path(*parts) + (f"?{urlencode(query)}" if query else "")
 
     def listing(self, make: Callable[["Project", Json], Value], route: str, /, **query: Any) -> Sequence[Value]:
         return _Listing(partial(self.connection.get, route, **query), partial(make, self))
@@ -48,7 +48,7 @@ class Record:
         return hash(self._identity())
 
     def _identity(self) -> object:
-        return self._connection.transport.url, self._view["id"]
+        return self._connection.transport.first_url, self._view["id"]
 
     def _look(self, route: str, until: float) -> Self:
         """A refresh that, for a server that is away, does not wait much past `until`."""

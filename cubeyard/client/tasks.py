@@ -1,6 +1,7 @@
 """The tasks of a run."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, fields
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, Self
 
@@ -16,6 +17,19 @@ if TYPE_CHECKING:
     from cubeyard.client.run import Run
 
 _GROUPS = ("DAG", "Steps")
+
+
+@dataclass(frozen=True)
+class GangMember:
+    rank: int
+    name: str
+    """Such as `ps-0`. As the `container` of a log, it gives this member's lines alone."""
+    phase: str
+    """`Pending`, `Running`, `Succeeded`, `Failed` or `Stopped`."""
+    exit_code: int | None
+    message: str | None
+    """Why it waits or failed."""
+    pod: str | None
 
 
 class Task(Record):
@@ -68,6 +82,17 @@ class Task(Record):
         if name not in artifacts:
             raise NotFoundError(f"The task {self.name} has no artifact {name!r}. It has: {listed(artifacts)}.")
         return artifacts[name]
+
+    def members(self) -> list[GangMember]:
+        """Of a gang's last try, by rank and as they are now. Any other task has none."""
+        if self._view["type"] == "Retry":
+            nodes = self._connection.items(self._run._route("nodes"), attempt=self._view["attempt"])
+            tries = [node for node in nodes if node["owner_id"] == self.id and not node["hook"]]
+        else:
+            tries = [self.refresh()._view]
+        gang = tries[-1].get("gang") if tries else None
+        names = [field.name for field in fields(GangMember)]
+        return [GangMember(*map(member.get, names)) for member in gang["members"]] if gang else []
 
     def logs(self, *, container: str | None = None, tail: int | None = None) -> str:
         return self._run.logs(self.id, container=container, tail=tail)

@@ -11,6 +11,7 @@ from urllib.parse import quote, unquote, urlsplit
 import httpx
 
 from cubeyard.client import errors
+from cubeyard.client.moving import addresses_now
 from cubeyard.workflow.problems import Problem
 
 Json = dict[str, Any]
@@ -44,12 +45,20 @@ class Transport:
     def __init__(self, url: str, token: str, url_name: str = "CUBEYARD_URL", token_name: str = "CUBEYARD_TOKEN"):
         """The names are what messages call the two."""
         parts = urlsplit(url.rstrip("/"))
-        self.url = parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl()
+        self.first_url = parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl()
         self.headers = {"Authorization": f"Bearer {token}"}
         self.uses_proxy = parts.scheme == "https" or not _is_loopback(parts.hostname or "")  # none could reach it
         self._url_name, self._token_name = url_name, token_name
         # Loading the authorities takes longer than most requests.
         self._tls = httpx.create_ssl_context() if parts.scheme == "https" else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+
+    @property
+    def url(self) -> str:
+        return addresses_now(self.first_url).url
+
+    @property
+    def public_url(self) -> str:
+        return addresses_now(self.first_url).public_url
 
     def address(self, path: str, query: Mapping[str, Any] | None = None) -> httpx.URL:
         """What is None is left out of the query."""

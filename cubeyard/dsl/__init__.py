@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from cubeyard.dsl.flow import ParallelFor as ParallelFor
     from cubeyard.dsl.functions import TaskFunction as TaskFunction
     from cubeyard.dsl.functions import task as task
+    from cubeyard.dsl.gangs import Gang as Gang
+    from cubeyard.dsl.gangs import Role as Role
     from cubeyard.dsl.handles import Task as Task
     from cubeyard.dsl.job_templates import job_template as job_template
     from cubeyard.dsl.joining import Collected as Collected
@@ -39,6 +41,8 @@ if TYPE_CHECKING:
     from cubeyard.dsl.runtime.reporting import log_roc_curve as log_roc_curve
     from cubeyard.dsl.runtime.reporting import log_table as log_table
     from cubeyard.dsl.runtime.reporting import log_tensorboard as log_tensorboard
+    from cubeyard.dsl.searching import Range as Range
+    from cubeyard.dsl.searching import search as search
     from cubeyard.dsl.value_types import InputPath as InputPath
     from cubeyard.dsl.value_types import OutputPath as OutputPath
     from cubeyard.dsl.values import EXIT_STATUS as EXIT_STATUS
@@ -54,6 +58,7 @@ _NAMES = {
     "factories": "Component",
     "flow": "Condition Elif Else ExitHandler If ParallelFor",
     "functions": "TaskFunction task",
+    "gangs": "Gang Role",
     "handles": "Task",
     "job_templates": "job_template",
     "joining": "Collected OneOf",
@@ -63,6 +68,7 @@ _NAMES = {
     "resources": "ResourceOp VolumeOp",
     "runtime.reporting": "log_confusion_matrix log_html log_markdown log_metric log_metrics log_roc_curve log_table "
     "log_tensorboard",
+    "searching": "Range search",
     "value_types": "InputPath OutputPath",
     "values": "EXIT_STATUS RUN_NAME Value as_file as_value",
 }

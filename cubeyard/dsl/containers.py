@@ -22,6 +22,8 @@ class ContainerWork(Work):
     capitalised: frozenset[str] = frozenset()
     """The arguments whose booleans are spelled True and False."""
     annotations: Mapping[str, str] = field(default_factory=dict)
+    gang: Mapping[str, Word] = field(default_factory=dict)
+    """The annotations of a job template's gang."""
 
 
 class ContainerOp(Task):

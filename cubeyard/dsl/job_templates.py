@@ -17,6 +17,9 @@ from cubeyard.dsl.names import JOB_TEMPLATE_ANNOTATION
 from cubeyard.dsl.sources import Constant, Source
 from cubeyard.dsl.tree import Declared, Leaf, Work
 from cubeyard.dsl.value_types import Type
+from cubeyard.dsl.values import constant
+from cubeyard.tuning.steps import STUDY_INPUT
+from cubeyard.workflow.gangs import GANG, role_annotation
 
 if TYPE_CHECKING:
     from cubeyard.client import Client
@@ -31,7 +34,9 @@ _TYPES: dict[str, Type] = {"boolean": "bool", "list": ("list", "str"), "json": "
 
 
 @dataclass(frozen=True)
-class ApprovalWork(Work):
+class WaitingWork(Work):
+    """An approval or a search. It has no process, and its outputs are supplied."""
+
     annotations: Mapping[str, str]
 
 
@@ -107,15 +112,17 @@ def _add(spec: Mapping[str, Any], annotations: Mapping[str, str], arguments: dic
     declared_arguments = spec.get("arguments", ())
     for fields in declared_arguments:
         _check_bounds(spec["name"], fields, arguments.get(fields["name"]))
-    work: Work = ApprovalWork(annotations)
-    if spec.get("kind") != "approval":
+    work: Work = WaitingWork(annotations)
+    if spec.get("kind") == "search":
+        arguments = {**arguments, STUDY_INPUT: constant("{}")}
+    elif spec.get("kind") != "approval":
         words, variables = _words(spec.get("command", ())), spec.get("environment", {})
         image = _word(spec["image"])
         assert isinstance(image, str | Reference)
         command, rest = ((), words) if _is_true(spec.get("use_entrypoint")) else (words, ())
         container = Container(image, command, rest, {name: _word(part) for name, part in variables.items()})
         secrets = frozenset(each["name"] for each in declared_arguments if each.get("type") == "secret")
-        work = ContainerWork(container, secrets=secrets, annotations=annotations)
+        work = ContainerWork(container, secrets=secrets, annotations=annotations, gang=_gang(spec.get("gang")))
     declared = {
         each["name"]: Declared("any" if kind == "value" else "file", each.get("path") or "", kept_as=kind)
         for each in spec.get("outputs", ())
@@ -123,6 +130,14 @@ def _add(spec: Mapping[str, Any], annotations: Mapping[str, str], arguments: dic
     }
     leaf = Leaf(name=spec["name"], work=work, arguments=arguments, declared=declared)
     return Task(add_leaf(leaf, {name: each for name, each in spec.get("resources", {}).items() if each}, leaf.name))
+
+
+def _gang(declared: Mapping[str, Any] | None) -> dict[str, Word]:
+    if not declared:
+        return {}
+    roles = declared.get("roles", {}).items()
+    parts = {role_annotation(name, field): part for name, role in roles for field, part in role.items()}
+    return {GANG: declared["framework"], **{name: _word(part) for name, part in parts.items() if part is not None}}
 
 
 def _check_bounds(template: str, fields: Mapping[str, Any], given: Source | None) -> None:

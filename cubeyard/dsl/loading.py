@@ -8,7 +8,9 @@ import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from types import ModuleType
+from typing import Any
 
+from cubeyard.dsl.functions import TaskFunction
 from cubeyard.dsl.mistakes import PipelineError, Place, shown_path, suggest
 from cubeyard.dsl.names import PYTHON_FILE
 from cubeyard.dsl.pipelines import Pipeline
@@ -41,6 +43,19 @@ def load_pipeline(path: str | os.PathLike[str]) -> Pipeline:
         fix = f"Name one, as in {shown_path(file)}:{outermost[first]}."
         others[0]._place.refuse(f"The file has several pipelines: {', '.join(outermost.values())}.", fix)
     return first
+
+
+def load_task(path: str) -> TaskFunction[..., Any]:
+    """The name may be left out if the file has only one. Raises PipelineError."""
+    file, name = _parts(path)
+    with blaming(path):
+        found = {key: each for key, each in vars(_run(file)).items() if isinstance(each, TaskFunction)}
+    if (name := name or (next(iter(found)) if len(found) == 1 else "")) not in found:
+        fix = f"Name one, as in {shown_path(file)}:{next(iter(found))}." if found else "Put @dsl.task on a function."
+        Place(file, 1).refuse(
+            f"The file has {f'no task {name}' if name else f'{len(found)} tasks'}.", suggest(name, found, fix)
+        )
+    return found[name]
 
 
 @contextmanager

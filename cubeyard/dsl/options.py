@@ -4,8 +4,9 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from datetime import timedelta
-from typing import Any, Literal, TypedDict
+from typing import Any, Literal, Protocol, TypedDict, runtime_checkable
 
+from cubeyard.dsl.gangs import Gang, annotations_of
 from cubeyard.dsl.mentions import has_mention
 from cubeyard.dsl.mistakes import here, suggest
 from cubeyard.dsl.sources import Source
@@ -24,11 +25,23 @@ class Mount:
     read_only: bool = False
 
 
+@runtime_checkable
+class NamedImage(Protocol):
+    """Such as what `client.images` gives."""
+
+    @property
+    def reference(self) -> str: ...
+
+
+def image_name(image: Any) -> Any:
+    return image.reference if not isinstance(image, Value) and isinstance(image, NamedImage) else image
+
+
 class Options(TypedDict, total=False):
     """Of a task. None takes back what was set before."""
 
     name: str
-    image: "str | Value | None"
+    image: "str | NamedImage | Value | None"
     packages: Sequence[str] | None
     cache: bool | None
     cache_max_age: float | timedelta | None
@@ -56,6 +69,7 @@ class Options(TypedDict, total=False):
     liveness_probe: Probe | None
     readiness_probe: Probe | None
     lifecycle: Lifecycle | None
+    gang: Gang | None
 
 
 _MERGED = ("env", "mounts", "labels", "annotations", "node_selector")
@@ -125,6 +139,7 @@ _RULES: dict[str, tuple[Callable[[Any], bool], str]] = {
     "image": (lambda value: isinstance(value, Value) or (isinstance(value, str) and bool(value)), "an image's name"),
     "packages": (list_of(_is_text), "a list of requirements, such as ['pandas==2.2.3']"),
     "cache": (lambda value: isinstance(value, bool), "True or False"),
+    "gang": (lambda value: isinstance(value, Gang), "a dsl.Gang, such as dsl.Gang('pytorch', worker=4)"),
     "gpu": (is_quantity, "a number of devices"),
     "env": (
         _mapping_of(_VARIABLE.fullmatch, lambda each: isinstance(each, str | Value | dict)),
@@ -149,7 +164,8 @@ _RULES: dict[str, tuple[Callable[[Any], bool], str]] = {
 def checked(options: Mapping[str, Any]) -> dict[str, Any]:
     """Without those that were reported."""
     kept = {}
-    for name, value in options.items():
+    for name, given in options.items():
+        value = image_name(given) if name == "image" else given
         if name not in _RULES:
             here().report(f"A task has no option {name!r}.", suggest(name, _RULES, f"There are: {', '.join(_RULES)}."))
         elif value is None or _RULES[name][0](value):
@@ -173,5 +189,6 @@ def claim_of(mounted: object) -> object:
 def sources_in(options: Mapping[str, Any]) -> list[Source]:
     """Of the options that may be known only at run time."""
     claims = map(claim_of, (options.get("mounts") or {}).values())
-    given = (options.get("image"), *(options.get("env") or {}).values(), *claims)
+    sizes = annotations_of(options.get("gang")).values()
+    given = (options.get("image"), *(options.get("env") or {}).values(), *claims, *sizes)
     return [text_of(source_of(each)) for each in given if isinstance(each, str | Value)]

@@ -124,8 +124,12 @@ def _is_installed(module: str) -> bool:
     file = getattr(loaded, "__file__", None) or next(iter(getattr(loaded, "__path__", ())), None)
     if file is None:
         return top in sys.stdlib_module_names
+    return top == "cubeyard" or is_installed_file(file)
+
+
+def is_installed_file(file: str) -> bool:
     folders = (sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages())
-    return top == "cubeyard" or "site-packages" in Path(file).parts or any(map(Path(file).is_relative_to, folders))
+    return "site-packages" in Path(file).parts or any(map(Path(file).is_relative_to, folders))
 
 
 def _is_builtin_for_notebooks(name: str, value: object) -> bool:

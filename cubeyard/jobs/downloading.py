@@ -10,12 +10,12 @@ from pathlib import Path
 
 import httpx
 
-from cubeyard.jobs.errors import JobError, first_line, quoted
+from cubeyard.jobs.errors import JobError, first_line, in_bytes, quoted
 from cubeyard.jobs.samples import write_sample
+from cubeyard.jobs.workspaces import in_workspace
 
 _SILENT_SECONDS = 120
 _PROGRESS_SECONDS = 2
-_WORKSPACES = {"/workspaces/private": "CUBEYARD_PRIVATE_WORKSPACE", "/workspaces/shared": "CUBEYARD_SHARED_WORKSPACE"}
 _ADVICE = {401: "check the bearer token", 403: "check the bearer token and its rights", 404: "check the URL"}
 
 
@@ -37,23 +37,15 @@ def download(url: str, path: str, sample: str, sha256: str, data_to: Path) -> No
 
 
 def _copy(path: str, destination: Path) -> None:
-    source = _in_workspace(path)
+    source = in_workspace(path)
     if source.is_dir():
         shutil.copytree(source, destination, symlinks=True)
         print(f"Copied the folder {path}.")
     elif source.is_file():
         shutil.copyfile(source, destination)
-        print(f"Copied {path} ({_size(destination.stat().st_size)}).")
+        print(f"Copied {path} ({in_bytes(destination.stat().st_size)}).")
     else:
         raise JobError(f"There is no file {path}: upload it on the Files page, or correct the path.")
-
-
-def _in_workspace(path: str) -> Path:
-    """Without namespaces, a workspace is only where its variable says."""
-    for folder, variable in _WORKSPACES.items():
-        if Path(path).is_relative_to(folder):
-            return Path(os.environ.get(variable, folder), Path(path).relative_to(folder))
-    return Path(path)
 
 
 def _fetch(text: str, destination: Path) -> None:
@@ -107,9 +99,9 @@ def _save(response: httpx.Response, destination: Path) -> None:
             file.write(block)
             if time.monotonic() - reported >= _PROGRESS_SECONDS:
                 reported, done = time.monotonic(), response.num_bytes_downloaded
-                share = f" of {_size(total)} ({done / total:.0%})" if total else ""
-                print(f"{_size(done)}{share}, {_size(done / (reported - started))}/s")
-        print(f"Downloaded {_size(file.tell())} in {time.monotonic() - started:.1f} s.")
+                share = f" of {in_bytes(total)} ({done / total:.0%})" if total else ""
+                print(f"{in_bytes(done)}{share}, {in_bytes(done / (reported - started))}/s")
+        print(f"Downloaded {in_bytes(file.tell())} in {time.monotonic() - started:.1f} s.")
 
 
 def _verify(path: Path, expected: str) -> None:
@@ -121,10 +113,3 @@ def _verify(path: Path, expected: str) -> None:
         path.unlink()
         raise JobError(f"The file's SHA-256 is {actual}, not {expected}: it has changed, or is not the one meant.")
     print("The SHA-256 checksum matches.")
-
-
-def _size(count: float) -> str:
-    for unit, size in (("GiB", 2**30), ("MiB", 2**20), ("KiB", 2**10)):
-        if count >= size:
-            return f"{count / size:.1f} {unit}"
-    return f"{count:.0f} bytes"

@@ -91,10 +91,51 @@ _TRAINING = _TABLE | {
     "seed": _SEED,
     "model_to": _PATH,
 }
+_LANGUAGE_MODEL = {
+    "model": _TEXT,
+    "model_folder": _TEXT,
+    "revision": _TEXT,
+    "trust_code": Flag(_boolean, False),
+    "data": Flag(str),
+    "max_length": Flag(_number(8, 1_048_576, whole=True), 1024),
+    "micro_batch_size": Flag(_number(1, 4096, whole=True), 4),
+    "precision": Flag(_choice("auto", "float32", "bfloat16", "float16"), "auto"),
+    "packages": _LIST,
+    "loss_to": _PATH,
+}
+_LANGUAGE_TRAINING = _LANGUAGE_MODEL | {
+    "validation": _TEXT,
+    "epochs": Flag(_number(0.001, 10_000), 1),
+    "steps": Flag(_number(1, 100_000_000, whole=True), 0),
+    "batch_size": Flag(_number(1, 65_536, whole=True), 16),
+    "learning_rate": Flag(_number(1e-9, 1), 0.0),
+    "schedule": Flag(_choice("cosine", "linear", "constant"), "cosine"),
+    "warmup": Flag(_number(0, 1), 0.05),
+    "weight_decay": Flag(_number(0, 1), 0.01),
+    "seed": _SEED,
+    "recompute": Flag(_boolean, False),
+    "checkpoints": _TEXT,
+    "checkpoint_steps": Flag(_number(1, 100_000_000, whole=True), 100),
+    "model_to": _PATH,
+}
+_PICKLES = {"allow_pickle": Flag(_boolean, False)}
 
 PROGRAMS = {
     "shell": Program("scripts", "run_shell", {"script": _PATH, "arguments": _LIST}),
     "python": Program("scripts", "run_python", {"script": _PATH, "arguments": _LIST, "packages": _LIST}),
+    "run-notebook": Program(
+        "notebooks",
+        "run_notebook",
+        {
+            "path": _TEXT,
+            "input": _TEXT,
+            "parameters": Flag(Path, None),
+            "argument": Flag(Path, None),
+            "argument_name": _TEXT,
+            "packages": _LIST,
+            "notebook_to": _PATH,
+        },
+    ),
     "download": Program(
         "downloading", "download", {"url": _TEXT, "path": _TEXT, "sample": _TEXT, "sha256": _TEXT, "data_to": _PATH}
     ),
@@ -146,6 +187,46 @@ PROGRAMS = {
             "chunk_rows": Flag(_number(1, 1_000_000, whole=True), 10_000),
             "predictions_to": _PATH,
         },
+    ),
+    "prepare-text-data": Program(
+        "language.preparing",
+        "prepare",
+        {
+            "path": _TEXT,
+            "data": _TEXT,
+            "test_size": Flag(_number(0, 0.99), 0.1),
+            "seed": _SEED,
+            "train_to": _PATH,
+            "test_to": _PATH,
+        },
+    ),
+    "train-language-model": Program(
+        "language.programs",
+        "train",
+        _LANGUAGE_TRAINING
+        | {
+            "layers": Flag(_number(1, 128, whole=True), 4),
+            "width": Flag(_number(16, 16_384, whole=True), 256),
+            "heads": Flag(_number(1, 128, whole=True), 4),
+            "vocabulary": Flag(_number(260, 262_144, whole=True), 8192),
+        },
+    ),
+    "fine-tune-language-model": Program(
+        "language.programs",
+        "fine_tune",
+        _LANGUAGE_TRAINING
+        | _PICKLES
+        | {
+            "method": Flag(_choice("lora", "full"), "lora"),
+            "lora_rank": Flag(_number(1, 1024, whole=True), 16),
+            "lora_alpha": Flag(_number(1, 4096, whole=True), 32),
+            "lora_dropout": Flag(_number(0, 0.9), 0.0),
+            "lora_modules": _LIST,
+            "lora_output": Flag(_choice("merged", "adapter"), "merged"),
+        },
+    ),
+    "evaluate-language-model": Program(
+        "language.programs", "evaluate", _LANGUAGE_MODEL | _PICKLES | {"perplexity_to": _PATH}
     ),
 }
 

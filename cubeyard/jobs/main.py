@@ -2,7 +2,7 @@
 
 import io
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib import import_module
 
 from cubeyard.jobs.errors import JobError, first_line
@@ -10,13 +10,21 @@ from cubeyard.jobs.flags import parse_flags
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
-    try:
+    def run() -> int | None:
         program, values = parse_flags(arguments)
         # Imported only now, so that a shell task does not wait a second for scikit-learn.
         function = getattr(import_module(f"cubeyard.jobs.{program.module}"), program.function)
         return int(function(**values) or 0)
+
+    return exit_code_of(run)
+
+
+def exit_code_of(work: Callable[[], int | None]) -> int:
+    """A failure that the user can mend ends the log with one sentence."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        return work() or 0
     except JobError as error:
         problem = str(error)
     except MemoryError:

@@ -4,7 +4,8 @@ import os
 import shutil
 import signal
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from cubeyard.jobs.errors import JobError, listed, quoted
@@ -13,6 +14,7 @@ _EMPTY_OUTPUTS = {
     "CUBEYARD_OUTPUT": "",
     "CUBEYARD_VALUE": "",
     "CUBEYARD_METRICS": '{"metrics": []}',
+    "CUBEYARD_METRICS_PATH": '{"metrics": []}',
     "CUBEYARD_VISUALIZATIONS": '{"outputs": []}',
 }
 
@@ -23,30 +25,47 @@ def run_shell(script: Path, arguments: Sequence[str]) -> int:
 
 
 def run_python(script: Path, arguments: Sequence[str], packages: Sequence[str]) -> int:
-    # By name, as the task's `python` need not be the interpreter that runs this program.
-    python = shutil.which("python") or "python3"
-    if wanted := [package.strip() for package in packages if package.strip()]:
-        if option := next((package for package in wanted if package.startswith("-")), None):
-            raise JobError(
-                f"{quoted(option)} is an option of pip, not a package: set a variable such as PIP_INDEX_URL instead."
-            )
-        if _run([python, "-m", "pip", "install", "--no-input", "--progress-bar=off", *wanted]):
-            raise JobError(f"pip could not install {listed(wanted)}; its reason is in the lines above.")
-    return _run_script([python, str(script)], arguments)
+    install_packages(packages)
+    return _run_script([task_python(), str(script)], arguments)
+
+
+def task_python() -> str:
+    """By name, as the task's `python` need not be the interpreter that runs this program."""
+    return shutil.which("python") or "python3"
+
+
+def requirements_in(packages: Sequence[str]) -> list[str]:
+    wanted = [package.strip() for package in packages if package.strip()]
+    if option := next((package for package in wanted if package.startswith("-")), None):
+        raise JobError(
+            f"{quoted(option)} is an option of pip, not a package: set a variable such as PIP_INDEX_URL instead."
+        )
+    return wanted
+
+
+def install_packages(packages: Sequence[str]) -> None:
+    wanted = requirements_in(packages)
+    if wanted and _run([task_python(), "-m", "pip", "install", "--no-input", "--progress-bar=off", *wanted]):
+        raise JobError(f"pip could not install {listed(wanted)}; its reason is in the lines above.")
+
+
+@contextmanager
+def unwritten_outputs_empty() -> Iterator[None]:
+    outputs = {Path(os.environ[name]): empty for name, empty in _EMPTY_OUTPUTS.items() if os.environ.get(name)}
+    for path in outputs:
+        path.parent.mkdir(parents=True, exist_ok=True)
+    yield
+    # Only afterwards, so that the script may make its output a file or a folder.
+    for path, empty in outputs.items():
+        if not os.path.lexists(path):
+            path.write_text(empty)
 
 
 def _run_script(command: list[str], arguments: Sequence[str]) -> int:
     if any("\0" in argument for argument in arguments):
         raise JobError("An argument holds a NUL character, which no program can be given.")
-    outputs = {Path(os.environ[name]): empty for name, empty in _EMPTY_OUTPUTS.items() if os.environ.get(name)}
-    for path in outputs:
-        path.parent.mkdir(parents=True, exist_ok=True)
-    status = _run([*command, *arguments])
-    # Only afterwards, so that the script may make its output a file or a folder.
-    for path, empty in outputs.items():
-        if not os.path.lexists(path):
-            path.write_text(empty)
-    return status
+    with unwritten_outputs_empty():
+        return _run([*command, *arguments])
 
 
 def _run(command: list[str]) -> int:

@@ -53,7 +53,7 @@ _LEAVES: dict[object, Leaf] = {str: "str", int: "int", float: "float", bool: "bo
 
 def shape_of_kind(kind: object) -> Shape:
     """The shape of a whole document. That of an unknown kind is open."""
-    return _shape_of_model(KINDS[kind]) if isinstance(kind, str) and kind in KINDS else "open"
+    return shape_of_model(KINDS[kind]) if isinstance(kind, str) and kind in KINDS else "open"
 
 
 def field_shape(shape: Shape, key: str) -> Shape:
@@ -73,7 +73,7 @@ def _shape_within(shape: Shape) -> Shape:
 
 
 @cache
-def _shape_of_model(model: type) -> Shape:
+def shape_of_model(model: type) -> Shape:
     return _shape_of(model, {})
 
 

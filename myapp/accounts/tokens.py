@@ -46,6 +46,12 @@ def revoke_token(session: Session, actor: Actor, token_id: int) -> None:
     notify_after_commit(session, ACCESS)
 
 
+def end_token(session: Session, token_id: int) -> None:
+    """For one that the platform made. Its owner may have revoked it already."""
+    session.execute(delete(ApiToken).filter_by(id=token_id))
+    notify_after_commit(session, ACCESS)
+
+
 def actor_for_token(session: Session, secret: str) -> Actor | None:
     unexpired = or_(ApiToken.expires_at.is_(None), ApiToken.expires_at > utc_now())
     owner = select(ApiToken.user_id).where(ApiToken.digest == _digest(secret), unexpired)

@@ -33,6 +33,23 @@ class Channel(Base):
     updated_at: Mapped[datetime] = mapped_column(default=utc_now)
 
 
+# Before the class that names them: another thread may query, and so resolve that name, during this import.
+class RuleMember(Base):
+    __tablename__ = "alert_rule_member"
+
+    rule_id: Mapped[int] = mapped_column(ForeignKey("alert_rule.id", ondelete="CASCADE"), primary_key=True)
+    user_id: Mapped[int] = mapped_column(ForeignKey("ab_user.id", ondelete="CASCADE"), primary_key=True, index=True)
+
+
+class RuleChannel(Base):
+    __tablename__ = "alert_rule_channel"
+
+    rule_id: Mapped[int] = mapped_column(ForeignKey("alert_rule.id", ondelete="CASCADE"), primary_key=True)
+    channel_id: Mapped[int] = mapped_column(
+        ForeignKey("alert_channel.id", ondelete="CASCADE"), primary_key=True, index=True
+    )
+
+
 class Rule(Base):
     """Who hears of one event of one pipeline. Without a row, `defaults` decides."""
 
@@ -52,22 +69,6 @@ class Rule(Base):
 
     members: Mapped[list[User]] = relationship(secondary="alert_rule_member", order_by=User.username)
     channels: Mapped[list[Channel]] = relationship(secondary="alert_rule_channel", order_by=Channel.name)
-
-
-class RuleMember(Base):
-    __tablename__ = "alert_rule_member"
-
-    rule_id: Mapped[int] = mapped_column(ForeignKey("alert_rule.id", ondelete="CASCADE"), primary_key=True)
-    user_id: Mapped[int] = mapped_column(ForeignKey("ab_user.id", ondelete="CASCADE"), primary_key=True, index=True)
-
-
-class RuleChannel(Base):
-    __tablename__ = "alert_rule_channel"
-
-    rule_id: Mapped[int] = mapped_column(ForeignKey("alert_rule.id", ondelete="CASCADE"), primary_key=True)
-    channel_id: Mapped[int] = mapped_column(
-        ForeignKey("alert_channel.id", ondelete="CASCADE"), primary_key=True, index=True
-    )
 
 
 class Alert(Base):

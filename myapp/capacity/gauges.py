@@ -1,5 +1,6 @@
 """Adds up what nodes have, and what the pods on them have asked for."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
@@ -13,7 +14,8 @@ from myapp.compute.capacity import CPU, MEMORY
 from myapp.compute.kubernetes.accelerators import Accelerators
 from myapp.runs.kubernetes.observing.models import RunPod
 from myapp.runs.models import Run
-from myapp.runs.queueing.models import RunPlacement
+from myapp.runs.queueing.amounts import as_amounts
+from myapp.runs.queueing.models import Reservation, RunPlacement
 
 
 class Task(NamedTuple):
@@ -31,7 +33,20 @@ def placed_tasks(session: Session, cluster: Cluster) -> list[Task]:
         .outerjoin(RunPlacement, RunPlacement.run_id == Run.id)
         .where(RunPod.cluster_id == cluster.id, RunPod.deleted_at.is_(None), RunPod.finished_at.is_(None))
     )
-    return [Task(host, group_id, project_id, requests) for host, group_id, project_id, requests in rows if host]
+    tasks = [Task(host, group_id, project_id, requests) for host, group_id, project_id, requests in rows if host]
+    return tasks + reserved_tasks(session, cluster)
+
+
+def reserved_tasks(session: Session, cluster: Cluster) -> list[Task]:
+    """Notebooks and their like. The local cluster's one node has the cluster's name."""
+    tasks = []
+    for each in session.scalars(select(Reservation).filter_by(cluster_id=cluster.id)):
+        if each.admitted_at and each.amounts is not None:
+            tasks.append(Task(cluster.name, None, each.project_id, each.amounts))
+        elif each.host and each.terms:
+            requests = {name: math.ceil(amount) for name, amount in as_amounts(each.terms["load"]).items()}
+            tasks.append(Task(each.host, each.group_id, each.project_id, requests))
+    return tasks
 
 
 class Meter:

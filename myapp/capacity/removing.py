@@ -11,6 +11,8 @@ from myapp.database import notify_after_commit, utc_now
 from myapp.errors import ConflictError
 from myapp.runs.models import Run
 from myapp.wake import DRIVERS
+from myapp.workloads.leading.unsettled import UNSETTLED
+from myapp.workloads.models import Workload
 
 _NAMED_RUNS = 3
 
@@ -26,6 +28,11 @@ def remove_cluster(session: Session, actor: Actor, name: str) -> None:
         raise ConflictError(
             f"Cluster {name!r} has {count} unfinished run{'s' * (count > 1)} ({first}{', …' * (count > _NAMED_RUNS)}). "
             "Withdraw its grants so that no more come, and wait for them or terminate them."
+        )
+    if count := len(session.execute(UNSETTLED.where(Workload.cluster_id == cluster.id)).all()):
+        raise ConflictError(
+            f"Cluster {name!r} has {count} notebook{'s or shells' if count > 1 else ' or shell'} that would go on "
+            "unattended. `cubeyard workload list --everyone` lists a project's, and `cubeyard workload stop` stops one."
         )
     for model in (ClusterGrant, ClusterCheck, ClusterHealth, ClusterNode, ResourceGroup):
         session.execute(delete(model).where(model.cluster_id == cluster.id))

@@ -7,7 +7,7 @@ from sqlalchemy import Select, select
 from sqlalchemy.orm import Session
 
 from myapp.accounts.actors import Actor
-from myapp.capacity.gauges import Meter, Task, placed_tasks
+from myapp.capacity.gauges import Meter, Task, placed_tasks, reserved_tasks
 from myapp.capacity.shares import Lines, Names, by_name, project_shares, quota_amounts, reserved_by
 from myapp.capacity.views import Capacity, ClusterCapacity, GroupCapacity, NodeCapacity, ProjectUse
 from myapp.clusters.access import granted_clusters, granted_groups, visible_clusters, visible_groups
@@ -141,7 +141,7 @@ class Report:
             Task(node.name, None, project_id, {CPU: grant.millicores, MEMORY: grant.memory, GPU: len(grant.gpus)})
             for grant, project_id in self._session.execute(grants)
         ]
-        return [node], tasks
+        return [node], tasks + reserved_tasks(self._session, cluster)
 
 
 def _ready(nodes: Sequence[ClusterNode]) -> int:

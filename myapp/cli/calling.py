@@ -64,7 +64,12 @@ class OnServer(HttpGateway):
         if "query" in given:
             options["params"] = given["query"].model_dump(mode="json", exclude_none=True)
         if (body := given.get("body")) is not None:
-            options |= {"content": body} if isinstance(body, bytes) else {"json": body.model_dump(mode="json")}
+            if isinstance(body, bytes):
+                options["content"] = body
+            else:  # a route may tell what was left out from what is null
+                options["json"] = body.model_dump(
+                    mode="json", include=body.model_fields_set, exclude_unset=endpoint.method == "PATCH"
+                )
         answer = self._json(endpoint.method, path, **options)
         return None if endpoint.status == 204 else endpoint.returns.model_validate(answer)
 

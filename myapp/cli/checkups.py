@@ -15,7 +15,7 @@ import httpx
 import psutil
 
 from myapp.cipher import Cipher
-from myapp.cli import service_checkups
+from myapp.cli import engine_checkups, service_checkups
 from myapp.cli.findings import Finding, refused
 from myapp.compute.capacity import CPU, GPU, MEMORY, Machine, describe
 from myapp.compute.local import Isolation, LocalBackend, LocalOptions, TaskError, find_interpreter
@@ -55,6 +55,7 @@ def examine(settings: Settings) -> Iterator[Finding]:
     if settings.local_python:
         yield _task_python(settings.local_python)
     yield _isolation(settings)
+    yield from engine_checkups.examine(settings)
     yield _capacity(settings)
 
 

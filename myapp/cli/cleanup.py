@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from cubeyard.wording import size_text
 from myapp.cleanup import api
 from myapp.cleanup.views import MOST_DAYS, CleanupTotal, DryRun, Retention, RetentionInput, SweepView
 from myapp.cli.calling import routes
@@ -133,7 +134,13 @@ def _described(found: Retention) -> list[str]:
 
 def _print_dry_run(found: DryRun) -> None:
     rows = [
-        (due.run[:8], due.name, local_time(due.finished_at), _counted(due.count, _THINGS[due.kind]), _size(due.size))
+        (
+            due.run[:8],
+            due.name,
+            local_time(due.finished_at),
+            _counted(due.count, _THINGS[due.kind]),
+            size_text(due.size),
+        )
         for due in found.items
     ]
     print_lines(table([("ID", "RUN", "ENDED", "WHAT", "SIZE"), *rows]) if rows else ())
@@ -153,14 +160,11 @@ def _sweep_row(done: SweepView) -> tuple[str, ...]:
 
 
 def _in_words(totals: Sequence[CleanupTotal]) -> str:
-    parts = (_counted(each.count, _THINGS[each.kind]) + f" ({_size(each.size)})" * bool(each.size) for each in totals)
+    parts = (
+        _counted(each.count, _THINGS[each.kind]) + f" ({size_text(each.size)})" * bool(each.size) for each in totals
+    )
     return ", ".join(parts) or "nothing"
 
 
 def _counted(count: int, thing: str) -> str:
     return f"{count:,} {thing}{'' if count == 1 else 's'}"
-
-
-def _size(size: int) -> str:
-    power = min(max(size.bit_length() - 1, 0) // 10, 4)
-    return f"{size / 1024**power:.1f} {' KMGT'[power]}iB" if power else f"{size} B"

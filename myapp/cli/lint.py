@@ -11,6 +11,7 @@ from cubeyard.dsl.components.linting import read_laxly
 from cubeyard.dsl.components.reading import check_component, is_component
 from cubeyard.dsl.names import PYTHON_FILE
 from cubeyard.kubeflow import translated
+from cubeyard.tuning.reading import format_of, read_study
 from cubeyard.workflow.library import Library
 from cubeyard.workflow.problems import InvalidDocumentError, Problem
 from cubeyard.workflow.reading import Document, read_file
@@ -26,7 +27,7 @@ def lint(
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the problems as a JSON list.")] = False,
 ) -> None:
-    """Check Argo documents, SDK files, and pipelines and components of Kubeflow, and report every problem."""
+    """Check Argo documents, SDK files, studies, and the files of Kubeflow, Katib and NNI, and report every problem."""
     problems: list[Problem] = []
     supplied = _read_all(with_files or [], problems)
     programs = [file for file in files if PYTHON_FILE.fullmatch(str(file))]
@@ -34,7 +35,10 @@ def lint(
     problems += [problem for program in programs for problem in _mistakes_in(program)]
     library = Library([*supplied, *documents])
     for document in documents:
-        problems += check_component(document)[1] if is_component(document) else validate(document, library)
+        if format_of(document):
+            problems += _problems_of_study(document, [*supplied, *documents])
+        else:
+            problems += check_component(document)[1] if is_component(document) else validate(document, library)
     # A template is checked on its own and again for each file that calls it.
     problems = list(dict.fromkeys(problems))
 
@@ -67,6 +71,11 @@ def _read_all(files: list[Path], problems: list[Problem]) -> list[Document]:
         documents += read
         problems += warnings
     return documents
+
+
+def _problems_of_study(study: Document, documents: list[Document]) -> list[Problem]:
+    others = [each for each in documents if not format_of(each)]
+    return read_study(study, others, folder=Path(study.file).parent).problems
 
 
 def _mistakes_in(program: Path) -> list[Problem]:

@@ -20,7 +20,9 @@ from myapp.errors import InvalidInputError, RefusedError
 def compile_file(
     file: Annotated[str, typer.Argument(metavar="FILE", help="A Python file, or FILE:NAME for one of its pipelines.")],
     output: Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write it here.")] = None,
-    project: Annotated[str, typer.Option(metavar="NAME", help="The project whose job templates it uses.")] = "default",
+    project: Annotated[
+        str, typer.Option(metavar="NAME", envvar="CUBEYARD_PROJECT", help="The project whose job templates it uses.")
+    ] = "default",
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON instead of YAML.")] = False,
 ) -> None:
     """Print the Workflow of a Python file's pipeline."""

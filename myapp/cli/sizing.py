@@ -30,6 +30,7 @@ _OBSTACLES = {
     "several_containers": "has several containers",
     "pod_level": "is sized by podSpecPatch or podResources",
     "computed": "computes its resources",
+    "gang_roles": "its roles have their own sizes",
 }
 
 
@@ -138,8 +139,9 @@ def _advice_row(task: TaskAdvice, resource: Resource, min_runs: int) -> tuple[st
     unit, starved = ("core-h", "held at its limit") if resource == "cpu" else ("GiB-h", "out of memory")
     notes = [
         advice.starved_runs and f"{starved} in {advice.starved_runs}",
-        not advice.recommended and f"needs {min_runs} runs",
+        not advice.recommended and task.obstacle != "gang_roles" and f"needs {min_runs} runs",
         task.items > 1 and f"up to {task.items} items a run",
+        task.is_gang and advice.recommended and "for each member",
         task.obstacle and _OBSTACLES[task.obstacle],
     ]
     saving = "-" if advice.saving is None else f"{advice.saving:z.3f} {unit}"

@@ -15,7 +15,7 @@ from myapp.errors import InvalidInputError
 from myapp.monitoring import api
 from myapp.monitoring.settling import settle_ended_runs
 from myapp.monitoring.totals import cells_of
-from myapp.monitoring.views import TaskUsageView, UsageReport, UsageTotal
+from myapp.monitoring.views import TaskUsageView, UsageFigures, UsageReport, UsageTotal
 from myapp.rest.spreadsheets import cell_text
 from myapp.runs.api.reading import NodeQuery
 
@@ -91,16 +91,20 @@ def _print_tasks(tasks: list[TaskUsageView], as_json: bool) -> None:
         print_json([task.model_dump(mode="json") for task in tasks])
     elif tasks:
         heading = ("TASK", "PHASE", "TIME", "CPU MEAN/REQUEST/LIMIT", "MEMORY PEAK/REQUEST/LIMIT", "GPU LOAD")
-        print_lines(table([heading, *map(_task_row, tasks)]))
-        remark(*dict.fromkeys(task.note.message for task in tasks if task.note))
+        print_lines(table([heading, *(row for task in tasks for row in _task_rows(task))]))
+        remark(*dict.fromkeys(each.note.message for task in tasks for each in (task, *task.members) if each.note))
     else:
         remark("No task of this run has run.")
 
 
-def _task_row(task: TaskUsageView) -> tuple[str, ...]:
+def _task_rows(task: TaskUsageView) -> list[tuple[str, ...]]:
+    return [_row(task.label, task), *(_row(f"  {each.name}", each) for each in task.members)]
+
+
+def _row(name: str, task: UsageFigures) -> tuple[str, ...]:
     cpu, memory, gpu = task.cpu, task.memory, task.gpu
     return (
-        task.label,
+        name,
         "Out of memory" if task.out_of_memory else task.phase,
         elapsed(task.started_at, task.finished_at),
         " / ".join(map(_number, (cpu.mean, cpu.request, cpu.limit))),

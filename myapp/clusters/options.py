@@ -1,5 +1,6 @@
 """What an admin can set for a cluster. The fields are stored data."""
 
+import re
 import shlex
 from typing import Literal
 
@@ -7,21 +8,25 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from myapp.clusters.models import Cluster
 from myapp.compute.kubernetes.accelerators import Accelerator, Accelerators, accelerators_of
+from myapp.compute.kubernetes.gangs.marks import GangOperator
 from myapp.compute.kubernetes.policy.allowances import Allowance
 from myapp.compute.kubernetes.tenancy.options import (
     ImageMap,
     InstanceId,
     OptionalSecretAddress,
+    PlatformUrl,
     SecretAddress,
     ServerUrl,
     WorkspaceVolume,
 )
 from myapp.projects.models import Project
+from myapp.settings import Settings
 
 LOCAL_OPTIONS = ("allowances", "project_allowances")
 """The others mean something only on Kubernetes."""
 LOCAL_ALLOWANCE: Allowance = "resource-templates"
 """The only one that local runs ask for."""
+_ONLY_HERE = re.compile(r"https?://(localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1?\])(:|/|$)")
 
 
 class ClusterOptions(BaseModel):
@@ -47,6 +52,8 @@ class ClusterOptions(BaseModel):
     """Registry credentials, as `namespace/name` of Secrets in the cluster. Every project gets copies."""
     workspace_volume: WorkspaceVolume = {}
     """The `nfs`, `csi` or `hostPath` source of the home's `workspaces` folder. Without it, tasks get empty folders."""
+    platform_url: PlatformUrl = ""
+    """Where the cluster's pods reach Cubeyard, for the SDK in notebooks. Without it, the server's own address."""
 
     prometheus_url: ServerUrl = ""
     """A Prometheus to ask what tasks use, in place of the kubelets. Only it can tell the load of GPUs."""
@@ -57,6 +64,11 @@ class ClusterOptions(BaseModel):
     """Kinds of accelerator beside the built-in ones. One with a built-in resource takes its place."""
     accelerator_sharing: bool = True
     """Whether a sharing plug-in such as HAMi is installed. If not, a fraction takes a whole device."""
+
+    autoscaled: bool = False
+    """Whether nodes are added for pods that wait. If not, a gang that the present nodes could never hold is refused."""
+    gang_operator: GangOperator = "none"
+    """With `kubeflow` or `volcano`, gangs are handed to that operator. With `none` they are plain Jobs."""
 
     def known_accelerators(self) -> Accelerators:
         return accelerators_of(self.accelerators, sharing=self.accelerator_sharing)
@@ -74,6 +86,15 @@ class ClusterOptions(BaseModel):
 
 def options_of(cluster: Cluster) -> ClusterOptions:
     return ClusterOptions.model_validate(cluster.options or {})
+
+
+def platform_url(cluster: Cluster, settings: Settings) -> str | None:
+    """Where its pods reach the server, if that is known."""
+    if chosen := options_of(cluster).platform_url:
+        return chosen
+    inner, outer = settings.internal_url, settings.public_url
+    urls = (inner, outer) if cluster.encrypted_kubeconfig is None else (outer, inner)
+    return next((url for url in urls if url and not _ONLY_HERE.match(url)), None)
 
 
 def allowing_command(cluster: Cluster, project: Project) -> str:

@@ -26,6 +26,7 @@ _CHECKS_OF_OPTIONS = {
     "admission_policy": ("version", "rights"),
     "argo_instance_id": ("argo",),
     "workspace_volume": ("workspaces",),
+    "platform_url": ("notebooks",),
     "pull_secrets": ("pull secrets",),
     "prometheus_url": ("rights", "usage"),
     "prometheus_secret": ("usage",),

@@ -8,12 +8,14 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 from cubeyard.dsl.names import ACCELERATOR_MEMORY
+from cubeyard.workflow.gangs import Gang, Role
 from cubeyard.workflow.models import Template
 from cubeyard.workflow.quantities import parse_quantity
 from myapp.engine.diagnosis import SetupError, excerpt
+from myapp.engine.gangs import gang_of
 from myapp.engine.pods import containers_of
 
 CPU, MEMORY, GPU = "cpu", "memory", "nvidia.com/gpu"
@@ -58,20 +60,26 @@ def amounts_for(template: Template, machine: Machine) -> Amounts:
     As in Kubernetes, a limit without a request is also the request. But a CPU or memory limit only says what a task
     may use, so one beyond the machine takes the whole machine.
     """
-    containers, first = containers_of(template), len(template.get("initContainers", []))
-    asked = [_asked(container.get("resources", {})) for container in containers]
-    pod = _asked(template.get("podResources", {}))
-    amounts = {}
-    for resource in sorted({name for each in (*asked, pod) for name in each}):
-        wanted, needed = pod.get(resource) or _total(resource, asked[:first], asked[first:])
+    gang, amounts = gang_of(template), {}
+    for resource, (wanted, needed) in (_asked_by_gang(template, gang) if gang else _asked_by_pod(template)).items():
         capacity = machine.capacity(resource)
         if needed > capacity:
             has = describe({resource: capacity}) if capacity else "none"
-            cause = f"it asks for {describe({resource: needed})} and this machine has {has}"
-            raise SetupError("NeverFits", cause, "Lower the request, or run it on a larger machine.")
+            asks, fix = "it asks", "Lower the request"
+            if gang and len(gang.members) > 1:
+                asks, fix = f"its {len(gang.members)} members together ask", "Use fewer replicas, lower their requests"
+            cause = f"{asks} for {describe({resource: needed})} and this machine has {has}"
+            raise SetupError("NeverFits", cause, f"{fix}, or run it on a larger machine.")
         if wanted:
             amounts[resource] = min(wanted, capacity)
     return amounts
+
+
+def member_template(template: Template, role: Role) -> Template:
+    """A gang's template with the resources of one member."""
+    kind = "container" if "container" in template else "script"
+    own = cast(dict[str, Any], template)[kind]
+    return cast(Template, {**template, kind: {**own, "resources": role.resources(own.get("resources", {}))}})
 
 
 def describe(amounts: Mapping[str, int]) -> str:
@@ -85,6 +93,19 @@ def describe(amounts: Mapping[str, int]) -> str:
         else:
             words.append(f"{amount} GPU{'' if amount == 1 else 's'}" if resource == GPU else f"{amount} {resource}")
     return " and ".join(words)
+
+
+def _asked_by_pod(template: Template) -> dict[str, tuple[int, int]]:
+    containers, first = containers_of(template), len(template.get("initContainers", []))
+    asked = [_asked(container.get("resources", {})) for container in containers]
+    pod = _asked(template.get("podResources", {}))
+    resources = sorted({name for each in (*asked, pod) for name in each})
+    return {name: pod.get(name) or _total(name, asked[:first], asked[first:]) for name in resources}
+
+
+def _asked_by_gang(template: Template, gang: Gang) -> dict[str, tuple[int, int]]:
+    asked = [each for role in gang.roles for each in [_asked_by_pod(member_template(template, role))] * role.replicas]
+    return {name: _total(name, (), asked) for name in sorted({name for each in asked for name in each})}
 
 
 def _asked(resources: Mapping[str, Any]) -> dict[str, tuple[int, int]]:

@@ -10,6 +10,19 @@ from myapp.engine.events import Report
 PRIVATE_WORKSPACE = "/workspaces/private"
 SHARED_WORKSPACE = "/workspaces/shared"
 WORKSPACE_VARIABLES = {PRIVATE_WORKSPACE: "CUBEYARD_PRIVATE_WORKSPACE", SHARED_WORKSPACE: "CUBEYARD_SHARED_WORKSPACE"}
+UNPUBLISHED_IMAGES = ("cubeyard/runtime:", "cubeyard/notebook:")
+"""How the names of Cubeyard's own images begin. No public registry has them."""
+
+
+@dataclass(frozen=True)
+class Login:
+    """For a registry. Without a `username` it is used anonymously."""
+
+    username: str
+    password: str = field(repr=False)
+    is_insecure: bool = False
+    """It speaks plain HTTP, or its certificate is not checked."""
+    ca_certificate: str = ""
 
 
 @dataclass(frozen=True)
@@ -58,6 +71,12 @@ class Task:
     gpus: tuple[int, ...] = ()
     """The indexes of the GPUs that the task was granted."""
     grace_seconds: float = 30
+    console: bool = False
+    """Whether its main container gets a terminal, which outlives those who attach to it."""
+    keeps_logs: bool = True
+    """Otherwise no log goes to the project's storage, and the live ones are all there is until it is released."""
+    is_awaited: bool = False
+    """Somebody waits for this daemon, so its readiness is probed many times a second."""
 
 
 Reporter = Callable[[Report], None]

@@ -7,6 +7,7 @@ from typing import Literal
 
 from cubeyard.workflow.models import Outputs
 from myapp.engine.diagnosis import Diagnosis
+from myapp.engine.state import MemberState
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,15 @@ class Warned(Report):
 
 
 @dataclass(frozen=True)
+class Reported(Report):
+    """The task has printed an event for the timeline."""
+
+    number: int
+    """Counts from 1."""
+    text: str
+
+
+@dataclass(frozen=True)
 class InputsStaged(Report):
     artifacts: int
     size: int
@@ -61,6 +71,13 @@ class ContainerChanged(Report):
     container: str
     phase: Literal["Running", "Succeeded", "Failed", "Error"]
     message: str = ""
+
+
+@dataclass(frozen=True)
+class MemberChanged(Report):
+    """A member of a gang started or ended."""
+
+    member: MemberState
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,10 @@ from datetime import datetime
 from typing import Literal
 
 from myapp.engine.diagnosis import Diagnosis
+from myapp.engine.gangs import after_end
 from myapp.engine.state import TASK_TYPES, Node, NodeType, Phase, RunState
 
-Step = Literal["queued", "waiting", "granted", "staged", "started", "ready", "ended", "warning"]
+Step = Literal["queued", "waiting", "granted", "staged", "started", "ready", "reported", "ended", "warning"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,6 +101,13 @@ class Graph:
         """Record a step that leaves the node as it is."""
         self.changes.transitions.append(Transition(step, at, node, None, detail))
 
+    def relay(self, node: Node, at: datetime, number: int, text: str) -> None:
+        """An event that the task printed, unless it has been noted."""
+        if number > node.reported:
+            node.reported = number
+            self.note("reported", at, node, text)
+            self.touch(node)
+
     def explain(self, at: datetime, node: Node | None, diagnosis: Diagnosis) -> None:
         self.changes.transitions.append(Transition("waiting", at, node, diagnosis))
 
@@ -131,7 +139,7 @@ class Graph:
         self.running.discard(node.id)
         self.tasks_done += node.type in TASK_TYPES
         node.phase, node.message, node.diagnosis = phase, message, diagnosis
-        node.finished_at = max(at, node.started_at)
+        node.finished_at, node.gang = max(at, node.started_at), node.gang and after_end(node.gang)
         self.changes.transitions.append(Transition("ended", node.finished_at, node, diagnosis))
         self.touch(node)
 

@@ -8,6 +8,7 @@ from myapp.engine.actions import Pod
 from myapp.engine.binding import input_variables
 from myapp.engine.diagnosis import SetupError
 from myapp.engine.execution import Call, Execution
+from myapp.engine.gangs import gang_of
 from myapp.engine.pod_patches import patched, read_patch
 from myapp.engine.scope import Scope
 from myapp.engine.state import Node
@@ -50,6 +51,8 @@ def container_names(template: Template) -> list[str]:
     """The names that a task's logs can have, in the order in which the containers start."""
     if "http" in template or "resource" in template:
         return ["main"]
+    if gang := gang_of(template):
+        return ["main", *(member.name for member in gang.members)]
     return [each.get("name", "") for each in containers_of(template)]
 
 

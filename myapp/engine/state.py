@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
-from typing import Literal
+from typing import Literal, NotRequired, TypedDict
 
 from cubeyard.workflow.models import Inputs, Outputs, TemplateRef
 from myapp.engine.diagnosis import Diagnosis
@@ -48,6 +48,26 @@ class Memoization:
     hit: bool
 
 
+class MemberState(TypedDict):
+    """Of a gang. The keys are stored data."""
+
+    rank: int
+    name: str
+    phase: Literal["Pending", "Running", "Succeeded", "Failed", "Stopped"]
+    exit_code: NotRequired[int]
+    message: NotRequired[str]
+    """Why it waits or failed, as a clause."""
+    pod: NotRequired[str]
+    usage: NotRequired[dict[str, float]]
+    """As a node's."""
+
+
+class GangState(TypedDict):
+    framework: str
+    members: list[MemberState]
+    """By rank."""
+
+
 @dataclass(slots=True, eq=False)
 class Node:
     number: int
@@ -85,10 +105,13 @@ class Node:
     """The cluster's node that its pod was given to."""
     logs: dict[str, int] = field(default_factory=dict)
     """The task's containers and, once it has ended, the size of each one's log."""
+    reported: int = 0
+    """How many of the events that the task printed are on the timeline."""
     loop_items: dict[str, list[str]] = field(default_factory=dict)
     """Each loop's items as JSON, so that a restart sees the same ones."""
     usage: dict[str, float] | None = None
     """Of a local task that has ended: `seconds`, `cpu_seconds`, `memory_mean` and `memory_peak`."""
+    gang: GangState | None = None
 
     @property
     def finished(self) -> bool:

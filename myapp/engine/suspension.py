@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from cubeyard.tuning.steps import FAILED, FAILURE, WAITING, is_search, why_failed
 from cubeyard.workflow.models import Outputs, Parameter, Template
 from myapp.engine.diagnosis import Diagnosis, SetupError
 from myapp.engine.events import Resumed
@@ -25,10 +26,15 @@ def run_suspend(run: Execution, call: Call, template: Template) -> Steps[None]:
             run.interrupt(node, halt)
             return
         cause = "it is suspended until someone resumes it" if pause is None else f"it pauses for {in_words(pause)}"
-        run.graph.wait(node, run.now, Diagnosis("Suspended", cause, f"To go on now: cubeyard resume {run.name}"))
+        why = WAITING if is_search(node.inputs) else ("Suspended", cause, f"To go on now: cubeyard resume {run.name}")
+        run.graph.wait(node, run.now, Diagnosis(*why))
         if isinstance(event := (yield from run.receive(node.id, due)), Resumed):
             supplied = event.parameters
             break
+    if FAILURE in supplied:
+        message = FAILED + supplied[FAILURE]
+        run.graph.finish(node, run.now, Phase.FAILED, message, Diagnosis(*why_failed(message)))
+        return
     publish(run, node, supply(node.outputs, supplied))
     run.graph.finish(node, run.now, Phase.SUCCEEDED)
 

@@ -7,8 +7,21 @@ from myapp.engine.actions import Pod, StartTask, StopTask
 from myapp.engine.admission import admit, free
 from myapp.engine.deadlines import deadlines, earliest, passed
 from myapp.engine.diagnosis import Diagnosis, SetupError
-from myapp.engine.events import ContainerChanged, Ended, Event, Granted, Held, InputsStaged, Ready, Started, Warned
+from myapp.engine.events import (
+    ContainerChanged,
+    Ended,
+    Event,
+    Granted,
+    Held,
+    InputsStaged,
+    MemberChanged,
+    Ready,
+    Reported,
+    Started,
+    Warned,
+)
 from myapp.engine.execution import Call, Execution, Halt
+from myapp.engine.gangs import before_start, gang_of, with_member
 from myapp.engine.graph import fnv1a
 from myapp.engine.outputs import publish
 from myapp.engine.pods import build_pod, container_names
@@ -29,6 +42,8 @@ def run_task(run: Execution, call: Call, node_type: NodeType, template: Template
         try:
             pod = build_pod(run, call, node, template)
             deadlines(node, pod.template)  # a malformed one must be found before there is a process to abandon
+            if (gang := gang_of(pod.template)) and node.task_id is None:
+                node.gang = before_start(gang)
         except SetupError as error:
             run.fail(node, error.diagnosis)
         else:
@@ -84,6 +99,8 @@ def _record(run: Execution, call: Call, node: Node, report: Event | None) -> Non
             run.graph.note("granted", report.at, node, report.resources)
         case Warned():
             run.warn_once(node, report.text)
+        case Reported():
+            run.graph.relay(node, report.at, report.number, report.text)
         case InputsStaged() if pending:
             plural = "" if report.artifacts == 1 else "s"
             run.graph.note("staged", report.at, node, f"{report.artifacts} artifact{plural}, {report.size:,} bytes")
@@ -97,6 +114,9 @@ def _record(run: Execution, call: Call, node: Node, report: Event | None) -> Non
                 run.graph.touch(shown)
             run.graph.note("ready", report.at, node, report.address)
             free(run, call, call.slots)
+        case MemberChanged() if node.gang:
+            node.gang = with_member(node.gang, report.member)
+            run.graph.touch(node)
         case ContainerChanged():
             container = run.graph.named(f"{node.name}.{report.container}")
             if container and report.phase == "Running":

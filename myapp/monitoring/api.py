@@ -33,6 +33,11 @@ class UsageQuery(Input):
     """By default, now."""
 
 
+class TaskUsageQuery(AttemptQuery):
+    member: Text | None = None
+    """Of a gang, such as `worker-0`. Without it, the sums of all."""
+
+
 @router.get("/runs/{run}/usage")
 def list_task_usage(call: Call, run: str, query: NodeQuery) -> Page[TaskUsageView]:
     """What each task that has run asked for and used, in the order of their creation."""
@@ -44,11 +49,11 @@ def list_task_usage(call: Call, run: str, query: NodeQuery) -> Page[TaskUsageVie
 
 
 @router.get("/runs/{run}/nodes/{node}/usage")
-def read_task_usage(call: Call, run: str, node: str, query: AttemptQuery) -> TaskUsageDetails:
-    """The same for one task, with its samples."""
+def read_task_usage(call: Call, run: str, node: str, query: TaskUsageQuery) -> TaskUsageDetails:
+    """The same for one task or one of its members, with its samples."""
     found = require_run(call.session, call.actor, run)
     task = require_node(call.session, found, node, query.attempt)
-    return presenting.task_details(call.session, found, task, utc_now())
+    return presenting.task_details(call.session, found, task, query.member, utc_now())
 
 
 @router.get("/usage")

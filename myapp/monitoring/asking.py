@@ -1,6 +1,6 @@
 """What a task asked for."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, cast
 
@@ -56,6 +56,12 @@ def asked_by_pod(pod: KubeObject, devices: Collection[str]) -> Asked:
     together = (each for each in pods.containers_of(pod) if each.role in ("main", "sidecar"))
     containers = {each.name: each.spec.get("resources") or {} for each in together}
     return Asked(containers, pod["spec"].get("resources") or {}, devices)
+
+
+def asked_together(members: Sequence[Asked]) -> Asked:
+    """A gang counts as if its members were its containers."""
+    own = (each.whole or next(iter(each.containers.values()), {}) for each in members)
+    return Asked({str(rank): each for rank, each in enumerate(own)}, devices={d for m in members for d in m.devices})
 
 
 def _request(resources: _Resources, resource: str) -> int:

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import closing
 from typing import NamedTuple
 
-from sqlalchemy import select
+from sqlalchemy import and_, select
 
 from myapp.clusters.connecting import connect
 from myapp.clusters.models import Cluster
@@ -21,8 +21,8 @@ from myapp.compute.kubernetes.usage.prometheus import PrometheusError, open_prom
 from myapp.database import utc_now
 from myapp.home import Installation
 from myapp.monitoring.entries import OF_NODE
-from myapp.monitoring.models import Gap, TaskUsage
-from myapp.monitoring.readings import Outcomes, Reading
+from myapp.monitoring.models import Figures, Gap, MemberUsage, TaskUsage
+from myapp.monitoring.readings import Key, MemberKey, Outcomes, Reading
 from myapp.monitoring.recording import record
 from myapp.monitoring.tally import tally_of
 from myapp.runs.kubernetes.observing.models import RunPod
@@ -35,7 +35,8 @@ _NODES_AT_ONCE = 16
 
 
 class _Task(NamedTuple):
-    usage: TaskUsage
+    key: Key
+    usage: Figures
     uid: str
     namespace: str
     name: str
@@ -58,8 +59,11 @@ class ClusterSampler:
         self._stopped.set()
 
     def sample(self) -> None:
+        of_members: Outcomes = {}  # a gang's sums need the answers of all its nodes
         for outcomes in self._ask(tasks) if (tasks := self._running_tasks()) else ():
+            of_members |= {key: outcomes.pop(key) for key in list(outcomes) if isinstance(key, MemberKey)}
             record(self._installation.database, outcomes, utc_now())
+        record(self._installation.database, of_members, utc_now())
 
     def _keep_sampling(self) -> None:
         while not self._stopped.is_set():
@@ -73,17 +77,22 @@ class ClusterSampler:
             self._api.close()
 
     def _running_tasks(self) -> list[_Task]:
-        running = (
-            select(TaskUsage, RunPod.uid, RunPod.namespace, RunPod.name, RunPod.host)
-            .join(RunNode, OF_NODE)
-            .join(RunPod, RunPod.uid == RunNode.task_id)
-            .where(TaskUsage.finished_at.is_(None), TaskUsage.cluster_id == self._cluster.id)
-            .where(RunPod.finished_at.is_(None))
+        place = (RunPod.uid, RunPod.namespace, RunPod.name, RunPod.host)
+        is_running = and_(
+            TaskUsage.finished_at.is_(None), TaskUsage.cluster_id == self._cluster.id, RunPod.finished_at.is_(None)
         )
+        tasks = select(TaskUsage, *place).join(RunNode, OF_NODE).join(RunPod, RunPod.uid == RunNode.task_id)
+        members = select(MemberUsage, *place).join_from(MemberUsage, TaskUsage).join(RunNode, OF_NODE)
+        members = members.join(RunPod, and_(RunPod.gang_of == RunNode.task_id, RunPod.member_rank == MemberUsage.rank))
         with self._installation.database.read() as session:
+            # A gang's stand-in has no node.
             return [
-                _Task(usage, uid, space, name, host)
-                for usage, uid, space, name, host in session.execute(running)
+                _Task(usage.id, usage, uid, space, name, host)
+                for usage, uid, space, name, host in session.execute(tasks.where(is_running))
+                if host
+            ] + [
+                _Task(MemberKey(usage.gang_id, usage.rank), usage, uid, space, name, host)
+                for usage, uid, space, name, host in session.execute(members.where(is_running))
                 if host
             ]
 
@@ -110,7 +119,7 @@ class ClusterSampler:
         except KubeError as error:
             return self._failed(tasks, "NoRight" if error.status == 403 else "NoAnswer", source, error)
         self._complaints.pop(source, None)
-        return {task.usage.id: _outcome(task.usage, pods.get(task.uid), "GpuNeedsPrometheus") for task in tasks}
+        return {task.key: _outcome(task.usage, pods.get(task.uid), "GpuNeedsPrometheus") for task in tasks}
 
     def _ask_prometheus(self, api: KubeApi, tasks: list[_Task]) -> Outcomes:
         url, secret = self._options.prometheus_url, self._options.prometheus_secret
@@ -120,19 +129,17 @@ class ClusterSampler:
         except PrometheusError as error:
             return self._failed(tasks, "NoPrometheus", "Prometheus", error)
         self._complaints.pop("Prometheus", None)
-        return {
-            task.usage.id: _outcome(task.usage, pods.get((task.namespace, task.name)), "GpuUnread") for task in tasks
-        }
+        return {task.key: _outcome(task.usage, pods.get((task.namespace, task.name)), "GpuUnread") for task in tasks}
 
     def _failed(self, tasks: list[_Task], gap: Gap, source: str, error: Exception) -> Outcomes:
         """Members learn the kind of fault. The details, which name addresses, are for the log."""
         if self._complaints.get(source) != gap:
             self._complaints[source] = gap
             log.warning("Cluster %s: no samples come from %s: %s", self._cluster.name, source, error)
-        return {task.usage.id: gap for task in tasks}
+        return {task.key: gap for task in tasks}
 
 
-def _outcome(usage: TaskUsage, pod: PodFigures | None, without_gpus: Gap) -> Reading | Gap:
+def _outcome(usage: Figures, pod: PodFigures | None, without_gpus: Gap) -> Reading | Gap:
     limits, since = tally_of(usage).memory_limits, usage.started_at.timestamp()
     # A retry of the run makes a pod of the same name, and Prometheus still remembers the old one.
     own = {name: each for name, each in pod.containers.items() if name in limits and each.at >= since} if pod else {}

@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import Any, Literal
 
 from sqlalchemy import Double, ForeignKey, Index, Integer, String, UniqueConstraint
-from sqlalchemy.orm import Mapped, mapped_column
+from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from myapp.database import NEVER_REUSE_IDS, Base, ExactString, Id, JsonText, LongText
 from myapp.runs.models import NODE_ID_LENGTH
@@ -15,28 +15,10 @@ Gap = Literal["NotSampled", "NoRight", "NoAnswer", "NoPrometheus", "NotReported"
 """Why figures are missing."""
 
 
-class TaskUsage(Base):
-    """What one attempt at a task asked for and used. The row outlives its samples, and its run."""
-
-    __tablename__ = "task_usage"
-    __table_args__ = (
-        UniqueConstraint("run_id", "node_number"),
-        Index(None, "finished_at", "cluster_id"),
-        Index(None, "project_id", "finished_at"),
-        NEVER_REUSE_IDS,
-    )
+class Figures:
+    """What a task, or a member of one, asked for and used."""
 
     id: Mapped[Id]
-    run_id: Mapped[int | None] = mapped_column(ForeignKey("run.id", ondelete="SET NULL"))
-    node_number: Mapped[int] = mapped_column(Integer)
-    node_id: Mapped[str] = mapped_column(ExactString(NODE_ID_LENGTH))
-    project_id: Mapped[int] = mapped_column(ForeignKey("project.id", ondelete="CASCADE"))
-    cluster_id: Mapped[int] = mapped_column(ForeignKey("cluster.id", ondelete="CASCADE"), index=True)
-    runner_id: Mapped[int | None] = mapped_column(ForeignKey("ab_user.id", ondelete="SET NULL"), index=True)
-    template: Mapped[str] = mapped_column(ExactString(TEMPLATE_LENGTH))
-    """Its name in the Workflow, or `holder/name` for a WorkflowTemplate's. Empty for an inline one."""
-    name: Mapped[str] = mapped_column(LongText)
-    """The node's label."""
     started_at: Mapped[datetime]
     finished_at: Mapped[datetime | None]
     seconds: Mapped[float] = mapped_column(Double, default=0)
@@ -73,14 +55,47 @@ class TaskUsage(Base):
     """A `Tally`."""
 
 
-class UsageSample(Base):
-    """A stretch of a task's life. Neighbours are merged as the task grows old."""
+class MemberUsage(Figures, Base):
+    """Of one member of a gang."""
 
-    __tablename__ = "usage_sample"
-    __table_args__ = ({"sqlite_with_rowid": False},)
+    __tablename__ = "member_usage"
+    __table_args__ = (UniqueConstraint("gang_id", "rank"), NEVER_REUSE_IDS)
 
-    usage_id: Mapped[int] = mapped_column(ForeignKey("task_usage.id", ondelete="CASCADE"), primary_key=True)
-    at: Mapped[datetime] = mapped_column(primary_key=True)
+    gang_id: Mapped[int] = mapped_column(ForeignKey("task_usage.id", ondelete="CASCADE"))
+    rank: Mapped[int] = mapped_column(Integer)
+    name: Mapped[str] = mapped_column(String(63))
+
+
+class TaskUsage(Figures, Base):
+    """Of one attempt at a task, and of a gang the sums of its members. The row outlives its samples, and its run."""
+
+    __tablename__ = "task_usage"
+    __table_args__ = (
+        UniqueConstraint("run_id", "node_number"),
+        Index(None, "finished_at", "cluster_id"),
+        Index(None, "project_id", "finished_at"),
+        NEVER_REUSE_IDS,
+    )
+
+    run_id: Mapped[int | None] = mapped_column(ForeignKey("run.id", ondelete="SET NULL"))
+    node_number: Mapped[int] = mapped_column(Integer)
+    node_id: Mapped[str] = mapped_column(ExactString(NODE_ID_LENGTH))
+    project_id: Mapped[int] = mapped_column(ForeignKey("project.id", ondelete="CASCADE"))
+    cluster_id: Mapped[int] = mapped_column(ForeignKey("cluster.id", ondelete="CASCADE"), index=True)
+    runner_id: Mapped[int | None] = mapped_column(ForeignKey("ab_user.id", ondelete="SET NULL"), index=True)
+    template: Mapped[str] = mapped_column(ExactString(TEMPLATE_LENGTH))
+    """Its name in the Workflow, or `holder/name` for a WorkflowTemplate's. Empty for an inline one."""
+    name: Mapped[str] = mapped_column(LongText)
+    """The node's label."""
+    members: Mapped[list[MemberUsage]] = relationship(order_by=MemberUsage.rank, cascade="all", passive_deletes=True)
+    """Empty unless it is a gang."""
+
+
+class Sample:
+    """A stretch of a task's or a member's life. Neighbours are merged as it grows old."""
+
+    usage_id: Mapped[int]
+    at: Mapped[datetime] = mapped_column(primary_key=True, sort_order=1)
     """The stretch's end."""
     seconds: Mapped[float] = mapped_column(Double)
     cpu: Mapped[float | None] = mapped_column(Double)
@@ -91,6 +106,24 @@ class UsageSample(Base):
     """The mean of the task's GPUs."""
     gpu_memory: Mapped[int | None]
     """The peak of their sum."""
+
+
+class UsageSample(Sample, Base):
+    __tablename__ = "usage_sample"
+    __table_args__ = ({"sqlite_with_rowid": False},)
+
+    usage_id: Mapped[int] = mapped_column(ForeignKey("task_usage.id", ondelete="CASCADE"), primary_key=True)
+
+
+class MemberSample(Sample, Base):
+    __tablename__ = "member_sample"
+    __table_args__ = ({"sqlite_with_rowid": False},)
+
+    usage_id: Mapped[int] = mapped_column(ForeignKey("member_usage.id", ondelete="CASCADE"), primary_key=True)
+
+
+def sample_class(usage: Figures) -> type[UsageSample | MemberSample]:
+    return MemberSample if isinstance(usage, MemberUsage) else UsageSample
 
 
 class UnsettledRun(Base):

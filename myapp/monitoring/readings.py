@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from myapp.monitoring.models import Gap
 
@@ -11,6 +12,8 @@ class Reading:
     counters: Mapping[str, tuple[float, float]]
     """For each part that is counted by itself: a Unix time, and the CPU seconds that it had used by then."""
     memory: int
+    millicores: float | None = None
+    """In place of what `counters` would give, where it is known already."""
     memory_pressure: float | None = None
     memory_peak: int = 0
     """Since the task began, if the backend knows."""
@@ -20,5 +23,11 @@ class Reading:
     """Why it has nothing on the task's GPUs."""
 
 
-Outcomes = dict[int, Reading | Gap]
-"""By the id of the `TaskUsage`."""
+class MemberKey(NamedTuple):
+    gang_id: int
+    rank: int
+
+
+Key = int | MemberKey
+"""The id of a `TaskUsage`, or a member of one."""
+Outcomes = dict[Key, Reading | Gap]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from typing import Any
 
-from myapp.monitoring.models import TaskUsage, UsageSample
+from myapp.monitoring.models import Figures, Sample, sample_class
 from myapp.monitoring.readings import Reading
 from myapp.monitoring.strain import IDLE_GPU_LOAD
 
@@ -51,18 +51,19 @@ class Tally:
         return next(most for spent, most in bins if (left := left - spent) <= 0)
 
 
-def tally_of(usage: TaskUsage) -> Tally:
+def tally_of(usage: Figures) -> Tally:
     """A copy, since a change in place would not be stored."""
     tally = Tally(**usage.tally or {})
     return replace(tally, counters=dict(tally.counters), cpu_bins=dict(tally.cpu_bins))
 
 
-def add_reading(usage: TaskUsage, reading: Reading, now: datetime) -> UsageSample | None:
+def add_reading(usage: Figures, reading: Reading, now: datetime) -> Sample | None:
     """Changes `usage`. None if the reading is no news."""
     at = min(datetime.fromtimestamp(max(at for at, _ in reading.counters.values()), UTC), now)
     seconds = (at - (usage.sampled_at or usage.started_at)).total_seconds()
     tally = tally_of(usage)
-    if seconds < SHORTEST_STRETCH_SECONDS or (cpu := _advance(tally, reading, usage.started_at)) is None:
+    cpu = _advance(tally, reading, usage.started_at) if reading.millicores is None else reading.millicores
+    if seconds < SHORTEST_STRETCH_SECONDS or cpu is None:
         return None
     # A peak that has risen since the last sample lies in this stretch.
     peak = max(reading.memory, reading.memory_peak if reading.memory_peak > (usage.memory_peak or 0) else 0)
@@ -75,7 +76,7 @@ def add_reading(usage: TaskUsage, reading: Reading, now: datetime) -> UsageSampl
     usage.sampled_at, usage.memory_pressure, usage.gap = at, reading.memory_pressure, reading.gap
     usage.sample_count += 1
     usage.tally = tally.stored()
-    return UsageSample(
+    return sample_class(usage)(
         usage_id=usage.id,
         at=at,
         seconds=min(seconds, LONGEST_STRETCH_SECONDS),
@@ -101,7 +102,7 @@ def _advance(tally: Tally, reading: Reading, started_at: datetime) -> float | No
     return millicores if has_news else None
 
 
-def _add_gpus(usage: TaskUsage, tally: Tally, reading: Reading, at: datetime, seconds: float) -> float | None:
+def _add_gpus(usage: Figures, tally: Tally, reading: Reading, at: datetime, seconds: float) -> float | None:
     if reading.gpu_memory is not None:
         usage.gpu_memory_peak = max(usage.gpu_memory_peak or 0, reading.gpu_memory)
     if not reading.gpu_loads:

@@ -5,12 +5,12 @@ from collections.abc import Callable, Sequence
 from datetime import datetime
 from itertools import groupby
 
-from myapp.monitoring.models import UsageSample
+from myapp.monitoring.models import Sample
 
 MOST_SAMPLES = 360
 
 
-def thinned(samples: Sequence[UsageSample], started_at: datetime) -> list[UsageSample]:
+def thinned(samples: Sequence[Sample], started_at: datetime) -> list[Sample]:
     """At most half of `MOST_SAMPLES`. Widths double, so each merge takes whole stretches of the one before."""
     age = (samples[-1].at - started_at).total_seconds()
     width = 2 ** math.ceil(math.log2(age / (MOST_SAMPLES // 2)))
@@ -18,12 +18,13 @@ def thinned(samples: Sequence[UsageSample], started_at: datetime) -> list[UsageS
     return [_merged(list(stretch)) for _, stretch in stretches]
 
 
-def _merged(samples: list[UsageSample]) -> UsageSample:
-    def mean(of: Callable[[UsageSample], float | None]) -> float | None:
+def _merged(samples: list[Sample]) -> Sample:
+    def mean(of: Callable[[Sample], float | None]) -> float | None:
         known = [(value, each.seconds) for each in samples if (value := of(each)) is not None]
         return sum(value * seconds for value, seconds in known) / sum(s for _, s in known) if known else None
 
-    return UsageSample(
+    kind: Callable[..., Sample] = type(samples[0])
+    return kind(
         usage_id=samples[0].usage_id,
         at=samples[-1].at,
         seconds=sum(each.seconds for each in samples),

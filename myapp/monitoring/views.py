@@ -37,11 +37,7 @@ class UsageNote(View):
     message: str
 
 
-class TaskUsageView(View):
-    node_id: str
-    node_number: int
-    attempt: int
-    label: str
+class UsageFigures(View):
     phase: str
     started_at: datetime
     finished_at: datetime | None
@@ -51,6 +47,22 @@ class TaskUsageView(View):
     gpu: GpuUsage | None
     note: UsageNote | None
     """Why figures are missing."""
+
+
+class MemberUsageView(UsageFigures):
+    rank: int
+    name: str
+
+
+class TaskUsageView(UsageFigures):
+    """A gang's figures are the sums of its members', whose peaks need not have come at one time."""
+
+    node_id: str
+    node_number: int
+    attempt: int
+    label: str
+    members: list[MemberUsageView]
+    """Of a gang, by rank."""
 
 
 class SampleView(View):
@@ -66,6 +78,8 @@ class SampleView(View):
 
 
 class TaskUsageDetails(TaskUsageView):
+    member: str | None
+    """The one that was asked for. The figures and the samples are then its own."""
     samples: list[SampleView]
     """Oldest first."""
 

@@ -68,7 +68,7 @@ def _graph_outline(graph: PipelineGraph, specs: Mapping[TemplateRef, TemplateSpe
             name=names[task.id],
             title=task.name,
             parent=None,
-            type="Suspend" if task.template in specs and specs[task.template].kind == "approval" else "Pod",
+            type="Suspend" if task.template in specs and specs[task.template].kind != "container" else "Pod",
             template=names[task.id],
             loop=task.loop is not None,
             conditional=task.condition is not None,

@@ -11,7 +11,8 @@ from sqlalchemy.orm import Session
 from cubeyard.workflow.document import Document
 from cubeyard.workflow.problems import Problem
 from myapp.accounts.actors import Actor
-from myapp.errors import InvalidInputError
+from myapp.errors import ConflictError, InvalidInputError
+from myapp.pipelines.checking import has_errors
 from myapp.pipelines.content import Content, content_of
 from myapp.pipelines.earlier_runs import SOURCE_FIELD, EarlierRuns
 from myapp.pipelines.exporting import named_workflow
@@ -98,6 +99,36 @@ def prepare_unsaved_run(
     return _check(session, actor, project_name, content.require_workflow(), content, request)
 
 
+def prepare_lone_task(
+    session: Session,
+    storage: Storage,
+    actor: Actor,
+    project_name: str,
+    pipeline: Pipeline | None,
+    content: Content,
+    asked: PartRequest,
+    request: RunRequest,
+) -> tuple[Checked, Run | None]:
+    """One task of a graph that need not be saved, and the run that gives its inputs: the newest that can, if none is
+    named. Only its own errors and the graph's count, since the other tasks may be unfinished.
+    """
+    problems = [each for each in content.problems if each.task in (None, asked.task)]
+    content = content.model_copy(update={"problems": problems, "workflow": None if has_errors(problems) else {}})
+    part, reference = Part(content, asked.task, "only"), asked.source_run
+    if reference is None and part.needs:
+        suitable = _suitable(session, storage, pipeline, part) if pipeline else ()
+        if (reference := next((run.uid for run in suitable), None)) is None:
+            needed = ", ".join(map(part.describe, part.needs[:5]))
+            raise ConflictError(f"No earlier run can give {needed}. Run the tasks before this one first.")
+    source = _source_run(session, actor, pipeline, part, reference) if pipeline else None
+    workflow = part.workflow(EarlierRuns(session, storage, part).outputs(source) if source else {})
+    values = (dict(still_valid(content, source.parameters)) if source else {}) | request.values_for(content)
+    alone = content.graph and content.graph.model_copy(update={"tasks": [part.tasks[asked.task]]})
+    named = named_workflow(pipeline.name if pipeline else "", workflow)
+    content = content.model_copy(update={"graph": alone, "workflow": named})
+    return prepare_unsaved_run(session, actor, project_name, content, replace(request, parameters=values)), source
+
+
 def with_service_account(document: Mapping[str, Any], account: str) -> dict[str, Any]:
     spec = document["spec"]
     if document["kind"] == "CronWorkflow":
@@ -106,8 +137,12 @@ def with_service_account(document: Mapping[str, Any], account: str) -> dict[str,
 
 
 def suitable_runs(session: Session, storage: Storage, pipeline: Pipeline, part: Part) -> list[Run]:
+    return list(islice(_suitable(session, storage, pipeline, part), RUNS_OFFERED))
+
+
+def _suitable(session: Session, storage: Storage, pipeline: Pipeline, part: Part) -> Iterator[Run]:
     runs = session.scalars(runs_of(pipeline).limit(RUNS_SEARCHED)).all()
-    return list(islice(filter(EarlierRuns(session, storage, part).suits, runs), RUNS_OFFERED))
+    return filter(EarlierRuns(session, storage, part).suits, runs)
 
 
 def _check(

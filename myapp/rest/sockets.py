@@ -6,9 +6,15 @@ While the socket is open the handler is called again now and then, to see whethe
 import asyncio
 from collections.abc import Callable, Coroutine
 from typing import Any
+from urllib.parse import urlsplit
 
+from starlette.datastructures import Headers
 from starlette.responses import Response
+from starlette.types import Scope
 from starlette.websockets import WebSocket
+
+OWN_CLOSE_CODES = 4000
+"""Plus a refusal's status."""
 
 
 class Socket(Response):
@@ -20,6 +26,21 @@ class Socket(Response):
     def __init__(self, converse: Callable[[WebSocket], Coroutine[Any, Any, None]]) -> None:
         super().__init__()
         self.converse = converse
+
+
+def is_secure(scope: Scope) -> bool:
+    return scope.get("scheme") in ("https", "wss") or Headers(scope=scope).get("x-forwarded-proto") == "https"
+
+
+def is_own_origin(scope: Scope) -> bool:
+    """A browser sends our cookie with the handshake of another site's page too, and asks nobody first."""
+    headers = Headers(scope=scope)
+    try:
+        origin = urlsplit(headers.get("origin", ""))
+    except ValueError:
+        return False
+    schemes = ("https",) if is_secure(scope) else ("http", "https")
+    return origin.scheme in schemes and origin.netloc.lower() == headers.get("host", "?").lower()
 
 
 async def until_one_ends(*jobs: Coroutine[Any, Any, None]) -> None:

@@ -10,9 +10,10 @@ from contextlib import aclosing, suppress
 from dataclasses import dataclass
 from typing import TypeVar
 
+from anyio import CapacityLimiter, to_thread
+from anyio.lowlevel import RunVar
 from pydantic import BaseModel
 from sqlalchemy.orm import Session
-from starlette.concurrency import run_in_threadpool
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
@@ -67,7 +68,7 @@ class EventStream(Response):
         with suppress(RefusedError):
             async with aclosing(wake_ups(wake, ACCESS, at_most=0.25, at_least=RECHECK_SECONDS)) as changes:
                 async for _ in changes:
-                    await run_in_threadpool(check)
+                    await recheck_in_thread(check)
         return None
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -100,6 +101,22 @@ class EventStream(Response):
             await write(b"")
 
 
+class _Threads:
+    """One wake-up sets all streams to work. They get a few threads of their own, so no request queues behind them."""
+
+    def __init__(self, name: str, count: int) -> None:
+        self._count, self._limiter = count, RunVar[CapacityLimiter](name)
+
+    async def __call__(self, work: Callable[[], Result]) -> Result:
+        if (limiter := self._limiter.get(None)) is None:
+            self._limiter.set(limiter := CapacityLimiter(self._count))
+        return await to_thread.run_sync(work, limiter=limiter)
+
+
+recheck_in_thread = _Threads("rechecks", 2)
+_in_reading_thread = _Threads("stream reads", 8)  # more, since some readers wait for the storage
+
+
 async def read_in_thread(database: Database, reader: Callable[[Session], Result]) -> Result:
     """Query without holding up the event loop."""
 
@@ -107,7 +124,7 @@ async def read_in_thread(database: Database, reader: Callable[[Session], Result]
         with database.read() as session:
             return reader(session)
 
-    return await run_in_threadpool(read)
+    return await _in_reading_thread(read)
 
 
 class _SharedListener:

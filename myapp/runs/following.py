@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 
 from myapp.errors import InvalidInputError, NotFoundError
 from myapp.home import Installation
-from myapp.runs.logs import BLOCK_BYTES, Log, RunLogs
+from myapp.runs.logs import BLOCK_BYTES, Log, RunLogs, distinct_logs
 from myapp.runs.models import Run, RunEvent, RunNode
 from myapp.runs.presenting import event_view, node_summary, run_summary
 from myapp.runs.queries import events_of, nodes_of
@@ -167,8 +167,9 @@ class _OpenLogs:
         return {(node.node_id, node.attempt): node for node in nodes}
 
     def _add(self, node: RunNode, tail: int | None) -> None:
-        sizes = node.details.get("logs", {})
-        logs = [self._logs.of(node, name) for name in sizes if self._query.container in (None, name)]
+        wanted = self._query.container
+        names = distinct_logs(node) if wanted is None else node.details.get("logs", {}).keys() & {wanted}
+        logs = [self._logs.of(node, name) for name in names]
         self._open[node.number] = _OpenTask(node, logs)
         offsets = self._cursor.offsets.setdefault(node.number, [])
         offsets += (0 if tail is None else log.start_of_last(tail) for log in logs[len(offsets) :])

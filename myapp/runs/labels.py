@@ -7,6 +7,9 @@ from sqlalchemy.orm import Session
 
 from myapp.runs.models import LABEL_NAME_LENGTH, LABEL_VALUE_LENGTH, RunLabel
 
+STUDY_LABEL, TRIAL_LABEL = "cubeyard/study", "cubeyard/trial"
+"""Of a study's runs, which lists leave out unless they are asked for."""
+
 _FORGET = delete(RunLabel).where(RunLabel.run_id == bindparam("run"))
 _ADD = insert(RunLabel)
 

@@ -9,6 +9,7 @@ from sqlalchemy.orm import QueryableAttribute, Session, aliased
 
 from myapp.accounts.actors import Actor
 from myapp.accounts.models import User
+from myapp.runs.labels import STUDY_LABEL
 from myapp.runs.models import Experiment, Run, RunLabel
 from myapp.runs.queries import within_projects
 
@@ -28,6 +29,8 @@ class RunSearch:
     created_after: datetime | None = None
     """This instant included. Without a zone it is in UTC."""
     created_before: datetime | None = None
+    trials: bool = False
+    """Include the trials of studies, as naming a study's label also does."""
 
 
 def find_runs(session: Session, actor: Actor, search: RunSearch, limit: int, before: int | None = None) -> list[Run]:
@@ -44,6 +47,8 @@ def _matching_ids(session: Session, actor: Actor, search: RunSearch, before: int
     query = select(Run.id).where(within_projects(session, actor, search.project), *_conditions(search))
     if search.label:
         query = query.where(_has_labels(session, search.label))
+    if not search.trials and not any(pair.startswith(f"{STUDY_LABEL}=") for pair in search.label):
+        query = query.where(~exists().where(RunLabel.run_id == Run.id, RunLabel.name == STUDY_LABEL))
     if before is not None:
         query = query.where(Run.id < before)
     return query.order_by(Run.id.desc())

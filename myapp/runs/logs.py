@@ -19,6 +19,12 @@ BLOCK_BYTES = 256 * 1024
 _BLANK = b"\0"
 
 
+def distinct_logs(node: RunNode) -> list[str]:
+    """The containers whose logs together have each line once. A gang's `main` repeats its members'."""
+    names = list(node.details.get("logs", ()))
+    return names[:1] if "gang" in node.details else names
+
+
 class RunLogs:
     def __init__(self, installation: Installation, run: Run) -> None:
         self._installation, self._storage = installation, installation.storage
@@ -33,9 +39,8 @@ class RunLogs:
         if container is None:
             container = "main" if "main" in containers else containers[0]
         if container not in containers:
-            raise NotFoundError(
-                f"{node.label} has no container {excerpt(container)!r}. It has: {', '.join(containers)}."
-            )
+            what = "member" if "gang" in node.details else "container"
+            raise NotFoundError(f"{node.label} has no {what} {excerpt(container)!r}. It has: {', '.join(containers)}.")
         address = LogAddress(self._project_id, self._run_uid, RowKey(self._run_id, node.task_id, container))
         if not self._is_local:
             return Log(self._storage, address, Pieces(self._installation.database, self._storage, address))

@@ -39,6 +39,13 @@ def recorded_manifest(session: Session, node: RunNode) -> dict[str, Any] | None:
     return None if found is None else {key: value for key, value in found.document.items() if key != "format"}
 
 
+def is_whole(manifest: object) -> bool:
+    """Whether none of its texts was shortened."""
+    if isinstance(manifest, dict | list):
+        return all(map(is_whole, manifest.values() if isinstance(manifest, dict) else manifest))
+    return not isinstance(manifest, str) or len(manifest) <= _LONGEST_TEXT
+
+
 def pod_manifest(pod: Mapping[str, Any]) -> dict[str, Any]:
     """In kubectl's order. A list of pods leaves the kind out of its items."""
     metadata = {key: value for key, value in pod["metadata"].items() if key != "managedFields"}

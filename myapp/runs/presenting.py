@@ -98,6 +98,7 @@ def _node_fields(node: RunNode) -> dict[str, Any]:
         "hook": details.get("hooked", False),
         "cached": details.get("memoization", {}).get("hit", False),
         "logs": [{"container": name, "size": size if node.finished_at else None} for name, size in sizes.items()],
+        "gang": details.get("gang"),
         "artifacts": [one["name"] for one in details.get("outputs", {}).get("artifacts", []) if is_downloadable(one)],
         "created_at": node.started_at,
         "started_at": node.running_at,

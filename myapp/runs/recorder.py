@@ -9,6 +9,7 @@ from sqlalchemy.orm import Session
 from myapp.engine.diagnosis import Diagnosis
 from myapp.engine.graph import Changes, Graph
 from myapp.engine.state import UNSUCCESSFUL, Node, Phase, RunState
+from myapp.runs.milestones import announce_tasks
 from myapp.runs.models import Run
 from myapp.runs.records import insert_nodes, label_of, update_nodes
 from myapp.runs.timeline import entry_for, failure_of, record, waiting_sentence
@@ -53,6 +54,7 @@ class RunRecorder:
         insert_nodes(session, self._id, self._revision, state.attempt, new, self.label)
         update_nodes(session, self._id, self._revision, old)
         self._stored_nodes = state.next_number
+        announce_tasks(session, self._id, changes.nodes.values())
         culprit = graph[state.culprit_id] if state.culprit_id else None
         entries = (entry_for(transition, state, self.label, culprit) for transition in changes.transitions)
         record(session, self._id, state.attempt, filter(None, entries))

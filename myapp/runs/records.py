@@ -27,8 +27,10 @@ _DETAILS = (
     "retried",
     "address",
     "logs",
+    "reported",
     "loop_items",
     "usage",
+    "gang",
 )
 """The keys of `RunNode.details`, beside `memoization` and `host`. Renaming one needs a migration."""
 _LABEL_DEPTH = 3

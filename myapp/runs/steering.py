@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from sqlalchemy.orm import Session
 
+from cubeyard.tuning.steps import is_search
 from cubeyard.workflow.library import Library, effective_spec
 from cubeyard.workflow.normalizing import normalized
 from myapp.accounts.actors import Actor
@@ -89,10 +90,21 @@ def supply_outputs(session: Session, actor: Actor, reference: str, node: str, pa
     return run
 
 
+def answer_step(session: Session, step: RunNode, values: Mapping[str, str], message: str | None = None) -> None:
+    """Resumes a step that waits for the platform, and not for a person. Its run must be locked."""
+    run = session.get_one(Run, step.run_id, populate_existing=True)
+    step.resume_with = dict(values)
+    run.wanted_revision += 1
+    record(
+        session, run.id, run.attempt, [Entry("resumed", utc_now(), message, node_id=step.node_id)] if message else []
+    )
+    notify_after_commit(session, DRIVERS)
+
+
 def waiting_steps(session: Session, run: Run, node: str | None = None) -> list[RunNode]:
     steps = nodes_of(run).filter_by(type=str(NodeType.SUSPEND))
     candidates = session.scalars(steps).all() if node is None else find_nodes(session, run, node)
-    return [each for each in candidates if _awaits_resuming(each)]
+    return [each for each in candidates if _awaits_resuming(each) and not is_search(each.details.get("inputs"))]
 
 
 def retry_run(session: Session, actor: Actor, reference: str) -> Run:
@@ -121,7 +133,7 @@ def retry_run(session: Session, actor: Actor, reference: str) -> Run:
     _audit(session, actor, run, "retry", attempt=run.attempt)
     if on_kubernetes:
         requeue(session, run)
-    if kept and (loss := _loss_of_claims(session, run)):
+    if kept and (loss := loss_of_claims(session, run)):
         text = f"{loss}, so what the kept tasks wrote there is gone."
         record(
             session,
@@ -139,7 +151,7 @@ def _has_status(session: Session, run: Run) -> bool:
     return bool(stored and stored.packed_status)
 
 
-def _loss_of_claims(session: Session, run: Run) -> str | None:
+def loss_of_claims(session: Session, run: Run) -> str | None:
     document = stored_document(session, run)
     spec = effective_spec(normalized(document.workflow), Library(map(normalized, document.library)))
     if not spec.get("volumeClaimTemplates"):

@@ -26,9 +26,10 @@ from myapp.projects.models import DEFAULT_PROJECT, Project
 from myapp.projects.objects import stored_templates
 from myapp.runs.documents import stored_document, supplied_secrets
 from myapp.runs.experiments import find_or_create_experiment
+from myapp.runs.gang_sizes import require_possible_gangs
 from myapp.runs.generated_names import LONGEST_PREFIX, generated_name
 from myapp.runs.kubernetes.vetting import vet_run
-from myapp.runs.labels import index_labels
+from myapp.runs.labels import STUDY_LABEL, TRIAL_LABEL, index_labels
 from myapp.runs.models import DISPLAY_NAME_LENGTH, KEY_LENGTH, Run, RunDocument
 from myapp.runs.preparing import Prepared, Submission, prepare
 from myapp.runs.queueing.destinations import Candidates, Destination, candidates_for
@@ -91,6 +92,7 @@ def check_submission(
     ]
     prepared = replace(prepared, warnings=list(dict.fromkeys([*prepared.warnings, *vetted])))
     if not candidates.groups:
+        require_possible_gangs(prepared)
         return Checked(prepared, project_name, destination, experiment)
     from myapp.runs.queueing.estimating import estimate  # an installation without Kubernetes never loads it
 
@@ -160,18 +162,25 @@ def submit_run(
 
 
 def check_resubmission(
-    session: Session, cipher: Cipher, actor: Actor, earlier: Run, parameters: Mapping[str, str]
+    session: Session,
+    cipher: Cipher,
+    actor: Actor,
+    earlier: Run,
+    parameters: Mapping[str, str],
+    destination: Destination | None = None,
 ) -> Checked:
     """Prepares a new run of the same document, with the same templates and supplied objects."""
     stored = stored_document(session, earlier)
     metadata = {key: value for key, value in stored.workflow["metadata"].items() if key not in _GIVEN_BY_THE_SERVER}
     name = metadata.pop("name")
     metadata.setdefault("generateName", f"{name}-")
+    if STUDY_LABEL in (labels := metadata.get("labels") or {}):  # a trial's copy is no trial
+        metadata["labels"] = {key: value for key, value in labels.items() if key not in (STUDY_LABEL, TRIAL_LABEL)}
     spec = {key: value for key, value in stored.workflow["spec"].items() if key != "shutdown"}
     workflow = Document({**stored.workflow, "metadata": metadata, "spec": spec}, earlier.name)
     supplied = [Document(body) for body in (*stored.library, *supplied_secrets(stored, cipher))]
     submission, experiment = Submission([workflow], supplied, parameters), earlier.experiment
-    destination = destination_of(session, earlier)
+    destination = destination or destination_of(session, earlier)
     checked = check_submission(
         session, actor, submission, earlier.project.name, destination, experiment.name if experiment else None
     )

@@ -56,6 +56,8 @@ def entry_for(transition: Transition, state: RunState, label: Label, culprit: No
     subject = label(node) if node else "The run"
     if step == "warning":
         return Entry(step, at, transition.detail, "warning", node_id)
+    if step == "reported":
+        return Entry(step, at, f"{subject}: {transition.detail}", node_id=node_id)
     if step == "waiting" and (why := transition.diagnosis):
         return Entry(step, at, waiting_sentence(subject, why), "info", node_id, why.reason, why.next_step)
     if node is None:
@@ -68,7 +70,9 @@ def entry_for(transition: Transition, state: RunState, label: Label, culprit: No
         "queued": "is queued",
         "granted": f"was granted {transition.detail}",
         "staged": f"has its inputs: {transition.detail}",
-        "started": "started",
+        "started": f"started with {size} members"
+        if node.gang and (size := len(node.gang["members"])) > 1
+        else "started",
         "ready": f"is ready at {transition.detail}",
     }
     return Entry(step, at, f"{subject} {words[step]}.", node_id=node_id)

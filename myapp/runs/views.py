@@ -151,6 +151,24 @@ class LogSummary(_View):
     """In bytes. Null until the task has ended."""
 
 
+class GangMemberView(_View):
+    rank: int
+    name: str
+    """Its role and its index in that, such as `ps-0`. Its own log is the container of this name."""
+    phase: Literal["Pending", "Running", "Succeeded", "Failed", "Stopped"]
+    """Stopped if it was ended, or never started, because the task was over."""
+    exit_code: int | None = None
+    message: str | None = None
+    """Why it waits or failed, as a clause."""
+    pod: str | None = None
+
+
+class GangView(_View):
+    framework: str
+    members: list[GangMemberView]
+    """By rank."""
+
+
 class NodeSummary(_View):
     id: str
     """Argo's id. A node that a retry replaced shares it with its successor."""
@@ -182,6 +200,8 @@ class NodeSummary(_View):
     hook: bool
     cached: bool
     logs: list[LogSummary]
+    gang: GangView | None = None
+    """Set for a distributed task. Its log `main` has all its members' lines."""
     artifacts: list[str]
     """The names of the outputs that can be downloaded."""
     created_at: datetime
@@ -243,5 +263,6 @@ class StreamQuery(BaseModel):
     task: str | None = None
     """Only the logs of the nodes of this name and of those inside them. The stream ends when they have."""
     container: str | None = None
+    """Only the logs of this container, or of this member of a gang. Without it, a gang gives only `main`."""
     tail: int | None = Field(default=None, ge=0, le=LARGEST_NUMBER)
     """Of the logs that exist when the stream opens, only so many last lines."""

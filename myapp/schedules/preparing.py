@@ -16,13 +16,14 @@ from myapp.pipelines.macros import Macros
 from myapp.pipelines.naming import SCHEDULE_LABEL, SLOT_LABEL
 from myapp.pipelines.running import RunRequest, prepare_run
 from myapp.projects.models import Project
+from myapp.projects.runners import username_of
 from myapp.runs.queueing.destinations import LOWEST_PRIORITY, Destination
 from myapp.runs.submitting import RUN_NAME_ANNOTATION, Checked
 from myapp.schedules.finding import timing_of, version_of, versions_of
 from myapp.schedules.models import Schedule, Slot
 from myapp.schedules.moments import shown
 from myapp.schedules.parameters import SlotFacts, fill_parameters
-from myapp.schedules.runners import require_runner, runner_id_of, username_of
+from myapp.schedules.runners import require_runner, runner_id_of
 from myapp.sizing.applying import Sized, size_for_schedule
 from myapp.storage import Storage
 

@@ -11,6 +11,7 @@ from myapp.accounts.models import User
 from myapp.errors import RefusedError
 from myapp.pipelines.models import Pipeline
 from myapp.pipelines.naming import VERSION_LABEL, number_in_label
+from myapp.projects.runners import username_of
 from myapp.runs.api.submitting import RunOptions
 from myapp.runs.models import Run
 from myapp.runs.queries import NOT_DELETED
@@ -19,7 +20,7 @@ from myapp.schedules.finding import PIPELINE_DELETED, timing_of
 from myapp.schedules.models import Backfill, Schedule, Slot, SlotRun
 from myapp.schedules.moments import SECOND
 from myapp.schedules.progress import counts_of
-from myapp.schedules.runners import require_runner, username_of
+from myapp.schedules.runners import require_runner
 from myapp.schedules.views import (
     BackfillView,
     DependencyView,

@@ -3,23 +3,16 @@
 from sqlalchemy import update
 from sqlalchemy.orm import Session
 
-from myapp.accounts.actors import Actor, find_actor
-from myapp.accounts.models import User
-from myapp.errors import ForbiddenError
-from myapp.projects.access import role_in
+from myapp.accounts.actors import Actor
+from myapp.projects.runners import require_runner_in
 from myapp.schedules.models import Schedule, Slot
 
 
 def require_runner(session: Session, schedule: Schedule, slot: Slot | None) -> Actor:
     """Whoever asked for the slot, or for the clock's slots whoever saved the schedule last."""
-    user_id = runner_id_of(schedule, slot)
-    actor = None if user_id is None else find_actor(session, User.id == user_id)
-    if actor and role_in(session, actor, schedule.project_id) in ("developer", "owner"):
-        return actor
-    name = username_of(session, user_id)
-    fault = f"The runner, {name}, may no longer start runs in the project." if name else "The runner has been deleted."
     advice = "Run the slot again" if slot and is_asked_for(slot) else "Save the schedule"
-    raise ForbiddenError(f"{fault} {advice} to become its runner.")
+    user_id = runner_id_of(schedule, slot)
+    return require_runner_in(session, schedule.project_id, user_id, f"{advice} to become its runner.")
 
 
 def runner_id_of(schedule: Schedule, slot: Slot | None) -> int | None:
@@ -37,8 +30,3 @@ def take_over_slots(session: Session, actor: Actor, schedule: Schedule) -> None:
 
 def is_asked_for(slot: Slot) -> bool:
     return slot.origin != "clock" or slot.requester_id is not None
-
-
-def username_of(session: Session, user_id: int | None) -> str | None:
-    user = None if user_id is None else session.get(User, user_id)
-    return user.username if user else None

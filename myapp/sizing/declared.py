@@ -3,16 +3,17 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, cast
 
 from cubeyard.dsl.literals import TITLE, unescape
+from cubeyard.workflow.gangs import gang_annotations
 from cubeyard.workflow.library import Library, effective_spec, referenced_kind, with_defaults
 from cubeyard.workflow.models import Template
 from cubeyard.workflow.normalizing import normalized
 from myapp.sizing.amounts import RESOURCES, Resource, quantity, read_amount
 
-Obstacle = Literal["several_containers", "pod_level", "computed"]
+Obstacle = Literal["several_containers", "pod_level", "computed", "gang_roles"]
 _Body = Mapping[str, Any]
 _PROGRAMS = ("container", "script")
 _MAY_SET_RESOURCES = re.compile(r"resources|^\s*\{\{")
@@ -45,6 +46,8 @@ class DeclaredTask:
     asks: Mapping[Resource, Ask]
     obstacle: Obstacle | None
     """Why writing its container's `resources` would not set its size."""
+    is_gang: bool = False
+    """Then `asks` is what each member asks for."""
 
 
 def declared_tasks(workflow: _Body, library: Sequence[_Body]) -> dict[str, DeclaredTask]:
@@ -55,7 +58,7 @@ def declared_tasks(workflow: _Body, library: Sequence[_Body]) -> dict[str, Decla
     for key, own in (*_templates(spec), *_shared_templates(holders)):
         template = cast(_Body, with_defaults(cast(Template, own), spec.get("templateDefaults")))
         if any(field in template for field in (*_PROGRAMS, "containerSet")):
-            found[key] = _declared(key, template, spec)
+            found[key] = replace(_declared(key, template, spec), is_gang=bool(_gang_of(template)))
     return found
 
 
@@ -97,10 +100,16 @@ def _program_of(template: _Body) -> str | None:
     return next((field for field in _PROGRAMS if field in template), None)
 
 
+def _gang_of(template: _Body) -> dict[str, str]:
+    return gang_annotations(template.get("annotations"))
+
+
 def _declared(key: str, template: _Body, spec: _Body) -> DeclaredTask:
     title = unescape(template.get("annotations", {}).get(TITLE, "")) or key
     unknown = dict.fromkeys(RESOURCES, Ask())
     field = _program_of(template)
+    if any(name.rpartition(".")[2] in RESOURCES for name in _gang_of(template)):
+        return DeclaredTask(key, title, unknown, "gang_roles")
     if field is None or template.get("sidecars") or template.get("initContainers"):
         return DeclaredTask(key, title, unknown, "several_containers")
     for holder in (template, spec):

@@ -4,14 +4,15 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import Any
 
-from sqlalchemy import case, func, select
+from sqlalchemy import ColumnElement, case, func, select
 from sqlalchemy.orm import Session
 
 from myapp.clusters.models import KUBERNETES, Cluster
 from myapp.engine.state import NodeType, Phase
 from myapp.monitoring.entries import OUT_OF_MEMORY, template_key
-from myapp.monitoring.models import TaskUsage
+from myapp.monitoring.models import MemberUsage, TaskUsage
 from myapp.runs.models import Run, RunDocument, RunLabel, RunNode
 from myapp.sizing.amounts import Resource
 from myapp.sizing.declared import declared_tasks
@@ -29,7 +30,7 @@ class Use:
     """Whether any item did. Only then is it known to have shown all that it needs."""
     items: int
     seconds: float
-    """Of all items together."""
+    """Of all items and members together."""
     cpu: float | None
     cpu_limit: int | None
     """Only where it is enforced."""
@@ -79,22 +80,28 @@ def _gather_uses(
 ) -> dict[tuple[str, int], int]:
     """Returns what those had that were killed, by template and run."""
     usage = TaskUsage
-    had = func.coalesce(usage.memory_limit, usage.memory_peak, usage.memory_request)
+
+    def own(name: str) -> ColumnElement[Any]:
+        """A size is that of each member, so a gang's members count like the items of a loop."""
+        return case((MemberUsage.id.is_(None), getattr(usage, name)), else_=getattr(MemberUsage, name))
+
+    had = func.coalesce(own("memory_limit"), own("memory_peak"), own("memory_request"))
     # Any process is busy for the moment that it takes to start, so one shorter than a second is spread over that.
-    cpu = case((usage.seconds < 1, usage.cpu_high * usage.seconds), else_=usage.cpu_high)
+    cpu = case((own("seconds") < 1, own("cpu_high") * own("seconds")), else_=own("cpu_high"))
     query = (
         select(
             usage.template,
             usage.run_id,
             func.max(case((usage.phase == str(Phase.SUCCEEDED), 1), else_=0)).label("succeeded"),
-            func.count().label("item_count"),
+            func.count(usage.id.distinct()).label("item_count"),
             func.sum(usage.seconds).label("seconds"),
             func.max(cpu).label("cpu"),
-            func.max(case((Cluster.kind == KUBERNETES, usage.cpu_limit))).label("cpu_limit"),
-            func.max(usage.memory_peak).label("memory"),
-            func.max(case((usage.out_of_memory, had))).label("killed_with"),
+            func.max(case((Cluster.kind == KUBERNETES, own("cpu_limit")))).label("cpu_limit"),
+            func.max(own("memory_peak")).label("memory"),
+            func.max(case((func.coalesce(MemberUsage.out_of_memory, usage.out_of_memory), had))).label("killed_with"),
         )
         .join(Cluster, Cluster.id == usage.cluster_id)
+        .outerjoin(MemberUsage, MemberUsage.gang_id == usage.id)
         .where(usage.run_id.in_(run_ids), usage.finished_at.is_not(None))
         .group_by(usage.template, usage.run_id)
         .order_by(usage.run_id.desc())

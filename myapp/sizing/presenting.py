@@ -101,10 +101,16 @@ def _tasks_of(session: Session, pipeline: Pipeline, version: PipelineVersion) ->
 
 
 def _task_advice(task: DeclaredTask, evidence: Evidence) -> TaskAdvice:
-    cpu, memory = (_resource_advice(task, resource, evidence) for resource in RESOURCES)
-    items = max((use.items for use in evidence.uses), default=0)
+    fitting = Evidence() if task.obstacle == "gang_roles" else evidence  # no one size suits all its members
+    cpu, memory = (_resource_advice(task, resource, fitting) for resource in RESOURCES)
     return TaskAdvice(
-        template=task.template, title=task.title, items=items, obstacle=task.obstacle, cpu=cpu, memory=memory
+        template=task.template,
+        title=task.title,
+        items=max((use.items for use in evidence.uses), default=0),
+        is_gang=task.is_gang,
+        obstacle=task.obstacle,
+        cpu=cpu,
+        memory=memory,
     )
 
 

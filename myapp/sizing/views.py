@@ -34,6 +34,8 @@ class TaskAdvice(View):
     title: str
     items: int
     """The most times that it ran in one run."""
+    is_gang: bool
+    """Then the sizes are those of each member. One whose roles have their own sizes gets no advice."""
     obstacle: Obstacle | None
     """Why no schedule can change its size."""
     cpu: ResourceAdvice

@@ -57,6 +57,7 @@ def supervise(home: Home, listener: socket.socket) -> bool:
 
     url = address_of(listener)
     os.environ["CUBEYARD_PUBLIC_URL"] = os.environ.get("CUBEYARD_PUBLIC_URL") or url  # for the links in alerts
+    os.environ["CUBEYARD_INTERNAL_URL"] = os.environ.get("CUBEYARD_INTERNAL_URL") or url  # for the SDK in notebooks
     web = child("web", "--socket", str(listener.fileno()), descriptors=(listener.fileno(),))
     children = [web, child("watch"), child("worker", background=True), child("beat", background=True)]
     supervisor = Supervisor(children, record)

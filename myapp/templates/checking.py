@@ -13,6 +13,7 @@ from myapp.errors import InvalidInputError
 from myapp.names import NAME_LENGTH, check_name
 from myapp.templates import limits
 from myapp.templates.command_checks import command_problems
+from myapp.templates.gang_checks import gang_problems
 from myapp.templates.spec import Argument, TemplateInput, TemplateOutput, TemplateSpec
 from myapp.templates.values import parse_number, problem_with
 
@@ -38,6 +39,7 @@ def spec_problems(spec: TemplateSpec) -> list[Problem]:
         *_output_problems(spec),
         *_resource_problems(spec),
         *command_problems(spec),
+        *gang_problems(spec),
     ]
     return sorted(problems, key=lambda problem: problem.severity != "error")[:MAX_PROBLEMS]
 

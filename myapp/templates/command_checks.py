@@ -4,6 +4,7 @@ import difflib
 import re
 from collections.abc import Collection, Iterator
 
+from cubeyard.tuning.steps import OUTPUTS
 from cubeyard.workflow.problems import FieldPath, Problem
 from cubeyard.workflow.validation.report import quote, shortened
 from myapp.templates import limits
@@ -22,13 +23,14 @@ _VARIABLE_NAME = re.compile(r"[A-Za-z_.-][A-Za-z0-9_.-]*")  # as in Kubernetes
 
 
 def command_problems(spec: TemplateSpec) -> Iterator[Problem]:
-    if spec.kind == "approval":
-        yield from _approval_problems(spec)
+    if spec.kind != "container":
+        yield from _waiting_problems(spec, "An approval" if spec.kind == "approval" else "A search")
         return
     parts = [
         *walk_parts(spec.image, ("image",)),
         *(found for index, part in enumerate(spec.command) for found in walk_parts(part, ("command", index))),
         *(found for name, part in spec.environment.items() for found in walk_parts(part, ("environment", name))),
+        *((part, path) for _, part, path in (spec.gang.annotations() if spec.gang else ())),
     ]
     if len(parts) > limits.MAX_PARTS:
         message = f"The command and the environment have {len(parts):,} parts, and the limit is {limits.MAX_PARTS:,}."
@@ -41,16 +43,20 @@ def command_problems(spec: TemplateSpec) -> Iterator[Problem]:
     yield from references.unused()
 
 
-def _approval_problems(spec: TemplateSpec) -> Iterator[Problem]:
+def _waiting_problems(spec: TemplateSpec, subject: str) -> Iterator[Problem]:
     for field in ("image", "command", "environment", "inputs"):
         if getattr(spec, field):
-            yield Problem(f"An approval runs no program, so it takes no {field}.", "Remove it.", path=(field,))
+            yield Problem(f"{subject} runs no program, so it takes no {field}.", "Remove it.", path=(field,))
     for index, output in enumerate(spec.outputs):
         if output.kind != "value":
-            yield Problem("An approval writes no file.", "Make it a value.", path=("outputs", index, "kind"))
+            yield Problem(f"{subject} writes no file.", "Make it a value.", path=("outputs", index, "kind"))
+        elif spec.kind == "search" and output.name not in OUTPUTS:
+            yield Problem(
+                "A search has no such output.", f"It has {', '.join(OUTPUTS)}.", path=("outputs", index, "name")
+            )
     for index, argument in enumerate(spec.arguments):
         if argument.type == "secret":
-            yield Problem("An approval cannot use a secret.", "Remove it.", path=("arguments", index, "type"))
+            yield Problem(f"{subject} cannot use a secret.", "Remove it.", path=("arguments", index, "type"))
 
 
 def _container_problems(spec: TemplateSpec) -> Iterator[Problem]:

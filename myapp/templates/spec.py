@@ -5,6 +5,8 @@ from typing import Annotated, Literal, TypeAlias
 
 from pydantic import BaseModel, ConfigDict, Discriminator, Field, Tag
 
+from cubeyard.workflow.gangs import GANG, ROLE_FIELDS, role_annotation
+
 SPEC_FORMAT = 1
 """Stored beside each spec."""
 
@@ -138,13 +140,36 @@ Cond: TypeAlias = Annotated[
 ]
 
 
+class TemplateRole(_Declared):
+    """What is absent is the framework's least number of replicas, or the task's own amount."""
+
+    replicas: str | InputValuePart | None = None
+    cpu: str | InputValuePart | None = None
+    memory: str | InputValuePart | None = None
+    gpu: str | InputValuePart | None = None
+
+
+class TemplateGang(_Declared):
+    framework: str
+    roles: dict[str, TemplateRole] = {}
+
+    def annotations(self) -> Iterator[tuple[str, str | InputValuePart, tuple[str, ...]]]:
+        """Those that declare it in a Workflow, each with its value and its field path."""
+        yield GANG, self.framework, ("gang", "framework")
+        for name, role in self.roles.items():
+            for field in ROLE_FIELDS:
+                if (part := getattr(role, field)) is not None:
+                    yield role_annotation(name, field), part, ("gang", "roles", name, field)
+
+
 class TemplateSpec(_Declared):
     name: str
     title: str = ""
     description: str = ""
     category: str = ""
     icon: str | None = None
-    kind: Literal["container", "approval"] = "container"
+    kind: Literal["container", "approval", "search"] = "container"
+    """A search runs a study, which its arguments describe as those of the built-in template `search` do."""
     image: str | InputValuePart = ""
     """An `inputValue` lets each task choose the image."""
     command: list[Part] = []
@@ -156,6 +181,8 @@ class TemplateSpec(_Declared):
     inputs: list[TemplateInput] = []
     outputs: list[TemplateOutput] = []
     resources: TemplateResources = TemplateResources()
+    gang: TemplateGang | None = None
+    """The task runs as several members at once, each with the command and the resources."""
     translations: dict[str, dict[str, str]] = {}
     """By language, then by a key such as `title`, `arguments.NAME.label` or `outputs.NAME.help`."""
 

@@ -1,4 +1,4 @@
-"""Drives every run of the installation for as long as this process leads, until told to stop."""
+"""Drives every run and workload of the installation for as long as this process leads, until told to stop."""
 
 import asyncio
 import logging
@@ -13,6 +13,7 @@ from myapp.runs.driving.driver import drive
 from myapp.runs.driving.reserve import spend_reserve
 from myapp.runs.kubernetes.fleet import watching_clusters
 from myapp.wake import DRIVERS, WATCH
+from myapp.workloads.leading.loop import keeping_workloads
 
 log = logging.getLogger(__name__)
 
@@ -38,7 +39,8 @@ async def _stand_for_election(installation: Installation) -> None:
 
     while await elected(leadership, installation.wake, stands_again):
         try:
-            with watching_clusters(leadership.installation), suppress(DeposedError):
+            leading = leadership.installation
+            with watching_clusters(leading), keeping_workloads(leading), suppress(DeposedError):
                 await _drive_for_a_term(leadership)
         finally:
             leadership.release()

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from a2wsgi import WSGIMiddleware
 from starlette.applications import Starlette
+from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
@@ -23,6 +24,7 @@ from myapp.accounts.tokens import actor_for_token
 from myapp.errors import RefusedError, UnauthenticatedError
 from myapp.home import Installation
 from myapp.leases.status import watch_is_running
+from myapp.proxy.addresses import SESSION_COOKIE
 from myapp.rest.dialects import NATIVE, Dialect
 from myapp.rest.routes import Endpoint
 from myapp.rest.sockets import Socket
@@ -32,6 +34,7 @@ from myapp.web.dispatch import route_for
 from myapp.web.failures import answer_exception
 from myapp.web.headers import announcing_closes, with_security_headers
 from myapp.web.openapi import openapi_document
+from myapp.web.proxying import WithProxy
 from myapp.web.sockets import socket_route_for
 from myapp.web.studio import assets_route
 from myapp.web.traffic import Traffic
@@ -77,7 +80,8 @@ class Web:
             ),
         )
         self.starlette.router.default = self._fall_through
-        self.asgi: ASGIApp = self._traffic.measuring(announcing_closes(with_security_headers(self.starlette)))
+        everything = WithProxy(with_security_headers(self.starlette), installation, self._read_session_cookie)
+        self.asgi: ASGIApp = self._traffic.measuring(announcing_closes(everything))
 
     @property
     def console(self) -> "Console":
@@ -107,6 +111,9 @@ class Web:
     def _serve_page(self, environ: Any, start_response: Any) -> Iterable[bytes]:
         environ["wsgi.input_terminated"] = True  # or a chunked body would arrive empty
         return self.console.wsgi(environ, start_response)
+
+    def _read_session_cookie(self, cookie: str) -> str | None:
+        return self.console.session_key("GET", Headers({"cookie": f"{SESSION_COOKIE}={cookie}"}))
 
     def _authenticate(self, request: Request) -> Actor:
         if "authorization" in request.headers:

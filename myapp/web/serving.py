@@ -6,11 +6,13 @@ import socket
 from typing import Any
 
 from gunicorn.app.base import BaseApplication
+from gunicorn.asgi import websocket
 from starlette.types import ASGIApp
 
 from myapp.home import Installation
 from myapp.supervisor.lifeline import die_when_closed
 from myapp.web.application import Web, declared_endpoints
+from myapp.web.websocket_protocol import CompleteWebSocket
 
 
 class _Gunicorn(BaseApplication):
@@ -28,6 +30,7 @@ class _Gunicorn(BaseApplication):
 
 def serve(installation: Installation, listener: socket.socket) -> None:
     application = Web(installation, declared_endpoints()).asgi
+    websocket.WebSocketProtocol = CompleteWebSocket
     installation.database.close()  # connections must not cross the fork
     gc.freeze()  # or the collector would copy every page that the worker shares with its master
     lifeline, held_by_master = os.pipe()

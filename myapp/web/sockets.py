@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Callable
 from contextlib import aclosing, suppress
-from urllib.parse import urlsplit
 
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
@@ -15,12 +14,10 @@ from myapp.accounts.actors import Actor
 from myapp.errors import RefusedError
 from myapp.home import Installation
 from myapp.rest.routes import Endpoint
-from myapp.rest.sockets import Socket, until_one_ends
-from myapp.rest.streams import KEEP_ALIVE_SECONDS, RECHECK_SECONDS, wake_ups
+from myapp.rest.sockets import OWN_CLOSE_CODES, Socket, is_own_origin, until_one_ends
+from myapp.rest.streams import KEEP_ALIVE_SECONDS, RECHECK_SECONDS, recheck_in_thread, wake_ups
 from myapp.wake import ACCESS
 from myapp.web.dispatch import handle
-
-_OWN_CLOSE_CODES = 4000
 
 
 def socket_route_for(
@@ -35,9 +32,9 @@ def socket_route_for(
         async def guard() -> None:
             async with aclosing(wake_ups(installation.wake, ACCESS, at_most=0.25, at_least=RECHECK_SECONDS)) as changes:
                 async for _ in changes:
-                    await run_in_threadpool(check)
+                    await recheck_in_thread(check)
 
-        if "authorization" not in socket.headers and not _is_from_own_page(socket):
+        if "authorization" not in socket.headers and not is_own_origin(socket.scope):
             await socket.close()  # before the handshake, which makes it a 403
             return
         await socket.accept()  # also to refuse, since a browser tells a page nothing of a failed handshake
@@ -48,22 +45,11 @@ def socket_route_for(
                     await until_one_ends(answer.converse(socket), guard(), _keep_alive(socket))
             except RefusedError as error:
                 await socket.send_json({"type": "error", "code": error.code, "message": str(error)})
-                code = _OWN_CLOSE_CODES + error.status
+                code = OWN_CLOSE_CODES + error.status
             if socket.client_state == socket.application_state == WebSocketState.CONNECTED:
                 await socket.close(code)
 
     return WebSocketRoute(endpoint.path, serve)
-
-
-def _is_from_own_page(socket: WebSocket) -> bool:
-    """A browser sends our cookie with the handshake of another site's page too, and asks nobody first."""
-    try:
-        origin = urlsplit(socket.headers.get("origin", ""))
-    except ValueError:
-        return False
-    is_secure = socket.scope.get("scheme") == "wss" or socket.headers.get("x-forwarded-proto") == "https"
-    schemes = ("https",) if is_secure else ("http", "https")
-    return origin.scheme in schemes and origin.netloc.lower() == socket.headers.get("host", "?").lower()
 
 
 async def _keep_alive(socket: WebSocket) -> None:

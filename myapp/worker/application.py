@@ -18,9 +18,14 @@ from myapp.worker.turns import OneAtATime
 
 SCHEDULE = {
     "schedules.tick": timedelta(seconds=10),
+    "tuning.tend": timedelta(seconds=10),
+    "tuning.ended": timedelta(seconds=30),
     "alerts.look": timedelta(seconds=10),
     "alerts.deliver": timedelta(seconds=30),
+    "images.build": timedelta(seconds=30),
     "monitoring.sample": timedelta(seconds=30),
+    "workloads.idle": timedelta(minutes=1),
+    "images.sweep-contexts": timedelta(hours=1),
     "cleanup.sweep": timedelta(hours=1),
     "cleanup.purge": timedelta(minutes=10),
     "housekeeping.tidy": timedelta(minutes=10),

@@ -35,7 +35,7 @@ def explaining_full_disk(path: str) -> Iterator[None]:
         ) from None
 
 
-def _require_room(folder: Path, size: int) -> None:
+def require_room(folder: Path, size: int) -> None:
     if shutil.disk_usage(folder).free < size + SPARE_BYTES:
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
@@ -58,10 +58,10 @@ class Staging:
     def received(self, upload: Upload) -> Iterator[Path]:
         """The whole upload, on disk."""
         with self.place() as draft:
-            _require_room(self._folder, upload.size or 0)
+            require_room(self._folder, upload.size or 0)
             with open(draft, "xb") as file:
                 while block := upload.read(_BLOCK_BYTES):
-                    _require_room(self._folder, len(block))
+                    require_room(self._folder, len(block))
                     file.write(block)
                 file.flush()
                 os.fsync(file.fileno())

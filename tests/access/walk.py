@@ -4,6 +4,7 @@ import re
 
 from starlette.routing import Route, WebSocketRoute
 
+from myapp.web.proxying import WithProxy
 from tests.access.world import CALLERS, OTHER_PROJECT, PROJECT
 from tests.access.writing import SIGNED_IN
 from tests.people.site import InProcess, Visitor
@@ -13,7 +14,7 @@ _BOOKKEEPING = ("sqlite_sequence", "sign_in_attempt")
 
 def registered_routes(web):
     """Each as `METHOD /path/{parameter}`. A console table's one rule for actions counts once for each action."""
-    found = set()
+    found = {(method, WithProxy.path) for method in ("GET", "POST")}  # it stands before the routers, for any method
     plain = {route.path for route in web.starlette.routes if isinstance(route, Route)}
     for route in web.starlette.routes:
         if isinstance(route, WebSocketRoute) and route.path in plain:
@@ -95,7 +96,7 @@ class Walk:
         return response, state
 
     def _leaks(self, response, caller):
-        asked = f"{response.request.url} {response.request.content.decode()}"
+        asked = f"{response.request.url} {response.request.content.decode(errors='replace')}"
         answer = f"{dict(response.headers)} {response.text}"
         for text, readers in self._world.hidden.items():
             if caller not in readers and text in answer and text not in asked:
@@ -120,12 +121,14 @@ def _asks_to_sign_in(response):
 
 def _is_refusal(response, route, recipe, caller):
     """An outsider must not even learn that the thing exists."""
-    if not re.match(r"\w+ /(api|argo|kfp)/", route) and route != "GET /metrics":
+    if not re.match(r"\w+ /(api|argo|kfp|open)/", route) and route != "GET /metrics":
         return _asks_to_sign_in(response) if caller == "anonymous" else response.status_code == 403
     if not recipe.allowed:
         return response.status_code == 404
     if caller == "anonymous":
         return response.status_code == 401
+    if "{workload}" in route:  # the owner's, which of the others only an admin can see
+        return response.status_code == (403 if caller == "admin" else 404)
     unaware = "admin" not in recipe.allowed or (caller == "outsider" and "owner" in recipe.allowed)
     return response.status_code == (404 if unaware else 403)
 

@@ -4,7 +4,7 @@ import json
 import shutil
 import socket
 import sqlite3
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
 
 from myapp.clusters.models import ClusterNode
@@ -57,6 +57,7 @@ class World:
 
     def __init__(self, installation, cli, spare_folder):
         self.installation, self.site, self._spare = installation, Site(installation), spare_folder
+        self.cleanup = ExitStack()
         self.ids = {"admin": 1} | {name: self.site.add_user(name).id for name in CALLERS[1:-1]}
         self._visitors = {name: self.site.signed_in(name) for name in CALLERS[1:]}
         self._furnish_projects()
@@ -91,6 +92,7 @@ class World:
             shutil.copytree(self._spare / folder.name, folder)
 
     def close(self):
+        self.cleanup.close()
         self._database.close()
         self._copy.close()
         self._closed_port.close()

@@ -45,9 +45,17 @@ class Studio:
         self._expected.append(text)
 
     def _note_console(self, message):
-        if message.type == "error" and not any(text in message.text for text in self._expected):
-            self.faults.append(f"console: {message.text} ({message.location['url']})")
+        fault = f"console: {message.text} ({message.location['url']})"
+        if message.type == "error" and not any(text in fault for text in self._expected):
+            self.faults.append(fault)
 
     def _note_request(self, request):
         if not request.url.startswith((f"{self.server.url}/", "data:", "blob:")):
             self.faults.append(f"request to another host: {request.url}")
+
+
+def pick(select, option):
+    """From a list that draws only the options on the screen, whose elements with the role `option` are hidden."""
+    select.click()
+    own_list = select.page.locator(f"[id='{select.get_attribute('id')}_list']")  # another may still be closing
+    select.page.locator(".ant-select-dropdown", has=own_list).locator(".ant-select-item", has_text=option).click()

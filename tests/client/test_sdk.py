@@ -95,3 +95,4 @@ def test_the_manuals_examples_work_in_their_order(shared_server, api, project, t
     left = runpy.run_path(str(script))
     assert json.loads((tmp_path / "results/model").read_text()) == {"mean": pytest.approx(3, abs=0.1)}
     assert (left["backfill"].counts["succeeded"], left["schedule"].state) == (2, "paused")
+    assert (len(left["study"].trials()), left["best"].value) == (8, left["best"].parameters["x"])

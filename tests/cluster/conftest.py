@@ -12,6 +12,7 @@ from sqlalchemy import select
 from myapp.accounts.actors import home_admin
 from myapp.clusters.access import set_grant
 from myapp.clusters.registering import register_cluster
+from myapp.compute.kubernetes.manifests.names import NOTEBOOK_IMAGE
 from myapp.home import open_home
 from myapp.projects.models import DEFAULT_PROJECT, Project
 from myapp.settings import Settings
@@ -19,7 +20,7 @@ from tests.cluster.harness import Kubernetes, Registered
 from tools.testcluster import argo as argo_tool
 from tools.testcluster.cluster import Cluster, can_run
 from tools.testcluster.processes import locked, shared
-from tools.testcluster.roots import make_runtime
+from tools.testcluster.roots import make_notebook, make_runtime
 from tools.testcluster.site import Site
 
 
@@ -79,6 +80,26 @@ def argo(kubernetes, common_folder):
 def runtime_image(kubernetes, common_folder):
     """The image that the built-in templates name, with this checkout's code."""
     return kubernetes.build_image("cubeyard/runtime:0.1", make_runtime, common_folder)
+
+
+@pytest.fixture(scope="session")
+def notebook_image(kubernetes, common_folder):
+    """The image that notebooks name, without code-server."""
+    return kubernetes.build_image(NOTEBOOK_IMAGE, make_notebook, common_folder)
+
+
+@pytest.fixture
+def registry(kubernetes):
+    """An empty registry, open to all, that this machine and the nodes reach by plain HTTP."""
+    with kubernetes.registry() as made:
+        yield made
+
+
+@pytest.fixture
+def private_registry(kubernetes):
+    """The same, but only for its `username` and `password`."""
+    with kubernetes.registry(("builder", "open sesame")) as made:
+        yield made
 
 
 @pytest.fixture

@@ -21,7 +21,8 @@ from myapp.compute.kubernetes.resources import NAMESPACES, NODES, PODS, SERVICE_
 from myapp.home import Installation
 from tests.harness import PATIENCE, eventually
 from tools.testcluster.images import load_image
-from tools.testcluster.processes import locked
+from tools.testcluster.processes import locked, run
+from tools.testcluster.registry import serving, trusted
 
 _ADMISSION = "admissionregistration.k8s.io/v1"
 _KINDS_WITHOUT_NAMESPACE = (
@@ -94,12 +95,26 @@ class Kubernetes:
                 store.remove_object(name, item.object_name)
             store.remove_bucket(name)
 
+    @contextmanager
+    def registry(self, login=None):
+        if not self.own:
+            pytest.skip("only the test cluster's nodes can be told to trust a registry without TLS")
+        with serving(self.host_address, login) as registry, trusted(self.own.site, registry):
+            yield registry
+
     def remove_objects_of(self, cluster_uid):
         """All that the platform made for one registration."""
         for kind in _KINDS_WITHOUT_NAMESPACE:
             with suppress(KubeError):  # an older Kubernetes lacks the admission kinds
                 for item in list(self.api.list(kind, labelSelector=f"{labels.CLUSTER}={cluster_uid}")):
                     self.api.delete(kind, None, item["metadata"]["name"])
+
+    def push_image(self, registry, name, source=None):
+        """Copy an image of the node, by default busybox, to `name`, such as `team/base:1`. Gives its whole name."""
+        target, ctr = f"{registry.host}/{name}", self.own.site.ctr
+        login = ["--user", f"{registry.username}:{registry.password}"] if registry.username else []
+        run(*ctr, "images", "push", "--plain-http", *login, target, f"docker.io/library/{source or self.image}")
+        return target
 
     def load_image(self, name, root):
         """Make the root file system `root` the image `name`."""

@@ -102,6 +102,27 @@ def test_each_allowance_admits_its_own_gains_and_no_others(guarded):
             assert guarded.pod_refusal(gain.patch) == "", gain
 
 
+def test_no_allowance_lets_a_task_pass_for_a_workload_or_read_its_secret(guarded):
+    guarded.allow(ALLOWANCES)
+    own, owner = "cubeyard-workload-wa-1", {"apiVersion": "v1", "kind": "Workflow", "name": "run", "uid": "1"}
+    workload = {"name": own, "labels": {labels.WORKLOAD: "wa", labels.START: "1"}}
+    readings = (
+        main(env=[{"name": "A", "valueFrom": {"secretKeyRef": {"name": own, "key": "a"}}}]),
+        {"initContainers": [{"name": "first", "image": "none", "envFrom": [{"secretRef": {"name": own}}]}]},
+        {"volumes": [{"name": "a", "secret": {"secretName": own}}]},
+        {"volumes": [{"name": "a", "projected": {"sources": [{"secret": {"name": own}}]}}]},
+    )
+    for reading in readings:
+        assert guarded.pod_refusal(reading, **workload) == ""
+        assert "Secret of a workload" in guarded.pod_refusal(reading, ownerReferences=[owner])
+        assert "Secret of a workload" in guarded.pod_refusal(reading, **workload | {"name": "cubeyard-workload-wb-1"})
+    for forged in ({"name": own}, {"labels": {labels.WORKLOAD: "wa"}}, {"labels": {labels.START: "1"}}):
+        assert "label of a workload" in guarded.pod_refusal({}, ownerReferences=[owner], **forged)
+    guarded.allow([])
+    foreign = main(volumeMounts=[{"name": "cubeyard-workspaces", "mountPath": "/x", "subPath": "private/8"}])
+    assert "`any-workspace`" in guarded.pod_refusal(foreign, **workload)
+
+
 def test_annotations_that_loosen_a_pod_are_refused(guarded):
     guarded.allow(["host-path"])  # so that Pod Security does not answer first
     assert "`host-network`" in guarded.pod_refusal({}, annotations={"k8s.v1.cni.cncf.io/networks": "fabric"})

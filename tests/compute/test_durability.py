@@ -226,6 +226,30 @@ def test_a_task_stopped_before_its_start_never_runs(machine, tmp_path):
     assert not (tmp_path / "ran").exists()
 
 
+def test_a_stopped_task_does_not_end_while_a_supervisor_may_still_take_it_up(new_machine, tmp_path):
+    """Its end lets its journal be removed, and the supervisor would then run it with nobody watching."""
+    folder, machine = shared_folder(tmp_path), new_machine()
+    machine.result({"container": sh("true")})
+
+    def settle():
+        for _ in range(20):
+            machine.call(lambda: None)
+
+    helpers = helpers_of(machine)
+    for helper in helpers:
+        helper.suspend()
+    task = machine.start(**effect(folder, "touch /w/ran"))
+    settle()
+    machine.stop(task)
+    settle()
+    early = machine.reports_of(task, Ended)
+    for helper in helpers:
+        helper.resume()
+    assert early == []
+    assert machine.wait(task).diagnosis.reason == "Stopped"
+    assert not (folder / "ran").exists()
+
+
 def test_stop_works_at_any_moment_of_the_start(machine):
     chance = random.Random(2)
     inputs = {"artifacts": [{"name": "in", "path": "/in", "raw": {"data": "x"}}]}

@@ -8,12 +8,14 @@ import zipfile
 
 import pytest
 
+from cubeyard import dsl
 from cubeyard.jobs.flags import PROGRAMS
 from myapp.templates.builtins import builtin_templates
 from myapp.templates.spec import walk_parts
 from tests.api.conftest import finished, items
 from tests.harness import eventually
 from tests.jobs.conftest import customers
+from tests.sdk.documented import DOCS, python_blocks
 
 SPECS = [spec for versions in builtin_templates().values() for spec in versions.values()]
 AWKWARD = 'echo "foo" \\ $(x) $$ {{y}}\n训练'
@@ -24,7 +26,8 @@ def test_a_program_takes_every_flag_and_default_of_every_version(spec):
     flags = PROGRAMS[spec.command[1]].flags
     words = [part for each in spec.command for part, _ in walk_parts(each) if isinstance(part, str)]
     assert {word.strip("-=").replace("-", "_") for word in words[2:]} <= set(flags)
-    for argument in spec.arguments:
+    given = {getattr(part, "input_value", None) for each in spec.command for part, _ in walk_parts(each)}
+    for argument in (each for each in spec.arguments if each.name in given):
         for text in filter(None, [argument.default, argument.minimum, argument.maximum, *argument.choices]):
             flags[argument.name].read(text)
 
@@ -147,3 +150,25 @@ def test_they_run_without_namespaces_and_beside_a_python_that_lacks_cubeyard(sha
     done = cli("run", "pipeline.yaml", env=settings)
     assert done.returncode == 0, done.stderr
     assert "Split 2 rows" in done.stderr
+
+
+def test_a_malformed_training_line_ends_the_run_before_the_training_is_queued(shared_server, project):
+    api, lines = shared_server.api, b'{"text": "fine"}\n{"prompt": "2 + 2 is"}\n'
+    api.put(f"{project}/files/content", params={"path": "a.jsonl"}, content=lines).raise_for_status()
+    data = {"data": output("prepare-text-data", "train")}
+    tasks = [
+        task("prepare-text-data", path="/workspaces/shared/a.jsonl"),
+        task("train-language-model", data, workers="2"),
+        task("fine-tune-language-model", data | {"model_folder": output("train-language-model", "model")}),
+        task("evaluate-language-model", data | {"model_folder": output("fine-tune-language-model", "model")}),
+    ]
+    run = "/runs/" + api.post(f"{save(api, project, tasks)}/runs", json={}).raise_for_status().json()["run"]["id"]
+    assert "Line 2 of the data has no `completion`" in finished(api, run)["cause"]
+    queued = [each["message"] for each in items(api, f"{run}/events") if each["type"] == "queued" and each["node_id"]]
+    assert queued == ["prepare-text-data is queued."]
+
+
+def test_the_manuals_fine_tuning_compiles():
+    (example,) = python_blocks(DOCS / "language-models.md")
+    exec(example, defined := {})
+    assert "fine-tune-language-model" in json.dumps(dsl.compile(defined["support"]))

@@ -16,6 +16,7 @@ from myapp.runs.kubernetes import roster, wording
 from myapp.runs.kubernetes.agenda import Agenda
 from myapp.runs.kubernetes.errands import Errands, Outcome
 from myapp.runs.kubernetes.following import Following
+from myapp.runs.kubernetes.gangs.conducting import Conductor
 from myapp.runs.kubernetes.inbox import Inbox
 from myapp.runs.kubernetes.launching import Launcher
 from myapp.runs.kubernetes.launching.keeper import Keeper
@@ -69,10 +70,11 @@ def mirrored(queue, run, workflow):
     """Gives the run, and a function that stores it as at so many seconds from now."""
     around, start = (queue.installation, StillCluster(), run.cluster), utc_now()
     with closing(Observer(*around)) as observer, closing(LogArchiver(*around, lambda _: None)) as logs:
+        gangs = Conductor(*around, logs, lambda _: None)
         with queue.database.write() as session:
             row = queue.row(session, run.uid)
             row.driver = "watcher"
-            mirror = MirroredRun(session, row, roster.workflow_row(session, row), logs)
+            mirror = MirroredRun(session, row, roster.workflow_row(session, row), logs, gangs)
         mirror.see(workflow)
 
         def store(seconds, outage=None):

@@ -11,6 +11,7 @@ import zstandard
 
 from myapp.compute.kubernetes.workflows.nodes import ReportedNodes
 from myapp.compute.kubernetes.workflows.packing import packed_if_large, unpacked_status
+from myapp.engine.diagnosis import Diagnosis
 from myapp.engine.graph import Graph
 from myapp.engine.state import RunState
 from myapp.engine.status import workflow_status
@@ -115,3 +116,14 @@ def test_only_large_nodes_are_written_back_compressed():
     assert packed_if_large(small) == small
     assert packed_if_large(large).keys() == {"phase", "compressedNodes"}
     assert unpacked_status({"status": packed_if_large(large)}) == large
+
+
+def test_no_member_of_a_gang_is_shown_as_running_once_its_workflow_is_gone():
+    members = [{"rank": rank, "name": "", "phase": phase} for rank, phase in enumerate(("Succeeded", "Running"))]
+    mirror = Mirror().show(Simulation(dag(f"name: a, {do('takes=9')}")).run(seconds=2))
+    [task] = (node for node in mirror.graph if node.type == "Pod")
+    task.gang = {"framework": "indexed", "members": members}
+
+    mirror.nodes.end_the_rest(START, Diagnosis("WorkflowDeleted", "", ""))
+
+    assert [each["phase"] for each in task.gang["members"]] == ["Succeeded", "Stopped"]

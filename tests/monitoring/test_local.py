@@ -106,7 +106,10 @@ def test_tasks_that_were_never_sampled_have_figures_at_once_and_are_entered_once
     assert json.loads(cli("usage", "--json", check=True).stdout)["total"]["measured_tasks"] == 5
     lines = cli("usage", run, check=True).stdout.splitlines()
     assert (len(lines), lines[-1].split()[:4]) == (5, ["greedy", "Out", "of", "memory"])
-    assert admin.api("GET", f"/runs/{run}/nodes/greedy/usage?attempt=1").json() == greedy | {"samples": []}
+    assert admin.api("GET", f"/runs/{run}/nodes/greedy/usage?attempt=1").json() == greedy | {
+        "member": None,
+        "samples": [],
+    }
 
 
 def test_running_tasks_are_sampled_with_their_own_gpus_by_the_worker_of_their_machine(

@@ -5,6 +5,7 @@ from datetime import timedelta
 
 import pytest
 
+from myapp.monitoring.models import TaskUsage
 from myapp.monitoring.readings import Reading
 from myapp.monitoring.recording import record, samples_of
 from myapp.monitoring.strain import near_memory_limit, with_idle_gpus
@@ -88,7 +89,7 @@ def test_stored_samples_are_thinned(database, monkeypatch):
     for at in range(5, 151, 5):
         record(database, {1: reading(at, at / 2, gpu_loads=[0.2, 0.4], gpu_memory=at)}, after(at))
     with database.read() as session:
-        samples = samples_of(session, 1)
+        samples = samples_of(session, session.get(TaskUsage, 1))
     assert 2 <= len(samples) <= 8
     assert (sum(each.seconds for each in samples), samples[-1].gpu_memory) == (150, 150)
     assert {(each.cpu, round(each.gpu, 6)) for each in samples} == {(500, 0.3)}

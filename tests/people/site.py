@@ -10,6 +10,7 @@ from werkzeug.security import generate_password_hash
 
 from myapp.accounts.models import User
 from myapp.audit.models import AuditEntry
+from myapp.rest.sockets import until_one_ends
 from myapp.web.application import Web, declared_endpoints
 from tests.platform.conftest import add_user, page_token, sign_in
 
@@ -17,13 +18,35 @@ PASSWORD = "correct horse 电池"
 _QUICK_HASH = generate_password_hash(PASSWORD, "pbkdf2:sha256:1")
 
 
+def hanging_up(application, last_words):
+    """As a client that leaves a stream once it has read these."""
+
+    async def serve(scope, receive, send):
+        heard = asyncio.Event()
+
+        async def listen(message):
+            await send(message)
+            if last_words in message.get("body", b""):
+                await send({"type": "http.response.body"})
+                heard.set()
+
+        await until_one_ends(application(scope, receive, listen), heard.wait())
+
+    return serve
+
+
 class InProcess(httpx.BaseTransport):
+    """A stream that never ends needs the request's extension `hang_up_after`."""
+
     def __init__(self, application, address):
-        self._transport = httpx.ASGITransport(application, client=(address, 1))
+        self._application, self._client = application, (address, 1)
 
     def handle_request(self, request):
+        last_words = request.extensions.get("hang_up_after")
+        application = hanging_up(self._application, last_words) if last_words else self._application
+
         async def exchange():
-            response = await self._transport.handle_async_request(request)
+            response = await httpx.ASGITransport(application, client=self._client).handle_async_request(request)
             body = b"".join([chunk async for chunk in response.aiter_raw()])
             return httpx.Response(response.status_code, headers=response.headers, content=body)
 

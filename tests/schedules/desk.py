@@ -3,13 +3,10 @@
 Unless a test starts `watch`, nothing drives the runs, and the test says how each ends.
 """
 
-import json
 from datetime import UTC, datetime, timedelta
 
 from sqlalchemy import select, update
 
-from myapp.accounts.actors import home_admin
-from myapp.accounts.tokens import create_token
 from myapp.alerts.models import Alert
 from myapp.pipelines import api as pipeline_routes
 from myapp.projects import api as project_routes
@@ -17,11 +14,8 @@ from myapp.runs import api as run_routes
 from myapp.runs.models import Run
 from myapp.schedules import api as schedule_routes
 from myapp.schedules.ticking import tick
-from myapp.web.application import Web
-from tests.people.site import InProcess, Visitor
-from tests.platform.conftest import add_user
+from tests.routes import PROJECT, Routes
 
-PROJECT = "/projects/default"
 MONDAY = "2024-01-01T00:00:00Z"
 _ENDPOINTS = [
     each
@@ -48,35 +42,11 @@ def instant(text):
     return written if written.tzinfo else written.replace(tzinfo=UTC)
 
 
-class Desk:
+class Desk(Routes):
     def __init__(self, installation):
-        self.installation, self.database, self.now = installation, installation.database, instant(MONDAY)
-        self._visitor = Visitor(transport=InProcess(Web(installation, _ENDPOINTS).asgi, "192.0.2.1"))
-        with self.database.write() as session:
-            self._tokens = {"admin": create_token(session, home_admin(session), "test")[1]}
+        super().__init__(installation, _ENDPOINTS)
+        self.now = instant(MONDAY)
         self.pipeline = self.upload("job", workflow(parameters=["day"]))
-
-    def request(self, method, path, user="admin", **options):
-        headers = {"Authorization": f"Bearer {self._tokens[user]}"}
-        return self._visitor.request(method, f"http://localhost/api/v1{path}", headers=headers, **options)
-
-    def do(self, method, path, **options):
-        response = self.request(method, path, **options)
-        assert response.is_success, response.text
-        return response.content and response.json()
-
-    def refusal(self, method, path, status=400, **options):
-        response = self.request(method, path, **options)
-        assert response.status_code == status, response.text
-        return response.json()["error"]
-
-    def add_developer(self, name):
-        with self.database.write() as session:
-            self._tokens[name] = create_token(session, add_user(session, name), "test")[1]
-        self.do("PUT", f"{PROJECT}/members/{name}", json={"role": "developer"})
-
-    def upload(self, name, document):
-        return self.do("POST", f"{PROJECT}/pipelines/upload", params={"name": name}, content=json.dumps(document))["id"]
 
     def schedule(self, cron="@hourly", name="hourly", user="admin", **fields):
         settings = {"name": name, "pipeline": self.pipeline, "cron": cron, **fields}

@@ -19,11 +19,16 @@ PARAMETERS = {
     "as_file": "value",
     "as_value": "output",
     "Mount": "claim sub_path read_only",
+    "Gang": "framework roles",
+    "Role": "replicas cpu memory gpu",
     "ContainerOp": "name image command arguments file_outputs",
     "ResourceOp": "name manifest action success_condition failure_condition merge_strategy outputs owned",
     "VolumeOp": "name size access_modes storage_class keep",
     "load_component": "file url text digest",
     "job_template": "name version scope client",
+    "search": "target space arguments metric direction goal trials timeout failures parallelism sampler "
+    "pruner seed name",
+    "Range": "min max step log",
     "log_metric": "name value step percentage",
     "log_metrics": "values step percentage",
     "log_table": "rows header title",
@@ -37,7 +42,7 @@ OTHERS = """Component EXIT_STATUS InputPath Options OutputPath Pipeline Pipeline
 TaskFunction Value"""
 OPTIONS = """name image packages cache cache_max_age retries retry_delay retry_backoff timeout cpu cpu_limit memory
 memory_request gpu accelerator accelerator_model accelerator_memory env mounts labels annotations node_selector
-tolerations pull_policy ports startup_probe liveness_probe readiness_probe lifecycle"""
+tolerations pull_policy ports startup_probe liveness_probe readiness_probe lifecycle gang"""
 PIPELINE_OPTIONS = "name description defaults parallelism timeout node_selector pull_secrets transformer labels"
 
 

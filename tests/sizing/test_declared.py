@@ -24,6 +24,11 @@ def memories(workflow, library=()):
         ({"podSpecPatch": '{"containers": [{"name": "main", "resources": {}}]}'}, "pod_level"),
         ({"podSpecPatch": "{{workflow.parameters.patch}}"}, "pod_level"),
         ({"podSpecPatch": "terminationGracePeriodSeconds: 1"}, None),
+        ({"annotations": {"cubeyard/gang": "ray", "cubeyard/gang.head.memory": "1Gi"}}, "gang_roles"),
+        (
+            {"annotations": {"cubeyard/gang": "ray", "cubeyard/gang.head.memory": "", "cubeyard/gang.worker.gpu": "1"}},
+            None,
+        ),
         ({"container": {"resources": {"limits": {"memory": "{{inputs.parameters.size}}"}}}}, "computed"),
     ],
 )

@@ -4,6 +4,7 @@ Each has the run `trained`, which succeeded, and `gated`, which failed because t
 From 0002 on, the pipeline `greeting` has run in an experiment, with a project's template and secret, and there are
 files in the workspaces. From 0004 on, the uploaded pipeline `report` has two versions, which call a WorkflowTemplate,
 an alert rule, and the schedule `nightly` with a backfill. `leap-day` was a CronWorkflow, and `gated` is pinned.
+From 0005 on, a Kubeflow client has uploaded the pipeline `legacy` and run it in an experiment.
 """
 
 import base64
@@ -25,6 +26,8 @@ def check_released_home(released, api):
         _check_uploads(api)
         _check_schedules(api)
         _check_alerts_and_pins(api)
+    if released.name >= "0005":
+        _check_kubeflow(api)
 
 
 def _check_runs(api):
@@ -93,6 +96,15 @@ def _check_alerts_and_pins(api):
     assert (rule["event"], rule["after_seconds"]) == ("running_long", 7200)
     assert (rule["members"], rule["channels"]) == (["admin"], ["ops"])
     assert [api.get(f"/runs/{run}/retention").json()["pinned"] for run in ("gated", "trained")] == [True, False]
+
+
+def _check_kubeflow(api):
+    kfp = api.base_url.join("/kfp/apis/v1beta1/")
+    assert api.get(kfp.join("pipelines/4")).raise_for_status().json()["name"] == "legacy"
+    run = api.get(kfp.join("runs/f8d9fcdf-66ea-44e3-8e25-4aa7a5a5ece6")).raise_for_status().json()["run"]
+    assert (run["name"], run["description"], run["status"]) == ("第一个 run", "Sent by kfp", "Succeeded")
+    assert "from kfp" in [each.get("name") for each in run["resource_references"]]
+    assert _said(api, run) == "hello\n"
 
 
 def _said(api, run):

@@ -39,8 +39,9 @@ CLIENT = {
     "logs(task?,*container,*tail) stream_logs(task?,*container,*tail) metrics(task?) metric(name,task?) "
     "metric_series(name,task?) stop() terminate() suspend() resume(task?,parameters?) retry() delete() "
     "resubmit(parameters?,*idempotency_key)",
-    "Task": f"{_TOLD} id name cached artifact(name) logs(*container,*tail) stream_logs(*container,*tail)",
+    "Task": f"{_TOLD} id name cached artifact(name) members() logs(*container,*tail) stream_logs(*container,*tail)",
     "Artifact": "name task key download(folder?,*unpack,*overwrite) read_bytes() read_text(encoding?)",
+    "GangMember": "rank name phase exit_code message pod",
     "LogLine": "task container text",
     "Metric": "task name value",
     "Event": "at type level message reason next_step node_id",
@@ -59,9 +60,21 @@ CLIENT = {
     "refresh() update(*name,*pipeline,*parameters,*cron) pause() resume(*catch_up) run_now() backfills() runs() "
     "backfill(start,end,*order,*max_active_runs,*rerun) slots(*start,*end,*state) delete()",
     "Backfill": "id start end state total counts finished_at refresh() wait(timeout?) cancel(*stop_runs) slots()",
+    "studies.Studies": "create(study,*cluster,*groups) get(study) list(*search,*state,*run)",
+    "Study": "id name state cause next_step counts created_at finished_at warnings spec best url refresh() "
+    "wait(timeout?) trials(*state) pareto_front() pause() resume() extend(*trials,*seconds,*failures,*parallelism) "
+    "stop() delete(*runs)",
+    "Trial": "number state cause last_step started_at finished_at parameters metrics value run() "
+    "rerun(*idempotency_key)",
     "Slot": "id at state reason cause run refresh()",
     "Workspace": "list(path?) upload(source,path?,*overwrite) write(path,data,*overwrite) delete(path) "
     "download(path,folder?,*overwrite)",
+    "workloads.Workloads": "get(name) list(*everyone)",
+    "workloads.Setup": "image resources cluster group idle_seconds",
+    "notebooks.Notebooks": "create(name?,*kind,*start) get(name) list(*everyone)",
+    "notebooks.Tensorboards": "open(folder?,*run,*task) get(name) list(*everyone)",
+    "Workload": "id kind name owner phase cause next_step cluster group image resources idle_seconds stops_at "
+    "created_at url refresh() wait(timeout?) start() stop() restart() renew(seconds?) update(*name) delete() log()",
     "FileEntry": "name path kind size modified_at",
 }
 """`name?` has a default, `*name` is given by keyword, and `*name!` must be."""
@@ -88,5 +101,6 @@ def test_the_clients_errors_keep_their_bases():
     client = import_module("cubeyard.client")
     refusals = ("InvalidInput", "Unauthenticated", "Forbidden", "NotFound", "Conflict")
     bases = dict.fromkeys(refusals, client.RefusedError) | {"Unreachable": client.ServerError}
-    bases |= dict.fromkeys(("Refused", "Server", "RunFailed", "WaitTimeout"), client.CubeyardError)
+    bases |= dict.fromkeys(("Refused", "Server", "RunFailed", "WaitTimeout", "WorkloadFailed"), client.CubeyardError)
+    bases["StudyFailed"] = client.CubeyardError
     assert [name for name, base in bases.items() if not issubclass(getattr(client, f"{name}Error"), base)] == []

@@ -63,6 +63,8 @@ disable_hugetlb_controller = true
 [plugins."io.containerd.grpc.v1.cri".cni]
 bin_dir = "/usr/lib/cni"
 conf_dir = "{state}/cni"
+[plugins."io.containerd.grpc.v1.cri".registry]
+config_path = "{site.registries}"
 """)
 
 

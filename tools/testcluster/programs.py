@@ -8,10 +8,12 @@ from tools.testcluster.processes import run
 from tools.testcluster.site import ClusterError, Site
 
 _DEBIAN = (
+    "apache2-utils",
     "busybox-static",
     "conntrack",
     "containerd",
     "containernetworking-plugins",
+    "docker-registry",
     "iproute2",
     "iptables",
     "openssl",

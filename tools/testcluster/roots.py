@@ -62,6 +62,17 @@ def make_runtime(root: Path) -> None:
     _copy(CHECKOUT / "docker/cubeyard-job", root / _VENV / "bin/cubeyard-job")
 
 
+def make_notebook(root: Path) -> None:
+    """Of what docker/notebook.Dockerfile makes, JupyterLab, TensorBoard and the SDK."""
+    add_busybox(root)
+    add_program(root, Path("/bin/bash"))
+    add_python(root)
+    _add_distributions(root, ["google-re2", "httpx", "jupyterlab", "pip", "pyyaml", "tensorboard"])
+    _add_source(root, "cubeyard", "cubeyard")
+    for folder in ("etc/jupyter", "share/jupyter"):
+        shutil.copytree(Path(sys.prefix, folder), root / _VENV / folder, copy_function=_link)
+
+
 def make_platform(root: Path) -> None:
     """What docker/platform.Dockerfile makes, with the studio if it is built."""
     add_busybox(root)

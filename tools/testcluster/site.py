@@ -50,6 +50,11 @@ class Site:
         return self.state / "containerd.sock"
 
     @property
+    def registries(self) -> Path:
+        """A folder for each registry that containerd is to reach in its own way. It is read at every pull."""
+        return self.state / "registries"
+
+    @property
     def ctr(self) -> list[str]:
         return ["ctr", "--address", str(self.containerd_socket), "--namespace", "k8s.io"]
 

@@ -32,6 +32,8 @@ class Body:
     variables: list[dict[str, Any]] = field(default_factory=list)
     artifacts: dict[str, dict[str, Any]] = field(default_factory=dict)
     """By output, further fields of its artifact. One that the task does not declare is added."""
+    gang: dict[str, str] = field(default_factory=dict)
+    """Its annotations."""
 
 
 def output_path(name: str) -> str:

@@ -12,7 +12,7 @@ from cubeyard.dsl.containers import ContainerWork
 from cubeyard.dsl.literals import escape
 from cubeyard.dsl.names import SECRET_OBJECT, rendered_name
 from cubeyard.dsl.sources import Constant
-from cubeyard.dsl.texts import Computed, Piece, as_field
+from cubeyard.dsl.texts import Computed, Piece, as_field, without_empty
 from cubeyard.dsl.value_types import members, without_none
 from cubeyard.dsl.values import file_of, text_of
 from cubeyard.dsl.words import Choice, CommandWord, command, has_choice, joined
@@ -33,7 +33,8 @@ def container_body(work: ContainerWork, inputs: Inputs) -> Body:
         leaf.place.report(message, "Give it a command, or pass constants and other tasks' files.")
     reports = {name: {"optional": True} for name in leaf.declared if rendered_name(name)}
     image = as_field(joined(filler.words([container.image])))
-    return Body(image, command(words, filler.written), not container.command, variables, reports)
+    gang = without_empty({name: as_field(joined(filler.words([word]))) for name, word in work.gang.items()})
+    return Body(image, command(words, filler.written), not container.command, variables, reports, gang)
 
 
 class _Filler:

@@ -13,13 +13,15 @@ from cubeyard.dsl.compiling.scopes import Scope, output_name
 from cubeyard.dsl.compiling.settings import seconds
 from cubeyard.dsl.containers import ContainerWork
 from cubeyard.dsl.functions import FunctionWork
+from cubeyard.dsl.gangs import annotations_of
 from cubeyard.dsl.launching import SOURCE_LINES, shared_code
-from cubeyard.dsl.literals import EMPTY_VARIABLE
-from cubeyard.dsl.names import JSON_OUTPUTS, OUTPUTS_FOLDER
+from cubeyard.dsl.literals import EMPTY_VARIABLE, escape
+from cubeyard.dsl.names import GANG_PACKAGES, JSON_OUTPUTS, OUTPUTS_FOLDER
 from cubeyard.dsl.resources import ResourceWork
 from cubeyard.dsl.sources import Source
 from cubeyard.dsl.texts import member, without_empty
 from cubeyard.dsl.tree import Leaf
+from cubeyard.workflow.gangs import gang_annotations
 
 MAX_WORD_BYTES = 120_000
 """Linux allows 128 KiB."""
@@ -74,6 +76,7 @@ class LeafCall:
     def _container(self, body: Body) -> dict[str, Any]:
         leaf, options, fill = self._leaf, self._leaf.options, self._inputs.option
         self._annotations |= settings.accelerator_annotations(options)
+        self._annotations |= self._gang(body)
         if any(len(word.encode(errors="replace")) > MAX_WORD_BYTES for word in body.command):
             leaf.place.report(
                 f"The code or a word of {leaf.name} is longer than {MAX_WORD_BYTES:,} bytes.", "Put it in the image."
@@ -93,6 +96,15 @@ class LeafCall:
         }
         return without_empty({"container": without_empty(container), "volumes": volumes})
 
+    def _gang(self, body: Body) -> dict[str, str]:
+        leaf, given = self._leaf, annotations_of(self._leaf.options.get("gang"))
+        if given and body.gang:
+            leaf.place.report(f"{leaf.name} is a gang by its template.", "Give its size as arguments, and no gang=.")
+        if given and isinstance(leaf.work, FunctionWork) and (packages := leaf.options.get("packages")):
+            body.variables.append({"name": GANG_PACKAGES, "value": escape(json.dumps(list(packages)))})
+        filled = {name: self._inputs.option(f"gang--{n}", each) for n, (name, each) in enumerate(given.items())}
+        return body.gang or filled
+
     def _outputs(self) -> dict[str, Any]:
         leaf, extras = self._leaf, self._body.artifacts if self._body else {}
         parameters, artifacts = [], {name: {"path": output_path(name), **fields} for name, fields in extras.items()}
@@ -101,7 +113,8 @@ class LeafCall:
             path = declared.path or output_path(name)
             kept = declared.kept_as or ("file" if Source(declared.type).is_file else "value")
             if kept == "value" or (name, "value") in read:
-                source = {"path": path} if self._body else {"jsonPath": path}
+                source: dict[str, Any] = {"path": path} if self._body else {"jsonPath": path}
+                source = {"supplied": {}} if "suspend" in self._fields else source
                 parameters.append({"name": output_name(name), "valueFrom": source})
             if kept == "file" or (name, "file") in read:
                 artifacts[name] = {**artifacts.get(name, {}), "path": path}
@@ -114,6 +127,7 @@ class LeafCall:
         work = [container.get(name) for name in ("image", "command", "args", "volumeMounts")]
         work += [[each for each in container["env"] if each["name"] != SOURCE_LINES]]
         work += [template.get(name) for name in ("inputs", "outputs", "volumes")]
+        work += [gang] if (gang := gang_annotations(template.get("annotations"))) else []
         work += [shared_code([container.get("command", ())])]
         digest = hashlib.sha256(json.dumps(work, sort_keys=True).encode()).hexdigest()
         values = ", ".join(member("inputs.parameters", name) for name in self.arguments)

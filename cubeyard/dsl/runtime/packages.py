@@ -9,6 +9,8 @@ import os
 import site
 import sys
 
+BAKED_VARIABLE = "CUBEYARD_IMAGE_PACKAGES"
+"""In an image that was built from a list of packages: that list, in JSON."""
 _KEYED_VARIABLES = (
     *("CUBEYARD_PACKAGES_REVISION", "PIP_INDEX_URL", "PIP_EXTRA_INDEX_URL", "PIP_FIND_LINKS", "PIP_NO_INDEX"),
     *("PIP_PRE", "PIP_NO_DEPS", "PIP_CONSTRAINT", "PIP_NO_BINARY", "PIP_ONLY_BINARY", "PIP_CONFIG_FILE"),
@@ -20,7 +22,8 @@ _SITE = f"lib/{os.path.basename(os.path.dirname(os.__file__))}/site-packages"
 def install(requirements: list[str]) -> None:
     """Make them importable here and in child processes, or exit. They are the arguments of `pip install`."""
     present = {folder: names for folder in sys.path if (names := _distributions(folder))}
-    if all(_is_met(requirement, present) for requirement in requirements):
+    baked = _baked()
+    if all(requirement in baked or _is_met(requirement, present) for requirement in requirements):
         return
     try:
         own, cache = _temporary_folder(), os.environ.get("CUBEYARD_PACKAGE_CACHE", "")
@@ -34,6 +37,14 @@ def install(requirements: list[str]) -> None:
     except OSError as error:
         sys.exit(f"The packages {' '.join(requirements)} could not be installed: {error}.")
     _activate(own, filled)
+
+
+def _baked() -> list[str]:
+    if BAKED_VARIABLE not in os.environ:
+        return []
+    import json
+
+    return list(json.loads(os.environ[BAKED_VARIABLE]))
 
 
 def _distributions(folder: str) -> list[str]:

@@ -33,6 +33,16 @@ _NUMBER_WIDTH = 40
 _NOT_FINITE = {"nan": '"NaN"', "inf": '"Infinity"', "-inf": '"-Infinity"'}
 
 
+def _finish_imports() -> None:
+    """A child that is forked while another thread imports a module waits for that module's lock for ever."""
+    for name in ("csv", "decimal", "fcntl", "json"):
+        __import__(name)
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(before=_finish_imports)
+
+
 def log_metric(name: str, value: SupportsFloat, *, step: SupportsIndex | None = None, percentage: bool = False) -> None:
     """Reports a number, of which the last one counts. With a `step` it is also a point of a live chart.
 
@@ -104,9 +114,15 @@ def log_html(html: str, *, title: str | None = None) -> None:
 
 
 def log_tensorboard(folder: str | os.PathLike[str], *, title: str | None = None) -> None:
-    """Names the folder of the task's TensorBoard logs, which should outlive the task, as in a workspace."""
-    path = os.fspath(folder) if isinstance(folder, os.PathLike) else folder
-    _show("tensorboard", title, _text(path, "The folder"))
+    """Names the folder of the task's TensorBoard logs. One in a workspace opens while the task still runs."""
+    path = _text(os.fspath(folder) if isinstance(folder, os.PathLike) else folder, "The folder")
+    if "ARGO_CONTAINER_NAME" in os.environ and path.isprintable():
+        path = path if "://" in path else os.path.realpath(path)
+        try:  # the visualisations are saved only at the end
+            _print(b"::tensorboard:: %s\n" % os.fsencode(path))
+        except OSError as error:
+            _warn(f"The folder was not announced: {error}.", depth=3)
+    _show("tensorboard", title, path)
 
 
 def _log_numbers(pairs: Iterable[tuple[Any, Any]], step: Any, percentage: bool) -> None:

@@ -29,7 +29,7 @@ arguments:
     type: text
     group: Container
     required: true
-    help: 'It must hold sh. Local runs do not use the image: they run the command on the machine itself.'
+    help: 'It must hold sh. Unless an admin has turned containers on, local runs use the machine itself and not the image.'
   - name: command
     label: Command
     type: code
@@ -66,7 +66,7 @@ translations:
     description: 在你自己的容器镜像中运行命令。
     category: 通用
     arguments.image.label: 镜像
-    arguments.image.help: 镜像中必须有 sh。本地运行不使用镜像，而是直接在本机执行命令。
+    arguments.image.help: 镜像中必须有 sh。除非管理员启用了容器，本地运行不使用镜像，而是直接在本机执行命令。
     groups.Container: 容器
     arguments.command.label: 命令
     arguments.command.help: 由 sh 执行，遇到失败的命令即停止。$CUBEYARD_INPUT、$CUBEYARD_OUTPUT 和 $CUBEYARD_VALUE 是输入和输出的路径。

@@ -28,6 +28,7 @@ class Pattern:
         self._size: int = self._compiled.programsize
         spend(self._size // 2)
         self.group_numbers: dict[bytes, int] = dict(self._compiled.groupindex)
+        self.group_count: int = self._compiled.groups
 
     def matches(self, text: str) -> bool:
         return next(self.find_all(to_bytes(text)), None) is not None

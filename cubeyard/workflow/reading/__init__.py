@@ -42,7 +42,7 @@ def read_documents(data: bytes, file: str = "") -> list[Document]:
         sources, is_json = list(_objects(_parse(text))), bool(_STARTS_LIKE_JSON.match(text))
         if not sources:
             raise UnreadableError(1, "The file holds no document.", "A workflow starts with apiVersion and kind.")
-        return [Document(_typed(each, shape_of_kind(each.get("kind"))), file, each, is_json) for each in sources]
+        return [Document(typed(each, shape_of_kind(each.get("kind"))), file, each, is_json) for each in sources]
 
 
 def parse_value(text: str) -> object:
@@ -53,7 +53,7 @@ def parse_value(text: str) -> object:
         values = [(value, line) for value, line in zip(roots, roots.lines, strict=True) if not _is_null(value)]
         if len(values) > 1:
             raise UnreadableError(values[1][1], "A second document starts here.", "Give one value.")
-        return _typed(values[0][0], "open") if values else None
+        return typed(values[0][0], "open") if values else None
 
 
 @contextmanager
@@ -113,11 +113,11 @@ def _is_null(value: object) -> bool:
     return isinstance(value, Unquoted) and resolve(value, "open") is None
 
 
-def _typed(value: object, shape: Shape) -> Any:
+def typed(value: object, shape: Shape) -> Any:
     """Plain data with no part shared, and each unquoted scalar read as its field asks."""
     if isinstance(value, dict):
-        return {key: _typed(child, field_shape(shape, key)) for key, child in value.items()}
+        return {key: typed(child, field_shape(shape, key)) for key, child in value.items()}
     if isinstance(value, list):
         inner = entry_shape(shape)
-        return [_typed(child, inner) for child in value]
+        return [typed(child, inner) for child in value]
     return resolve(str(value), shape) if isinstance(value, Unquoted) else value

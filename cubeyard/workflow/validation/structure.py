@@ -24,11 +24,15 @@ _JSON_SCALARS = (str, int, float, bool)
 
 def checked_body(origin: Origin) -> dict[str, Any]:
     """Reports each fault of shape. Returns the body normalized and without those faults, so other checks can go on."""
-    document, checker = origin.document, _Checker(origin)
-    body = checker.check(document.body, shape_of_kind(document.kind), ())
+    return normalized(checked_shape(origin, shape_of_kind(origin.document.kind)))
+
+
+def checked_shape(origin: Origin, shape: Shape) -> dict[str, Any]:
+    checker = _Checker(origin)
+    body: dict[str, Any] = checker.check(origin.document.body, shape, ())
     origin.dropped |= checker.dropped
     origin.incomplete |= {path[:-1] for path in checker.dropped if path and isinstance(path[-1], str)}
-    return normalized(body)
+    return body
 
 
 class _Checker:
@@ -134,6 +138,8 @@ class _Checker:
                 fix = "Each group of steps is a list: start its first step with '- - '."
         elif isinstance(shape, Struct | MapOf):
             expected, fix = "a mapping", "Write it as 'key: value' pairs, or {} if it has none."
+            if isinstance(shape, Struct) and isinstance(value, str) and "name" in shape.fields and value.isalnum():
+                fix = f"Write it as {{name: {value[:80]}}}."
         else:
             types, expected = _LEAVES.get(shape, _LEAVES["str"])
             if str in types:

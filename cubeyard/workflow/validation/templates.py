@@ -6,6 +6,7 @@ from cubeyard.workflow.models import TEMPLATE_TYPES
 from cubeyard.workflow.validation.calls import Call
 from cubeyard.workflow.validation.catalog import Found
 from cubeyard.workflow.validation.flows import check_dag, check_steps, with_nodes
+from cubeyard.workflow.validation.gangs import check_gang
 from cubeyard.workflow.validation.leaves import check_embedded_yaml, check_leaf
 from cubeyard.workflow.validation.policies import (
     check_duration,
@@ -33,6 +34,7 @@ def check_template(found: Found, outer: Scope, calls: Mapping[Found, list[Call]]
     _check_type(found)
     _check_policies(found, scope)
     check_inputs(found)
+    check_gang(found)
     if found.type in ("dag", "steps"):
         own = calls[found]
         scope = with_nodes(scope, "tasks" if found.type == "dag" else "steps", own)

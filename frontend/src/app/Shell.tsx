@@ -1,8 +1,11 @@
 import {
+  AimOutlined,
   AppstoreOutlined,
   AuditOutlined,
   BarChartOutlined,
   BellOutlined,
+  BlockOutlined,
+  BookOutlined,
   CalendarOutlined,
   ClearOutlined,
   DashboardOutlined,
@@ -29,13 +32,15 @@ import { UserMenu } from "./UserMenu";
 const SECTIONS = [
   {
     home: HomeOutlined,
+    notebooks: BookOutlined,
     pipelines: PartitionOutlined,
     schedules: CalendarOutlined,
     runs: PlayCircleOutlined,
     experiments: ExperimentOutlined,
+    studies: AimOutlined,
     alerts: BellOutlined,
   },
-  { templates: AppstoreOutlined, files: FolderOutlined, secrets: KeyOutlined },
+  { templates: AppstoreOutlined, images: BlockOutlined, files: FolderOutlined, secrets: KeyOutlined },
   {
     capacity: DashboardOutlined,
     usage: BarChartOutlined,

@@ -13,7 +13,7 @@ const TONES = {
 };
 
 /** They make the target a link, and are not shown. */
-const IDS = ["run", "pipeline"];
+const IDS = ["run", "pipeline", "study"];
 
 function isKeyOf<Of extends object>(of: Of, key: string): key is keyof Of & string {
   return Object.hasOwn(of, key);
@@ -62,6 +62,7 @@ function Target({ entry: { action, target, project, details } }: { entry: Entry 
   if (project && !action.endsWith(".delete")) {
     if (typeof details.run === "string") address = paths.run(project, details.run);
     else if (typeof details.pipeline === "number") address = paths.pipeline(project, details.pipeline);
+    else if (typeof details.study === "number") address = paths.study(project, details.study);
   }
   return (
     <div className="truncate" title={target}>

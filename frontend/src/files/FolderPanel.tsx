@@ -10,6 +10,7 @@ import { Button, Tooltip } from "antd";
 import { useState } from "react";
 import { paths } from "@/app/paths";
 import { useCan } from "@/app/session";
+import { TensorBoardButton } from "@/notebooks/TensorBoardButton";
 import { useAddress } from "@/ui/address";
 import { useReportError } from "@/ui/errors";
 import { Pager } from "@/ui/Pager";
@@ -21,7 +22,7 @@ import { DeleteDialog, MoveDialog, NewFolderDialog } from "./dialogs";
 import { useDrop } from "./dropping";
 import styles from "./files.module.css";
 import { FileTable } from "./FileTable";
-import { joinPath, namesOf, type Entry, type Place } from "./places";
+import { joinPath, nameForTasks, namesOf, type Entry, type Place } from "./places";
 import { PreviewDrawer } from "./PreviewDrawer";
 import { useFolder } from "./queries";
 import { useText } from "./text";
@@ -108,6 +109,11 @@ export function FolderPanel({ place, path }: { place: Place; path: string }) {
             placeholder={t(isStorage ? "searchPrefix" : "searchFolder")}
             onChange={(text) => change({ search: text })}
           />
+          {!isStorage && (
+            <TensorBoardButton title={t("tensorboard")} source={{ folder: nameForTasks(place.area, path) }}>
+              TensorBoard
+            </TensorBoardButton>
+          )}
           <Tooltip title={obstacle}>
             <div className={styles.buttons}>
               {!isStorage && (

@@ -2,15 +2,12 @@ import { LineChartOutlined } from "@ant-design/icons";
 import { Tag } from "antd";
 import { useAddress } from "@/ui/address";
 import { Pager } from "@/ui/Pager";
-import { PhaseIcon } from "@/ui/Phase";
 import { Empty, Loaded } from "@/ui/states";
-import { Duration } from "@/ui/time";
-import { formatLoad, formatNumber, formatSize } from "./amounts";
-import { Meter } from "./Meter";
 import { useRunUsage, type Task } from "./queries";
 import { TaskUsage } from "./TaskUsage";
 import { useText } from "./text";
 import styles from "./usage.module.css";
+import { UsageTable } from "./UsageTable";
 
 export function RunUsage({ runId, ended }: { runId: string; ended: boolean }) {
   const t = useText();
@@ -52,50 +49,19 @@ function mostTelling(tasks: Task[]): Task | undefined {
 
 function TaskTable({ tasks, shown, onShow }: { tasks: Task[]; shown: Task; onShow: (number: string) => void }) {
   const t = useText();
-  const hasGpus = tasks.some((task) => task.gpu);
   const hasAttempts = tasks.some((task) => task.attempt > 1);
+  const rows = tasks.map((task) => ({
+    key: String(task.node_number),
+    name: task.label,
+    tag: hasAttempts && <Tag>{t("attempt", { number: task.attempt })}</Tag>,
+    figures: task,
+  }));
   return (
-    <div className={`panel ${styles.scroller}`}>
-      <table className={styles.table} aria-label={t("tasks")}>
-        <thead>
-          <tr>
-            {(["task", "time", "cpu", "memory", ...(hasGpus ? (["gpu"] as const) : [])] as const).map((column) => (
-              <th key={column} scope="col">
-                {t(`columns.${column}`)}
-              </th>
-            ))}
-          </tr>
-        </thead>
-        <tbody>
-          {tasks.map((task) => (
-            <tr key={task.node_number} data-shown={task === shown}>
-              <th scope="row">
-                <button type="button" aria-pressed={task === shown} onClick={() => onShow(String(task.node_number))}>
-                  <PhaseIcon phase={task.phase} />
-                  {task.label}
-                </button>
-                {hasAttempts && <Tag>{t("attempt", { number: task.attempt })}</Tag>}
-                {task.out_of_memory && <Tag color="error">{t("outOfMemory")}</Tag>}
-              </th>
-              <td>
-                <Duration from={task.started_at} to={task.finished_at} />
-              </td>
-              <td>
-                <Meter used={task.cpu.mean} requested={task.cpu.request} format={formatNumber} />
-              </td>
-              <td>
-                <Meter
-                  used={task.memory.peak}
-                  requested={task.memory.request}
-                  format={formatSize}
-                  alarming={task.out_of_memory}
-                />
-              </td>
-              {hasGpus && <td className="numeric">{formatLoad(task.gpu?.mean ?? null)}</td>}
-            </tr>
-          ))}
-        </tbody>
-      </table>
-    </div>
+    <UsageTable
+      label={t("tasks")}
+      heading={t("columns.task")}
+      shown={String(shown.node_number)}
+      {...{ rows, onShow }}
+    />
   );
 }

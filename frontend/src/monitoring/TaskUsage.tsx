@@ -1,18 +1,55 @@
 import { Alert } from "antd";
 import { lazy, Suspense, useMemo } from "react";
 import { SERIES } from "@/app/palette";
+import { MemberSelect, Rank, useChosenMember } from "@/gangs/MemberSelect";
+import { useGangText } from "@/gangs/text";
 import { Loaded } from "@/ui/states";
 import { formatLoad, formatNumber, formatSize } from "./amounts";
 import { useTaskUsage, type TaskDetails, type TaskReference } from "./queries";
 import { useText } from "./text";
 import styles from "./usage.module.css";
 import type { Measure } from "./UsageChart";
+import { UsageTable } from "./UsageTable";
 
 const UsageChart = lazy(() => import("./UsageChart"));
 const [BLUE, ORANGE, GREEN, , PURPLE] = SERIES as [string, string, string, string, string];
 
 export function TaskUsage(reference: TaskReference) {
-  return <Loaded query={useTaskUsage(reference)}>{(task) => <Measures task={task} />}</Loaded>;
+  return (
+    <Loaded query={useTaskUsage(reference)}>
+      {(task) => (task.members.length ? <GangUsage gang={task} reference={reference} /> : <Measures task={task} />)}
+    </Loaded>
+  );
+}
+
+function GangUsage({ gang, reference }: { gang: TaskDetails; reference: TaskReference }) {
+  const t = useGangText();
+  const [chosen, choose] = useChosenMember(gang.members);
+  const rows = gang.members.map((member) => ({
+    key: member.name,
+    name: (
+      <>
+        <Rank rank={member.rank} /> {member.name}
+      </>
+    ),
+    figures: member,
+  }));
+  return (
+    <div className={`${styles.task} ${styles.gang}`}>
+      <header>
+        <MemberSelect members={gang.members} />
+        {!chosen && <span className="quiet">{t("summed")}</span>}
+      </header>
+      <Loaded query={useTaskUsage(reference, chosen)}>{(task) => <Measures task={task} />}</Loaded>
+      <UsageTable
+        label={t("members")}
+        heading={t("member")}
+        rows={rows}
+        shown={chosen}
+        onShow={(name) => choose(name === chosen ? null : name)}
+      />
+    </div>
+  );
 }
 
 function Measures({ task }: { task: TaskDetails }) {

@@ -3,6 +3,7 @@ import { api, unwrap, type Schemas } from "@/api/client";
 
 export type Task = Schemas["TaskUsageView"];
 export type TaskDetails = Schemas["TaskUsageDetails"];
+export type Member = Schemas["MemberUsageView"];
 export type Sample = Schemas["SampleView"];
 export type Report = Schemas["UsageReport"];
 export type Total = Schemas["UsageTotal"];
@@ -26,8 +27,8 @@ export interface TaskReference {
   ended: boolean;
 }
 
-export function useTaskUsage({ runId, nodeId, attempt, ended }: TaskReference) {
-  const params = { path: { run: runId, node: nodeId }, query: { attempt } };
+export function useTaskUsage({ runId, nodeId, attempt, ended }: TaskReference, member?: string) {
+  const params = { path: { run: runId, node: nodeId }, query: { attempt, member } };
   return useQuery({
     queryKey: ["usage", "task", params, ended],
     queryFn: () => unwrap(api.GET("/api/v1/runs/{run}/nodes/{node}/usage", { params })),

@@ -1,10 +1,9 @@
 import { DownloadOutlined } from "@ant-design/icons";
 import { useMutation } from "@tanstack/react-query";
 import { Button } from "antd";
+import { saveAs } from "@/ui/download";
 import { useReportError } from "@/ui/errors";
 import { useText } from "./text";
-
-const TIME_TO_SAVE_MS = 60_000;
 
 /** Not a link, so that a refusal shows as a message and is not saved as the file. */
 export function CsvButton({
@@ -20,11 +19,7 @@ export function CsvButton({
   const download = useMutation({
     mutationFn: read,
     onError: useReportError(),
-    onSuccess: (content) => {
-      const href = URL.createObjectURL(content);
-      Object.assign(document.createElement("a"), { href, download: fileName }).click();
-      setTimeout(() => URL.revokeObjectURL(href), TIME_TO_SAVE_MS);
-    },
+    onSuccess: (content) => saveAs(content, fileName),
   });
   return (
     <Button

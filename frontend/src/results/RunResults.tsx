@@ -2,12 +2,14 @@ import { BarChartOutlined } from "@ant-design/icons";
 import { Alert, Button } from "antd";
 import { useState } from "react";
 import type { Schemas } from "@/api/client";
+import { type LogFolder, useLogFolders } from "@/notebooks/queries";
 import { Empty, ErrorBoundary, Failure, Loading } from "@/ui/states";
 import { type SeriesOf, TASKS_AT_ONCE, useSeries } from "./curves/queries";
 import { RunCurves } from "./curves/RunCurves";
 import { MetricTiles } from "./MetricTiles";
 import { useMetrics, useVisualizations, type Metric, type ResultsOf, type TaskVisualizations } from "./queries";
 import styles from "./results.module.css";
+import { TensorBoardCard } from "./TensorBoardCard";
 import { useText } from "./text";
 import { VisualizationCard } from "./VisualizationCard";
 
@@ -16,6 +18,7 @@ interface Reported {
   metrics: Metric[];
   metricsProblem?: string;
   shown?: TaskVisualizations;
+  logFolders: LogFolder[];
 }
 
 /** The metrics and visualisations of a run, or of one of its nodes. */
@@ -28,12 +31,14 @@ function Results(props: ResultsOf & SeriesOf) {
   const t = useText();
   const metrics = useMetrics(props);
   const visualizations = useVisualizations(props);
+  const logFolders = useLogFolders(props);
   const [mostLines, setMostLines] = useState(TASKS_AT_ONCE);
   const series = useSeries(props, mostLines);
   const logged = series.data?.tasks.length ? series.data : undefined;
-  const tasks = byTask(metrics.data, visualizations.data?.pages.flatMap((page) => page.items) ?? []);
-  const failed = [metrics, visualizations, ...(series.data ? [] : [series])].find((query) => query.error);
-  const loading = metrics.isPending || visualizations.isPending || series.isPending;
+  const visualized = visualizations.data?.pages.flatMap((page) => page.items) ?? [];
+  const tasks = byTask(metrics.data, visualized, logFolders.data ?? []);
+  const failed = [metrics, visualizations, logFolders, ...(series.data ? [] : [series])].find((query) => query.error);
+  const loading = metrics.isPending || visualizations.isPending || series.isPending || logFolders.isPending;
 
   if (!tasks.size && !logged && !failed && !loading && !visualizations.hasNextPage) {
     return (
@@ -59,7 +64,7 @@ function Results(props: ResultsOf & SeriesOf) {
 
 function TaskResults({ runId, reported, named }: { runId: string; reported: Reported; named: boolean }) {
   const t = useText();
-  const { task, metrics, metricsProblem, shown } = reported;
+  const { task, metrics, metricsProblem, shown, logFolders } = reported;
   const firstRoc = shown?.visualizations.find(({ content }) => content.type === "roc");
   const cards = shown?.visualizations.filter((each) => each.content.type !== "roc" || each === firstRoc) ?? [];
   return (
@@ -84,12 +89,16 @@ function TaskResults({ runId, reported, named }: { runId: string; reported: Repo
           description={shown.problem}
         />
       )}
-      {shown && cards.length > 0 && (
+      {cards.length + logFolders.length > 0 && (
         <div className={styles.cards}>
-          {cards.map((visualization) => (
-            <ErrorBoundary key={visualization.index}>
-              <VisualizationCard runId={runId} task={shown} visualization={visualization} />
-            </ErrorBoundary>
+          {shown &&
+            cards.map((visualization) => (
+              <ErrorBoundary key={visualization.index}>
+                <VisualizationCard runId={runId} task={shown} visualization={visualization} />
+              </ErrorBoundary>
+            ))}
+          {logFolders.map((logs) => (
+            <TensorBoardCard key={logs.folder} runId={runId} logs={logs} />
           ))}
         </div>
       )}
@@ -97,15 +106,20 @@ function TaskResults({ runId, reported, named }: { runId: string; reported: Repo
   );
 }
 
-function byTask(metrics: Schemas["RunMetrics"] | undefined, visualized: TaskVisualizations[]): Map<string, Reported> {
+function byTask(
+  metrics: Schemas["RunMetrics"] | undefined,
+  visualized: TaskVisualizations[],
+  logFolders: LogFolder[],
+): Map<string, Reported> {
   const tasks = new Map<string, Reported>();
   function of({ node_id, task }: { node_id: string; task: string }): Reported {
-    const reported = tasks.get(node_id) ?? { task, metrics: [] };
+    const reported = tasks.get(node_id) ?? { task, metrics: [], logFolders: [] };
     tasks.set(node_id, reported);
     return reported;
   }
   for (const metric of metrics?.metrics ?? []) of(metric).metrics.push(metric);
   for (const problem of metrics?.problems ?? []) of(problem).metricsProblem = problem.cause;
   for (const shown of visualized) if (shown.problem || shown.visualizations.length) of(shown).shown = shown;
+  for (const logs of logFolders) of(logs).logFolders.push(logs);
   return tasks;
 }

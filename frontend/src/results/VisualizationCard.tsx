@@ -1,5 +1,5 @@
 import { ExportOutlined } from "@ant-design/icons";
-import { Alert, Button, Tooltip, Typography } from "antd";
+import { Alert, Button, Tooltip } from "antd";
 import { useMemo } from "react";
 import { apiUrl } from "@/api/client";
 import { Markdown } from "@/ui/Markdown";
@@ -45,14 +45,7 @@ export function VisualizationCard({
       return <PageCard title={title} address={apiUrl(route, path, { attempt: task.attempt })} />;
     }
     case "tensorboard":
-      return (
-        <Card title={title}>
-          <p className={styles.hint}>{t("tensorboard")}</p>
-          <Typography.Text copyable className="mono">
-            {content.folder}
-          </Typography.Text>
-        </Card>
-      );
+      return null; // these have a list of their own, which knows them while the task runs
     case "problem": {
       const about = given ?? content.declared_type;
       const heading = t("malformed", { number: index + 1 }) + (about ? ` (${about})` : "");

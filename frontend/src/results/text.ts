@@ -58,7 +58,11 @@ export const useText = defineText(
     firstRows: "The first {{shown}} of {{total}} rows",
     sandboxed: "Sandboxed: no network, no cookies",
     openAlone: "Open in a new tab",
-    tensorboard: "Point TensorBoard at this folder to see the logs.",
+    tensorboard: {
+      open: "Open TensorBoard",
+      written: "The task wrote its logs to this folder.",
+      growing: "The task is still writing to this folder. TensorBoard follows it.",
+    },
     exportCsv: "Export CSV",
     compare: {
       title: "Compare",
@@ -148,7 +152,11 @@ export const useText = defineText(
     firstRows: "共 {{total}} 行，显示前 {{shown}} 行",
     sandboxed: "沙箱中运行：无网络，无 Cookie",
     openAlone: "在新标签页中打开",
-    tensorboard: "用 TensorBoard 打开此目录即可查看日志。",
+    tensorboard: {
+      open: "打开 TensorBoard",
+      written: "任务把日志写入了此目录。",
+      growing: "任务仍在写入此目录，TensorBoard 会持续读取。",
+    },
     exportCsv: "导出 CSV",
     compare: {
       title: "对比",

@@ -1,4 +1,4 @@
-import { Button, DatePicker, Input, Select, Tag, Tooltip } from "antd";
+import { Button, Checkbox, DatePicker, Input, Select, Tag, Tooltip } from "antd";
 import dayjs, { type Dayjs } from "dayjs";
 import { useState } from "react";
 import { useMe } from "@/app/session";
@@ -31,6 +31,7 @@ export function filterIn(search: URLSearchParams, project: string): RunFilter {
     experiment: one("experiment"),
     creator: one("creator"),
     label: search.getAll("label").filter((label) => LABEL.test(label)),
+    trials: search.has("trials") || undefined,
     created_after: instant("created_after"),
     created_before: instant("created_before"),
   };
@@ -92,6 +93,9 @@ export function RunFilters({ filter, active, onChange }: RunFiltersProps) {
       />
       <Days filter={filter} onChange={onChange} />
       <LabelInput onAdd={(label) => onChange({ label: [...new Set([...labels, label])] })} />
+      <Checkbox checked={filter.trials} onChange={({ target }) => onChange({ trials: target.checked ? "1" : null })}>
+        {t("filter.trials")}
+      </Checkbox>
       {labels.map((label) => (
         <Tag
           key={label}

@@ -12,6 +12,8 @@ export interface RunFilter {
   experiment?: string;
   /** Each is NAME=VALUE. */
   label?: string | string[];
+  /** Also the runs of studies' trials. */
+  trials?: boolean;
   created_after?: string;
   created_before?: string;
 }

@@ -40,6 +40,7 @@ export const useText = defineText(
     noMatch: "No run matches these filters",
     stale: "The list could not be refreshed. {{cause}}",
     filter: {
+      trials: "With trials",
       name: "Search by name",
       phase: "State",
       experiment: "Experiment",
@@ -146,6 +147,7 @@ export const useText = defineText(
     noMatch: "没有符合筛选条件的运行",
     stale: "列表刷新失败。{{cause}}",
     filter: {
+      trials: "包含试验",
       name: "按名称搜索",
       phase: "状态",
       experiment: "实验",

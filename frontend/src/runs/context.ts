@@ -52,7 +52,8 @@ export function useRunPageState(
   }
 
   const select = useCallback(
-    (task: string | null, number?: number) => change({ task, node: number?.toString(), ...(!task && { view: null }) }),
+    (task: string | null, number?: number) =>
+      change({ task, node: number?.toString(), ...(!task && { view: null, member: null }) }),
     [change],
   );
   const toggle = useCallback((step: Step) => {

@@ -1,9 +1,9 @@
-interface Listener<Data> {
+interface Listener<Events> {
   /** Asked again whenever the stream has to be opened anew. */
   address: () => string;
-  event: string;
-  onData: (data: Data) => void;
-  onEnd: () => void;
+  /** By the name of the event. */
+  on: { [Name in keyof Events]: (data: Events[Name]) => void };
+  onEnd?: () => void;
   onConnection: (connected: boolean) => void;
 }
 
@@ -14,7 +14,7 @@ const LONGEST_DELAY = 15_000;
  * Listens to server-sent events until `end`, and gives the function that stops it. The browser reconnects by itself
  * after a cut, but not after an error status. A hidden tab lets go, because six open streams block a whole host.
  */
-export function listen<Data>({ address, event, onData, onEnd, onConnection }: Listener<Data>): () => void {
+export function listen<Events>({ address, on, onEnd, onConnection }: Listener<Events>): () => void {
   let source: EventSource | undefined;
   let timer: ReturnType<typeof setTimeout> | undefined;
   let delay = FIRST_DELAY;
@@ -32,10 +32,12 @@ export function listen<Data>({ address, event, onData, onEnd, onConnection }: Li
       delay = FIRST_DELAY;
       onConnection(true);
     });
-    source.addEventListener(event, (message: MessageEvent<string>) => onData(JSON.parse(message.data) as Data));
+    for (const name in on) {
+      source.addEventListener(name, ({ data }: MessageEvent<string>) => on[name](JSON.parse(data) as never));
+    }
     source.addEventListener("end", () => {
       stop();
-      onEnd();
+      onEnd?.();
     });
     source.addEventListener("error", () => {
       onConnection(false);

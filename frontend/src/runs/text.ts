@@ -7,7 +7,6 @@ export const useText = defineText("runs", english, {
   waited: "等待",
   worked: "执行",
   cached: "来自缓存",
-  reconnecting: "连接已断开，正在重连…",
   state: {
     Planned: "未开始",
     Suspended: "待批准",
@@ -154,6 +153,7 @@ export const useText = defineText("runs", english, {
     download: "下载 {{name}}",
   },
   panel: {
+    gang: "成员",
     label: "任务",
     log: "日志",
     members: "任务",
@@ -214,6 +214,8 @@ export const useText = defineText("runs", english, {
     earlier: "加载更早的内容",
     empty: "任务没有任何输出。",
     silent: "任务暂时没有输出。",
+    blank: "日志为空。",
+    blankSoFar: "暂时没有输出。",
     notYet: "任务开始后显示日志",
     never: "没有日志：未启动任何进程",
   },

@@ -22,12 +22,13 @@ export function useLiveRun(id: string, attempt: number): { live: LiveRun; connec
       const updates = waiting.splice(0);
       if (updates.length) setLive((before) => applyUpdates(before, updates));
     }
-    const stop = listen<RunUpdate>({
+    const stop = listen<{ update: RunUpdate }>({
       address: () => apiUrl("/api/v1/runs/{run}/stream", { run: id }),
-      event: "update",
-      onData(update) {
-        waiting.push(update);
-        timer ??= setTimeout(draw, LEAST_PAUSE + update.run.progress.total / NODES_PER_MILLISECOND);
+      on: {
+        update(update) {
+          waiting.push(update);
+          timer ??= setTimeout(draw, LEAST_PAUSE + update.run.progress.total / NODES_PER_MILLISECOND);
+        },
       },
       onEnd: draw,
       onConnection: setConnected,

@@ -31,6 +31,7 @@ export function AdviceTable({ tasks, resource, minRuns }: AdviceTableProps) {
               <Tag>{t("items", { items: task.items })}</Tag>
             </Tooltip>
           )}
+          {task.is_gang && <Tag>{t("perMember")}</Tag>}
           {task[resource].starved_runs > 0 && (
             <Tag color="warning">{t(`starved.${resource}`, { count: task[resource].starved_runs })}</Tag>
           )}

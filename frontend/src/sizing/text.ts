@@ -37,9 +37,11 @@ export const useText = defineText(
       memory_other: "Out of memory in {{count}} runs",
     },
     byHand: "Set by hand",
+    perMember: "per member",
     obstacle: {
       several_containers: "It has several containers. The figures are their sum, and no schedule changes it.",
       pod_level: "Its size comes from podSpecPatch or podResources, which no schedule changes.",
+      gang_roles: "The roles of its gang have sizes of their own, which no schedule changes.",
       computed: "Its resources come from parameters, which no schedule changes.",
     },
     evidence: "Recommendations",
@@ -99,9 +101,11 @@ export const useText = defineText(
     itemsHelp: "循环的各项规格相同，因此每次运行按用量最大的一项计。节省量为所有项之和。",
     starved: { cpu_other: "{{count}} 次达到上限", memory_other: "{{count}} 次内存不足" },
     byHand: "需手动设置",
+    perMember: "每个成员",
     obstacle: {
       several_containers: "此任务有多个容器，数值为其总和，定时调度不会调整它。",
       pod_level: "其规格来自 podSpecPatch 或 podResources，定时调度不会调整它。",
+      gang_roles: "其任务组的各角色有各自的规格，定时调度不会调整它们。",
       computed: "其资源由参数决定，定时调度不会调整它。",
     },
     evidence: "查看推荐",

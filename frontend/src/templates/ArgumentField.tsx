@@ -1,6 +1,7 @@
 import { Input, Radio, Select, Switch } from "antd";
 import { useState } from "react";
 import { PathPicker } from "@/files/PathPicker";
+import { ImageInput } from "@/images/ImageInput";
 import { SecretSelect } from "@/secrets/SecretSelect";
 import { CodeEditor } from "@/ui/CodeEditor";
 import { ExactText } from "./ExactText";
@@ -19,6 +20,8 @@ export interface ArgumentFieldProps {
   disabled?: boolean;
   invalid?: boolean;
   id?: string;
+  /** The template takes its image from this argument. */
+  isImage?: boolean;
 }
 
 /** The bare control for one argument. Whatever its type, the value is the text that the task will get. */
@@ -90,6 +93,7 @@ function Control(props: ArgumentFieldProps) {
     case "secret":
       return <SecretSelect {...{ id, disabled, invalid, onChange }} value={text || undefined} />;
     default:
+      if (props.isImage) return <ImageInput {...{ id, disabled, invalid }} value={text} onChange={type} />;
       return <ExactText {...{ id, label, disabled, invalid }} value={text} onChange={type} />;
   }
 }

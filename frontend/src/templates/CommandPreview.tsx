@@ -7,7 +7,8 @@ import { useText } from "./text";
 /** What a task would run with these values. */
 export function CommandPreview({ spec, values }: { spec: TemplateSpec; values: Values }) {
   const t = useText();
-  if (spec.kind === "approval") return <p className={styles.note}>{t("approvalRunsNothing")}</p>;
+  if (spec.kind === "approval" || spec.kind === "search")
+    return <p className={styles.note}>{t(`${spec.kind}RunsNothing`)}</p>;
   const words = (spec.command ?? []).flatMap((part) => resolve(part, spec, values));
   const variables = Object.entries(spec.environment ?? {}).flatMap(([name, part]) => {
     const yielded = resolve(part, spec, values);

@@ -4,6 +4,7 @@ import { Link, useNavigate, useParams } from "react-router";
 import { paths } from "@/app/paths";
 import { NotFound } from "@/app/RouteFailure";
 import { useCan, useMe, useProject } from "@/app/session";
+import { useGangText } from "@/gangs/text";
 import { useAddress } from "@/ui/address";
 import { useReportError } from "@/ui/errors";
 import { Page, Section } from "@/ui/Page";
@@ -12,6 +13,7 @@ import { useCommonText } from "@/ui/text";
 import { Time } from "@/ui/time";
 import { changesBetween } from "./changes";
 import { ArgumentRows, InputRows, OutputRows } from "./Declarations";
+import { GangRoles } from "./GangRoles";
 import { useLocalizedSpec } from "./localizing";
 import { componentUrl, useArchiveTemplate, useJobTemplateVersions } from "./queries";
 import { ScopeBadge } from "./ScopeBadge";
@@ -43,7 +45,7 @@ function Versions({ scope, name }: { scope: Scope; name: string }) {
 }
 
 function Shown({ template, versions }: { template: JobTemplate; versions: JobTemplate[] }) {
-  const t = useText();
+  const [t, gangs] = [useText(), useGangText()];
   const project = useProject().name;
   const { scope, name, version, latest_version: latest } = template;
   const spec = useLocalizedSpec(template.spec);
@@ -52,7 +54,10 @@ function Shown({ template, versions }: { template: JobTemplate; versions: JobTem
   const facts = [
     [t("identifier"), name],
     [t("image"), image],
-    [t("resources"), requests.map(([resource, amount]) => `${resource} ${amount}`).join(", ")],
+    [
+      spec.gang ? gangs("each") : t("resources"),
+      requests.map(([resource, amount]) => `${resource} ${amount}`).join(", "),
+    ],
     [t("digest"), template.component_digest],
     [t("source"), template.component_digest && <a href={componentUrl(project, template)}>component.yaml</a>],
   ] as const;
@@ -96,6 +101,7 @@ function Shown({ template, versions }: { template: JobTemplate; versions: JobTem
               </dl>
             </div>
           </section>
+          {spec.gang && <GangRoles gang={spec.gang} />}
           {Boolean(spec.inputs?.length || spec.outputs?.length) && (
             <Section title={t("inputsAndOutputs")}>
               <ul className={styles.declared}>

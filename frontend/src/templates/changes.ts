@@ -19,6 +19,7 @@ export function changesBetween(before: TemplateSpec, after: TemplateSpec, t: Ret
   if (differs("command", "use_entrypoint", "kind")) names.changed.push(t("changes.command"));
   if (differs("environment")) names.changed.push(t("changes.environment"));
   if (differs("resources")) names.changed.push(t("changes.resources"));
+  if (differs("gang")) names.changed.push(t("changes.gang"));
   if (differs("title", "description", "category", "icon", "translations")) names.changed.push(t("changes.wording"));
   const said = (["added", "removed", "changed"] as const)
     .filter((how) => names[how].length)

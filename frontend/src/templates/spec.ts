@@ -23,10 +23,24 @@ export const ARGUMENT_TYPES = [
 ] as const;
 export const SCOPES = ["builtin", "shared", "project"] as const;
 /** Known categories come in the order of a pipeline's steps, and others after them. */
-const CATEGORIES = ["General", "Data", "Training", "Evaluation", "Prediction", "Control"];
+const CATEGORIES = [
+  "General",
+  "Data",
+  "Training",
+  "Distributed training",
+  "Language models",
+  "Evaluation",
+  "Prediction",
+  "Control",
+];
 
 export function scopeFrom(text: string | null | undefined): Scope | undefined {
   return SCOPES.find((scope) => scope === text);
+}
+
+/** The others are carried out by the platform itself. */
+export function runsProgram(spec: Pick<TemplateSpec, "kind"> | undefined): boolean {
+  return (spec?.kind ?? "container") === "container";
 }
 
 /** Takes categories as they are declared, not as they are translated. */

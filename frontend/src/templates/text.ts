@@ -69,6 +69,7 @@ export const useText = defineText(
       command: "the command",
       environment: "the environment",
       resources: "the resources",
+      gang: "the gang",
       wording: "how it is presented",
       order: "Changed the order",
     },
@@ -79,6 +80,7 @@ export const useText = defineText(
     commandPreview: "What a task runs",
     noCommand: "There is no command yet.",
     entrypoint: "the image's entry point",
+    searchRunsNothing: "The task itself runs nothing. It starts a study, and waits for its best trial.",
     approvalRunsNothing: "Nothing runs. The task waits until someone approves it.",
     import: {
       title: "Import a Kubeflow Pipelines component",
@@ -161,6 +163,7 @@ export const useText = defineText(
       command: "命令",
       environment: "环境变量",
       resources: "资源",
+      gang: "任务组",
       wording: "展示信息",
       order: "调整了顺序",
     },
@@ -171,6 +174,7 @@ export const useText = defineText(
     commandPreview: "任务实际执行的命令",
     noCommand: "还没有命令。",
     entrypoint: "镜像的入口程序",
+    searchRunsNothing: "任务本身不运行程序。它发起一次超参搜索，并等待其最佳试验。",
     approvalRunsNothing: "不运行任何程序。任务会一直等待，直到有人批准。",
     import: {
       title: "导入 Kubeflow Pipelines 组件",

@@ -2,7 +2,7 @@ import type { Terminal as Screen } from "@xterm/xterm";
 import { Button } from "antd";
 import { type ReactNode, useEffect, useRef, useState } from "react";
 import { useDark } from "@/app/preferences";
-import { connect, type ConnectionState } from "./connection";
+import { connect, type ConnectionState, stayConnected } from "./connection";
 import { themeOf } from "./look";
 import { makeScreen } from "./screen";
 import styles from "./terminal.module.css";
@@ -13,12 +13,14 @@ interface TerminalProps {
   address: string;
   /** Why no shell can be opened any more. The screen stays. */
   obstacle?: ReactNode;
+  /** Its shell outlives the connection, which is made anew when it is lost. */
+  lasting?: boolean;
   /** Controls for the bar above the screen. */
   children?: ReactNode;
 }
 
 /** Import it lazily: it brings xterm.js. Give it a new `key` with a new address. */
-export default function Terminal({ address, obstacle, children }: TerminalProps) {
+export default function Terminal({ address, obstacle, lasting, children }: TerminalProps) {
   const t = useText();
   const dark = useDark();
   const place = useRef<HTMLDivElement>(null);
@@ -37,8 +39,8 @@ export default function Terminal({ address, obstacle, children }: TerminalProps)
   }, [screen, dark]);
   useEffect(() => {
     screen?.focus();
-    return screen && connect(address, screen, setState);
-  }, [screen, address, shells]);
+    return screen && (lasting ? stayConnected : connect)(address, screen, setState);
+  }, [screen, address, lasting, shells]);
 
   function openAgain() {
     screen?.reset();
@@ -46,7 +48,7 @@ export default function Terminal({ address, obstacle, children }: TerminalProps)
     setShells(shells + 1);
   }
 
-  const isOver = state.kind !== "connecting" && state.kind !== "open";
+  const isOver = !["connecting", "reconnecting", "open"].includes(state.kind);
   const words =
     state.kind === "refused" ? state.message : t(state.kind, state.kind === "exited" ? { code: state.code } : {});
   return (
@@ -57,9 +59,9 @@ export default function Terminal({ address, obstacle, children }: TerminalProps)
           {(isOver && obstacle) || words}
         </span>
         {state.kind === "open" && <span className="quiet">{t("leave")}</span>}
-        {isOver && !obstacle && (
+        {isOver && !obstacle && !(lasting && state.kind === "exited") && (
           <Button size="small" onClick={openAgain}>
-            {t("again")}
+            {t(lasting ? "reconnect" : "again")}
           </Button>
         )}
       </div>

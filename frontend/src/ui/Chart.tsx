@@ -2,7 +2,7 @@ import { BarChart, HeatmapChart, LineChart } from "echarts/charts";
 import { GridComponent, LegendComponent, TooltipComponent, VisualMapComponent } from "echarts/components";
 import { init, use as register, type EChartsCoreOption, type EChartsType } from "echarts/core";
 import { SVGRenderer } from "echarts/renderers";
-import { useEffect, useRef } from "react";
+import { useEffect, useEffectEvent, useRef } from "react";
 import { palettes, SERIES, type Palette } from "@/app/palette";
 import { useDark } from "@/app/preferences";
 
@@ -48,23 +48,37 @@ function chartTheme(colours: Palette) {
   };
 }
 
+interface ChartProps {
+  option: EChartsCoreOption;
+  label: string;
+  height?: number;
+  /** Whoever asks for the canvas registers its renderer. */
+  renderer?: "svg" | "canvas";
+  onPick?: (picked: { seriesIndex?: number; dataIndex: number }) => void;
+}
+
 /** Give it a memoised `option`. */
-export function Chart({ option, label, height = 320 }: { option: EChartsCoreOption; label: string; height?: number }) {
+export function Chart({ option, label, height = 320, renderer = "svg", onPick }: ChartProps) {
   const place = useRef<HTMLDivElement>(null);
   const chart = useRef<EChartsType>(undefined);
   const colours = usePalette();
+  const pick = useEffectEvent<NonNullable<ChartProps["onPick"]>>((picked) => onPick?.(picked));
 
   useEffect(() => {
     const element = place.current as HTMLDivElement;
-    const made = (chart.current = init(element, chartTheme(colours), { renderer: "svg" }));
+    const made = (chart.current = init(element, chartTheme(colours), { renderer }));
+    made.on("click", (picked) => pick(picked));
     const observer = new ResizeObserver(() => element.clientWidth && made.resize());
     observer.observe(element);
     return () => {
       observer.disconnect();
       made.dispose();
     };
-  }, [colours]);
-  useEffect(() => chart.current?.setOption({ animation: false, ...option }, { notMerge: true }), [option, colours]);
+  }, [colours, renderer]);
+  useEffect(
+    () => chart.current?.setOption({ animation: false, ...option }, { notMerge: true }),
+    [option, colours, renderer],
+  );
 
   return <div ref={place} role="img" aria-label={label} style={{ height, minWidth: 0 }} />;
 }

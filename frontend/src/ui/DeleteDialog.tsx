@@ -1,4 +1,5 @@
 import type { UseMutationResult } from "@tanstack/react-query";
+import type { ReactNode } from "react";
 import { Dialog, LONG_TITLE } from "./Dialog";
 import { Refusal } from "./ProblemList";
 import { useCommonText } from "./text";
@@ -6,12 +7,14 @@ import { useCommonText } from "./text";
 interface DeleteDialogProps {
   title: string;
   help: string;
+  okText?: string;
   removal: UseMutationResult<unknown, Error, void>;
   onClose: () => void;
   onDeleted: () => void;
+  children?: ReactNode;
 }
 
-export function DeleteDialog({ title, help, removal, onClose, onDeleted }: DeleteDialogProps) {
+export function DeleteDialog({ title, help, okText, removal, onClose, onDeleted, children }: DeleteDialogProps) {
   const common = useCommonText();
   function cancel() {
     removal.reset();
@@ -22,7 +25,7 @@ export function DeleteDialog({ title, help, removal, onClose, onDeleted }: Delet
       width={460}
       title={title}
       styles={LONG_TITLE}
-      okText={common("delete")}
+      okText={okText ?? common("delete")}
       okButtonProps={{ danger: true }}
       cancelText={common("cancel")}
       confirmLoading={removal.isPending}
@@ -30,6 +33,7 @@ export function DeleteDialog({ title, help, removal, onClose, onDeleted }: Delet
       onCancel={cancel}
     >
       <p className="quiet">{help}</p>
+      {children}
       <Refusal error={removal.error} />
     </Dialog>
   );

@@ -17,6 +17,7 @@ const LOOKS = {
   Failed: { Icon: CloseCircleFilled, colour: "var(--danger)", tint: "var(--danger-soft)" },
   Error: { Icon: ExclamationCircleFilled, colour: "var(--danger)", tint: "var(--danger-soft)" },
   Skipped: { Icon: RightCircleOutlined, colour: "var(--quiet)", tint: "var(--hover)" },
+  Stopped: { Icon: MinusCircleOutlined, colour: "var(--quiet)", tint: "var(--hover)" }, // of a gang's member
   Omitted: { Icon: MinusCircleOutlined, colour: "var(--quiet)", tint: "var(--hover)" },
 };
 
@@ -38,11 +39,17 @@ export function PhaseIcon({ phase }: { phase: string }) {
 }
 
 export function PhaseTag({ phase }: { phase: string }) {
-  const { Icon, colour, tint } = phaseLook(phase);
+  return <StateTag phase={phase} look={phaseLook(phase)} name={useCommonText()(`phase.${known(phase)}`)} />;
+}
+
+export type Look = ReturnType<typeof phaseLook>;
+
+/** For states that are not a run's. */
+export function StateTag({ phase, look: { Icon, colour, tint }, name }: { phase: string; look: Look; name: string }) {
   return (
     <span className={styles.phase} style={{ color: colour, background: tint }} data-phase={phase}>
       <Icon aria-hidden />
-      {useCommonText()(`phase.${known(phase)}`)}
+      {name}
     </span>
   );
 }

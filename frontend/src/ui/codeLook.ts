@@ -2,6 +2,7 @@ import { json } from "@codemirror/lang-json";
 import { python } from "@codemirror/lang-python";
 import { yaml } from "@codemirror/lang-yaml";
 import { HighlightStyle, StreamLanguage, syntaxHighlighting } from "@codemirror/language";
+import { dockerFile } from "@codemirror/legacy-modes/mode/dockerfile";
 import { shell } from "@codemirror/legacy-modes/mode/shell";
 import type { Extension } from "@codemirror/state";
 import { EditorView, lineNumbers } from "@codemirror/view";
@@ -12,6 +13,7 @@ const LANGUAGES = new Map<string, () => Extension>([
   ["python", python],
   ["json", json],
   ["yaml", yaml],
+  ["dockerfile", () => StreamLanguage.define(dockerFile)],
   ["shell", shellLanguage],
   ["bash", shellLanguage],
   ["sh", shellLanguage],

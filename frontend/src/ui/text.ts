@@ -33,6 +33,7 @@ export const useCommonText = defineText(
     fileTooLarge: "{{name}} is larger than {{limit}}.",
     fileNotText: "{{name}} is not UTF-8 text.",
     justNow: "just now",
+    reconnecting: "Connection lost. Reconnecting…",
     unit: { title: "Unit", seconds: "s", minutes: "min", hours: "h", days: "d" },
     phase: {
       Pending: "Pending",
@@ -42,6 +43,7 @@ export const useCommonText = defineText(
       Error: "Error",
       Skipped: "Skipped",
       Omitted: "Omitted",
+      Stopped: "Stopped",
     },
   },
   {
@@ -74,6 +76,7 @@ export const useCommonText = defineText(
     fileTooLarge: "{{name}} 超过了 {{limit}}。",
     fileNotText: "{{name}} 不是 UTF-8 文本。",
     justNow: "刚刚",
+    reconnecting: "连接已断开，正在重连…",
     unit: { title: "单位", seconds: "秒", minutes: "分钟", hours: "小时", days: "天" },
     phase: {
       Pending: "等待中",
@@ -83,6 +86,7 @@ export const useCommonText = defineText(
       Error: "错误",
       Skipped: "已跳过",
       Omitted: "未执行",
+      Stopped: "已停止",
     },
   },
 );

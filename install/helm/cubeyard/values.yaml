@@ -35,7 +35,7 @@ workspaces:
   size: 100Gi
 
 rbac:
-  create: true  # the rights to run pipelines in this cluster
+  create: true  # the rights to run pipelines and notebooks in this cluster
 serviceAccount:
   annotations: {}
 
@@ -78,7 +78,8 @@ ingress:
   enabled: false
   className: ""
   host: ""
-  tlsSecret: ""
+  workloadDomain: ""  # gives each notebook the host ID.DOMAIN
+  tlsSecret: ""  # for `host`, and for *.DOMAIN
   annotations: {}
   proxyHops: 1  # the proxies between a browser and `web`
 

@@ -47,7 +47,7 @@ def add(
             sent = dict(_credentials(chosen, no_check))
             opened.call(api.add_cluster, api.NewCluster(name=name, options=typed, projects=projects or [], **sent))
         details = opened.call(api.read_cluster, name)
-    remark(*_findings(details.last_check.findings if details.last_check else ()), f"Cluster {name} is registered.")
+    remark(*finding_lines(details.last_check.findings if details.last_check else ()), f"Cluster {name} is registered.")
     if not projects:
         remark("No project may use it yet. `cubeyard cluster grant CLUSTER PROJECT` lets one.")
 
@@ -83,7 +83,7 @@ def check(name: given.ClusterName, as_json: ListJson = False) -> None:
     if as_json:
         print_json([each.model_dump() for each in findings])
     else:
-        print_lines(_findings(findings))
+        print_lines(finding_lines(findings))
     raise typer.Exit(any(each.status == "error" for each in findings))
 
 
@@ -114,7 +114,7 @@ def set_cluster(
         else:
             opened.call(api.replace_credentials, name, _credentials(chosen, no_check))
         checked = None if no_check else opened.call(api.read_cluster, name).last_check
-    remark(*_findings(checked.findings if checked else ()), f"The credentials of cluster {name} are replaced.")
+    remark(*finding_lines(checked.findings if checked else ()), f"The credentials of cluster {name} are replaced.")
 
 
 @cluster.command()
@@ -171,7 +171,7 @@ def _credentials(chosen: enrolling.Kubeconfig, no_check: bool) -> api.Credential
     return api.Credentials(kubeconfig=text, in_cluster=chosen is None, check=not no_check)
 
 
-def _findings(findings: Sequence[Finding]) -> list[str]:
+def finding_lines(findings: Sequence[Finding]) -> list[str]:
     rows = []
     for finding in findings:
         first, *more = [*finding.message.split("\n"), *([f"Next: {finding.next_step}"] if finding.next_step else [])]
@@ -196,4 +196,4 @@ def _details(details: ClusterDetails) -> Iterator[str]:
         yield from table([("OPTION", "VALUE"), *((name, option_text(each)) for name, each in details.options.items())])
     if details.last_check:
         yield from ("", f"Checked at {local_time(details.last_check.checked_at)}:")
-        yield from _findings(details.last_check.findings)
+        yield from finding_lines(details.last_check.findings)

@@ -41,7 +41,7 @@ TaskArgument = Annotated[str | None, typer.Argument(metavar="[TASK]", callback=a
 Parameters = Annotated[
     list[str] | None, typer.Option("--parameter", "-p", metavar="NAME=VALUE", help="Set a parameter. Repeatable.")
 ]
-Project = Annotated[str, typer.Option(metavar="NAME", callback=as_name, help="The project.")]
+Project = Annotated[str, typer.Option(metavar="NAME", envvar="CUBEYARD_PROJECT", callback=as_name, help="The project.")]
 Attempt = Annotated[
     int | None, typer.Option(min=1, max=LARGEST_NUMBER, metavar="N", help="The tasks of this attempt of the run.")
 ]

@@ -9,6 +9,7 @@ from cubeyard.workflow.reading import read_documents
 from myapp.accounts.actors import home_admin
 from myapp.cli.runs.gateway import Action, RunFilter, RunRequest, Shell
 from myapp.clusters.models import KUBERNETES
+from myapp.compute.workloads import Stdin
 from myapp.home import open_home
 from myapp.leases.status import watch_is_running
 from myapp.projects.applying import checked_objects
@@ -39,6 +40,7 @@ from myapp.runs.views import (
     SubmittedRun,
 )
 from myapp.settings import Settings
+from myapp.tuning.in_pipelines.standing_in import Attendant
 from myapp.wake import CHANGES, DRIVERS, LEADER
 
 _GATHERING_SECONDS = 0.03
@@ -125,13 +127,16 @@ class HomeGateway:
                 follower = RunFollower(self._installation, session, found, query)
             moving = query.follow and found.finished_at is None
             driver = stack.enter_context(standing_in(self._installation, found)) if moving else None
+            studies = stack.enter_context(closing(Attendant(self._installation, found.id if moving else None)))
             while True:
                 with self._read() as session:
                     update = follower.advance(session)
                 if update:
                     yield update
                 if follower.ended:
+                    studies.finish()
                     return
+                studies.look()
                 if driver and driver.done():
                     driver.result()
                 if not follower.behind:
@@ -160,12 +165,13 @@ class HomeGateway:
         yield download.file_name, download.blocks
 
     def shell(
-        self, run: str, node: NodeSummary, container: str | None, command: Sequence[str], *, tty: bool
+        self, run: str, node: NodeSummary, container: str | None, command: Sequence[str], *, tty: bool, stdin: Stdin
     ) -> AbstractAsyncContextManager[Shell]:
         from myapp.runs.kubernetes.terminals import TerminalRequest, check_terminal, open_terminal
 
+        request = TerminalRequest(run, node.id, container, command, tty, stdin)
         with self._read() as session:
-            terminal = check_terminal(session, self._actor, TerminalRequest(run, node.id, container, command, tty))
+            terminal = check_terminal(session, self._actor, request)
         return open_terminal(self._installation, terminal)
 
     def apply(self, project: str, data: bytes) -> tuple[list[str], list[str]]:

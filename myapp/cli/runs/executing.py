@@ -16,7 +16,7 @@ import typer
 
 from myapp.cli.runs.arguments import RunArgument, as_text, one_node
 from myapp.cli.runs.gateway import Shell, connect
-from myapp.compute.kubernetes.executing import STDERR
+from myapp.compute.workloads import STDERR, Stdin
 
 _BLOCK_BYTES = 32 * 1024
 
@@ -36,15 +36,26 @@ def execute(
     The command gets a terminal if standard input and output are one, and pipes otherwise.
     """
     arguments = [as_text(each) or "" for each in command or ()]
-    is_terminal = os.isatty(0) and os.isatty(1)
+    is_terminal, stdin = os.isatty(0) and os.isatty(1), _stdin()
     with connect() as gateway:
         run_id = gateway.run(run).id
         node = one_node(gateway, run_id, task)
-        code = asyncio.run(_attend(gateway.shell(run_id, node, container, arguments, tty=is_terminal), is_terminal))
+        shell = gateway.shell(run_id, node, container, arguments, tty=is_terminal, stdin=stdin)
+        code = asyncio.run(attend(shell, is_terminal))
     raise SystemExit(code)
 
 
-async def _attend(opening: AbstractAsyncContextManager[Shell], is_terminal: bool) -> int | None:
+def _stdin() -> Stdin:
+    """Closable only where something is piped in, since that puts the end of a large output at risk."""
+    if os.isatty(0):
+        return "open"
+    with suppress(OSError):
+        if not os.path.samestat(os.fstat(0), os.stat(os.devnull)):
+            return "closable"
+    return "none"
+
+
+async def attend(opening: AbstractAsyncContextManager[Shell], is_terminal: bool) -> int | None:
     loop = asyncio.get_running_loop()
     async with opening as shell:
 

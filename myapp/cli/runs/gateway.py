@@ -7,6 +7,7 @@ from typing import Any, Literal, Protocol
 
 from cubeyard.workflow.problems import InvalidDocumentError
 from myapp.cli.runs.text import remark
+from myapp.compute.workloads import Stdin
 from myapp.errors import RefusedError
 from myapp.runs.views import (
     Direction,
@@ -54,6 +55,7 @@ class RunFilter:
     name: str
     creator: str | None
     experiment: str | None = None
+    trials: bool = False
 
 
 class Shell(Protocol):
@@ -106,7 +108,7 @@ class Gateway(Protocol):
         """A name for the file, and its content."""
 
     def shell(
-        self, run: str, node: NodeSummary, container: str | None, command: Sequence[str], *, tty: bool
+        self, run: str, node: NodeSummary, container: str | None, command: Sequence[str], *, tty: bool, stdin: Stdin
     ) -> AbstractAsyncContextManager[Shell]:
         """Without a command, the image's shell."""
 

@@ -22,7 +22,13 @@ def logs(
         int | None, typer.Option(min=0, max=LARGEST_NUMBER, metavar="N", help="Only the last N lines of each log.")
     ] = None,
     container: Annotated[
-        str | None, typer.Option("--container", "-c", metavar="NAME", callback=as_text, help="Only this container.")
+        str | None,
+        typer.Option(
+            *("--container", "--member", "-c"),
+            metavar="NAME",
+            callback=as_text,
+            help="Only this container, or this member of a gang, such as worker-1.",
+        ),
     ] = None,
     attempt: Attempt = None,
 ) -> None:
@@ -53,8 +59,9 @@ def _is_one_log(nodes: list[NodeSummary], container: str | None) -> bool:
     if len(nodes) != 1 or not (names := [log.container for log in nodes[0].logs]):
         return False
     if container is not None and container not in names:
-        raise NotFoundError(f"{nodes[0].label} has no container {container!r}. It has: {', '.join(names)}.")
-    return container is not None or len(names) == 1
+        what = "member" if nodes[0].gang else "container"
+        raise NotFoundError(f"{nodes[0].label} has no {what} {container!r}. It has: {', '.join(names)}.")
+    return container is not None or len(names) == 1 or nodes[0].gang is not None
 
 
 def _write(text: str) -> None:

@@ -12,6 +12,7 @@ from cubeyard.client.transport import Transport, file_name_of, is_sendable, path
 from cubeyard.workflow.problems import InvalidDocumentError
 from myapp.cli.runs.gateway import Action, File, RunFilter, RunRequest, ServerError, Shell
 from myapp.cli.runs.text import remark
+from myapp.compute.workloads import Stdin
 from myapp.errors import InvalidInputError, RefusedError, UnauthenticatedError
 from myapp.runs.views import (
     Direction,
@@ -100,12 +101,18 @@ class HttpGateway:
             yield file_name_of(response) or name, response.iter_bytes()
 
     def shell(
-        self, run: str, node: NodeSummary, container: str | None, command: Sequence[str], *, tty: bool
+        self, run: str, node: NodeSummary, container: str | None, command: Sequence[str], *, tty: bool, stdin: Stdin
     ) -> AbstractAsyncContextManager[Shell]:
         from myapp.cli.runs.remote_shell import remote_shell
 
-        query = {"command": list(command), "tty": tty, "container": container or None}
+        query = {"command": list(command), "tty": tty, "stdin": stdin, "container": container or None}
         url = self._transport.address(path_of("runs", run, "nodes", node.id, "terminal"), query)
+        return remote_shell(str(url), self._transport.headers, use_proxy=self._transport.uses_proxy)
+
+    def console(self, workload: str) -> AbstractAsyncContextManager[Shell]:
+        from myapp.cli.runs.remote_shell import remote_shell
+
+        url = self._transport.address(path_of("workloads", workload, "terminal"), {})
         return remote_shell(str(url), self._transport.headers, use_proxy=self._transport.uses_proxy)
 
     def apply(self, project: str, data: bytes) -> tuple[list[str], list[str]]:

@@ -12,7 +12,17 @@ from myapp.cli.runs.text import elapsed, local_time, print_json, print_lines, re
 from myapp.cli.runs.tree import Tree
 from myapp.cli.runs.watching import short_id
 from myapp.errors import InvalidInputError
-from myapp.runs.views import LARGEST_NUMBER, EventView, NodeSummary, NodeView, RunPhase, RunSummary, RunView, ValuesView
+from myapp.runs.views import (
+    LARGEST_NUMBER,
+    EventView,
+    GangMemberView,
+    NodeSummary,
+    NodeView,
+    RunPhase,
+    RunSummary,
+    RunView,
+    ValuesView,
+)
 
 _PHASES: tuple[str, ...] = get_args(RunPhase)
 _VALUE_CHARACTERS = 200
@@ -29,12 +39,13 @@ def runs(
     experiment: Annotated[
         str | None, typer.Option(metavar="NAME", callback=as_name, help="Only this experiment's.")
     ] = None,
+    trials: Annotated[bool, typer.Option("--trials", help="Also the trials of studies.")] = False,
     limit: Annotated[int, typer.Option(min=1, max=LARGEST_NUMBER, metavar="N", help="At most so many.")] = 50,
     as_json: ListJson = False,
 ) -> None:
     """List the runs in your projects, newest first."""
     with connect() as gateway:
-        wanted = RunFilter(project, [phase.capitalize() for phase in phases or ()], name, creator, experiment)
+        wanted = RunFilter(project, [phase.capitalize() for phase in phases or ()], name, creator, experiment, trials)
         if unknown := [phase for phase in wanted.phase if phase not in _PHASES]:
             raise InvalidInputError(f"{unknown[0]!r} is no phase. The phases are: {', '.join(_PHASES)}.")
         found = gateway.runs(wanted, limit + 1)
@@ -134,10 +145,16 @@ def _describe_node(node: NodeView) -> Iterator[str]:
         ("Started", local_time(node.started_at) if node.started_at else None),
         ("Took", elapsed(node.started_at, node.finished_at)),
         ("Exit code", node.outputs.exit_code),
-        ("Containers", ", ".join(log.container for log in node.logs)),
+        ("Gang", node.gang.framework) if node.gang else ("Containers", ", ".join(log.container for log in node.logs)),
     )
+    if node.gang:
+        yield from ("", "Members:", *table([_member_row(member) for member in node.gang.members]))
     yield from _section("Inputs", _values(node.inputs))
     yield from _section("Outputs", _values(node.outputs))
+
+
+def _member_row(member: GangMemberView) -> tuple[str, ...]:
+    return f"  rank {member.rank}", member.name, member.phase, "  ".join(filter(None, (member.pod, member.message)))
 
 
 def _facts(*facts: tuple[str, str | None]) -> list[str]:

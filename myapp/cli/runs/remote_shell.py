@@ -10,7 +10,7 @@ from websockets.exceptions import ConnectionClosed, WebSocketException
 
 from myapp.cli.runs.gateway import ServerError
 from myapp.compute.kubernetes.executing import DirectConnect
-from myapp.errors import ConflictError
+from myapp.errors import ConflictError, UnavailableError
 
 
 class RemoteShell:
@@ -47,7 +47,7 @@ class RemoteShell:
             return message
         control: dict[str, Any] = json.loads(message)
         if control["type"] == "error":
-            raise ConflictError(control["message"])
+            raise (UnavailableError if control["code"] == UnavailableError.code else ConflictError)(control["message"])
         return control
 
     async def _send(self, message: bytes | str) -> None:

@@ -59,13 +59,13 @@ def run(
         request = RunRequest(
             files[0], files[1:], values, project, cluster, idempotency_key, experiment, names, priority
         )
-        _start(gateway, lambda: _announce(gateway.submit(request)), detach, as_json)
+        start_and_follow(gateway, lambda: announce_submitted(gateway.submit(request)), detach, as_json)
 
 
 def retry(run: RunArgument, detach: Detach = False, as_json: WorkflowJson = False) -> None:
     """Run again what failed in a run, and keep what succeeded. It is followed as by `cubeyard run`."""
     with connect() as gateway:
-        _start(gateway, lambda: gateway.steer(run, "retry"), detach, as_json)
+        start_and_follow(gateway, lambda: gateway.steer(run, "retry"), detach, as_json)
 
 
 def resubmit(
@@ -78,7 +78,9 @@ def resubmit(
     """Start a new run of the same Workflow. It is followed as by `cubeyard run`."""
     with connect() as gateway:
         values = parse_parameters(parameters)
-        _start(gateway, lambda: _announce(gateway.resubmit(run, values, idempotency_key)), detach, as_json)
+        start_and_follow(
+            gateway, lambda: announce_submitted(gateway.resubmit(run, values, idempotency_key)), detach, as_json
+        )
 
 
 def wait(run: RunArgument, as_json: WorkflowJson = False) -> None:
@@ -94,13 +96,13 @@ def remark_if_unattended(gateway: Gateway, run: RunView) -> None:
         remark(f"No server runs on this home, so the run waits for `cubeyard up` or `cubeyard wait {short_id(run)}`.")
 
 
-def _announce(submitted: SubmittedRun) -> RunView:
+def announce_submitted(submitted: SubmittedRun) -> RunView:
     verb = "was submitted" if submitted.created else "was submitted earlier with this key"
     remark(*map(str, submitted.warnings), f"Run {submitted.run.name} ({short_id(submitted.run)}) {verb}.")
     return submitted.run
 
 
-def _start(gateway: Gateway, start: Callable[[], RunView], detach: bool, as_json: bool) -> None:
+def start_and_follow(gateway: Gateway, start: Callable[[], RunView], detach: bool, as_json: bool) -> None:
     if detach:
         started = start()
         if as_json:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from myapp.cli.runs.text import elapsed, shortened
-from myapp.runs.views import NodeSummary
+from myapp.runs.views import GangView, NodeSummary
 
 _MARKS = {"Pending": "○", "Running": "●", "Succeeded": "✓", "Failed": "✗", "Error": "!", "Skipped": "-", "Omitted": "-"}
 _URGENCY = {"Error": 0, "Failed": 0, "Running": 1, "Pending": 2}
@@ -148,4 +148,9 @@ def _counts(items: list[NodeSummary]) -> str:
 def _note(node: NodeSummary) -> str:
     if node.cause and not node.finished_at:
         return f"waiting: {node.cause}"
-    return "from the cache" if node.cached else node.cause or node.message
+    return "from the cache" if node.cached else node.cause or node.message or (_members(node.gang) if node.gang else "")
+
+
+def _members(gang: GangView) -> str:
+    counts = Counter(member.phase for member in gang.members)
+    return "members: " + ", ".join(f"{count} {phase.lower()}" for phase, count in counts.items())

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from contextlib import closing
 
-from myapp.clusters.checks import access, argo, files, usage
+from myapp.clusters.checks import access, argo, files, gangs, notebooks, usage
 from myapp.clusters.checks.findings import Finding, error
 from myapp.clusters.connecting import connect
 from myapp.clusters.models import Cluster
@@ -29,6 +29,8 @@ def check_cluster(installation: Installation, cluster: Cluster) -> list[Finding]
         "artifacts": lambda: files.artifacts(installation, probe.has_repository),
         "workspaces": lambda: files.workspaces(api, options),
         "pull secrets": lambda: files.pull_secrets(api, options),
+        "notebooks": lambda: notebooks.way_back(cluster, installation.settings),
+        "gangs": lambda: gangs.operator(api, options),
         "usage": lambda: usage.source(api, options),
     }
     with closing(api):

@@ -69,6 +69,7 @@ def version(api: KubeApi, options: ClusterOptions) -> Iterator[Finding]:
 def rights(api: KubeApi, options: ClusterOptions) -> Iterator[Finding]:
     needed = [right for right in RIGHTS if right.option is None or getattr(options, right.option)]
     needed = [right for right in needed if not (right.unless and getattr(options, right.unless))]
+    needed = [right for right in needed if right.operator in (None, options.gang_operator)]
     with ThreadPoolExecutor(_REVIEWS_AT_ONCE) as pool:
         answers = [(right, {verb: pool.submit(_may, api, right, verb) for verb in right.verbs}) for right in needed]
     lacking = [(right, [verb for verb, answer in asked.items() if not answer.result()]) for right, asked in answers]

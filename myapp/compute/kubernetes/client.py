@@ -87,6 +87,13 @@ class KubeApi:
             if not (token := page["metadata"].get("continue")):
                 return
 
+    def serves(self, resource: Resource) -> bool:
+        """Whether a custom kind is installed. Asking needs no right."""
+        with _absence_allowed():
+            kinds = self.request("GET", f"/apis/{resource.api_version}").get("resources", ())
+            return any(each["name"] == resource.plural for each in kinds)
+        return False
+
     def create(self, resource: Resource, body: KubeObject, **query: str) -> KubeObject:
         return self.request("POST", resource.path(body["metadata"].get("namespace")), query, body)
 
@@ -103,9 +110,11 @@ class KubeApi:
         kind = _PATCH_TYPES["merge" if isinstance(change, dict) else "json"]
         return self.request("PATCH", resource.path(namespace, name), body=change, content_type=kind)
 
-    def delete(self, resource: Resource, namespace: str | None, name: str, uid: str | None = None) -> None:
-        """Does nothing if it is gone, or another object than `uid` has the name."""
-        options: KubeObject = {"propagationPolicy": "Background"}
+    def delete(
+        self, resource: Resource, namespace: str | None, name: str, uid: str | None = None, *, at_once: bool = False
+    ) -> None:
+        """Does nothing if it is gone, or another object than `uid` has the name. `at_once` waits for no kubelet."""
+        options: KubeObject = {"propagationPolicy": "Background", **({"gracePeriodSeconds": 0} if at_once else {})}
         options |= {"preconditions": {"uid": uid}} if uid else {}
         with _absence_allowed(409):
             self.request("DELETE", resource.path(namespace, name), body=options)

@@ -14,12 +14,13 @@ from websockets.typing import Subprotocol
 
 from myapp.compute.kubernetes.client import Endpoint, KubeError
 from myapp.compute.kubernetes.resources import PODS
+from myapp.compute.workloads import STDERR, STDOUT, Stdin
 
-STDOUT, STDERR = 1, 2
 _STDIN, _STATUS, _RESIZE, _CLOSE = 0, 3, 4, 255
 _WITH_CLOSE, _WITHOUT_CLOSE = Subprotocol("v5.channel.k8s.io"), Subprotocol("v4.channel.k8s.io")
 _CTRL_C, _CTRL_D = b"\x03", b"\x04"
 _HANG_UP_SECONDS = 1
+_PING_SECONDS = 20  # load balancers end idle connections, often after 60
 _INPUT_BYTES = 32 * 1024
 
 
@@ -30,6 +31,9 @@ class Command:
     container: str
     arguments: Sequence[str]
     tty: bool
+    stdin: Stdin
+    """A closable one takes a protocol which the API server translates. Its pings to the node can then cut off the end
+    of an output that is read slowly, and it calls any such cut a success."""
 
 
 class DirectConnect(connect):
@@ -63,7 +67,7 @@ class Execution:
         status = b""
         with suppress(ConnectionClosed):
             while True:
-                message = await self._connection.recv(decode=False)
+                message = await receive(self._connection)
                 if len(message) > 1 and message[0] in (STDOUT, STDERR):
                     yield message[0], message[1:]
                 elif message[:1] == bytes([_STATUS]):
@@ -77,24 +81,45 @@ class Execution:
 
 @asynccontextmanager
 async def execute(endpoint: Endpoint, command: Command) -> AsyncIterator[Execution]:
-    streams = ("stdin", "stdout", "tty" if command.tty else "stderr")
+    streams = [*(() if command.stdin == "none" else ("stdin",)), "stdout", "tty" if command.tty else "stderr"]
     query = urlencode(
         {"container": command.container, "command": command.arguments, **dict.fromkeys(streams, "true")}, True
     )
+    path = PODS.path(command.namespace, command.pod, "exec")
+    async with await open_channels(endpoint, f"{path}?{query}", ends_input=command.stdin == "closable") as connection:
+        execution = Execution(connection)
+        try:
+            yield execution
+        finally:
+            if command.tty and connection.close_code is None:
+                await _hang_up(execution)
+
+
+@asynccontextmanager
+async def attach(endpoint: Endpoint, namespace: str, pod: str, container: str) -> AsyncIterator[Execution]:
+    """To the terminal of a container's own process, which goes on afterwards."""
+    query = urlencode({"container": container, **dict.fromkeys(("stdin", "stdout", "tty"), "true")})
+    path = PODS.path(namespace, pod, "attach")
+    async with await open_channels(endpoint, f"{path}?{query}", ends_input=False) as connection:
+        yield Execution(connection)
+
+
+async def open_channels(endpoint: Endpoint, path: str, *, ends_input: bool) -> ClientConnection:
+    """Each message begins with the number of its channel. Raises KubeError."""
     server = "ws" + endpoint.server.rstrip("/").removeprefix("http")
     authorization = await asyncio.to_thread(endpoint.authorization)
     tls: dict[str, Any] = {"ssl": endpoint.tls} if server.startswith("wss") else {}
     if tls and endpoint.server_name:
         tls["server_hostname"] = endpoint.server_name
     try:
-        connection = await DirectConnect(
-            f"{server}{PODS.path(command.namespace, command.pod, 'exec')}?{query}",
-            subprotocols=[_WITH_CLOSE, _WITHOUT_CLOSE],
+        return await DirectConnect(
+            server + path,
+            subprotocols=[_WITH_CLOSE, _WITHOUT_CLOSE] if ends_input else [_WITHOUT_CLOSE],
             additional_headers={"Authorization": authorization} if authorization else None,
             user_agent_header="cubeyard",
             proxy=endpoint.proxy,
             compression=None,
-            ping_timeout=None,  # no answer is read while a slow reader holds the output back
+            ping_interval=None,
             close_timeout=1,
             **tls,
         )
@@ -103,13 +128,15 @@ async def execute(endpoint: Endpoint, command: Command) -> AsyncIterator[Executi
         raise KubeError(status, _parsed(error.response.body).get("message") or f"HTTP {status}") from error
     except (OSError, WebSocketException) as error:
         raise KubeError(0, f"no answer from {endpoint.server}: {str(error) or 'it timed out'}") from error
-    async with connection:
-        execution = Execution(connection)
-        try:
-            yield execution
-        finally:
-            if command.tty and connection.close_code is None:
-                await _hang_up(execution)
+
+
+async def receive(connection: ClientConnection) -> bytes:
+    """Pings only in silence. A node that has closed its socket answers a ping by dropping what it has yet to send."""
+    while True:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_PING_SECONDS):
+                return await connection.recv(decode=False)
+        await connection.ping()
 
 
 async def _hang_up(execution: Execution) -> None:

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from cubeyard.dsl.names import ACCELERATOR_MODEL
+from cubeyard.workflow.gangs import gang_annotations
+from myapp.compute.capacity import GPU
 from myapp.compute.kubernetes.accelerators import Accelerators, device_resources, is_device, matching_models
 from myapp.compute.kubernetes.policy.groups import group_annotations
 
@@ -89,7 +91,8 @@ def _confine(holder: dict[str, Any], placement: Placement, *, always: bool) -> N
 def _ask_for_model(
     template: dict[str, Any], defaults: Mapping[str, Any], spec: Mapping[str, Any], placement: Placement
 ) -> None:
-    model = {**defaults.get("annotations", {}), **template.get("annotations", {})}.get(ACCELERATOR_MODEL)
+    annotations = {**defaults.get("annotations", {}), **template.get("annotations", {})}
+    model = annotations.get(ACCELERATOR_MODEL)
     if not model or not _containers(template):
         return
     sides = (
@@ -97,8 +100,11 @@ def _ask_for_model(
         for container in (*_containers(template), *_containers(defaults))
         for side in ("limits", "requests")
     )
-    devices = {name for side in sides for name in side if is_device(name)} & placement.accelerators.keys()
-    for label in sorted({placement.accelerators[name].model_label or "" for name in devices} - {""}):
+    devices = {name for side in sides for name in side if is_device(name)}
+    if not devices and any(name.endswith(".gpu") for name in gang_annotations(annotations)):
+        devices = {GPU}
+    known = devices & placement.accelerators.keys()
+    for label in sorted({placement.accelerators[name].model_label or "" for name in known} - {""}):
         offered = (labels[label] for labels in placement.node_labels if label in labels)
         # A node that an autoscaler has yet to make can only be asked for by its exact label.
         values = matching_models(model, offered) or [model if "{{" in model else _as_label(model)]

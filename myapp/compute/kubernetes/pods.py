@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import Any, Literal
 
 from cubeyard.workflow.quantities import parse_quantity
+from myapp.compute.kubernetes.gangs.marks import main_container
 from myapp.compute.kubernetes.labels import NODE_ID, annotation, label
 from myapp.compute.kubernetes.resources import KubeObject
 
@@ -24,6 +25,8 @@ class Container:
     spec: Mapping[str, Any]
     status: Mapping[str, Any]
     role: Role
+    is_main: bool
+    """It is the one that runs the task's command, which those of a container set are not."""
 
     @property
     def name(self) -> str:
@@ -49,7 +52,8 @@ def containers_of(pod: KubeObject) -> list[Container]:
     spec, status = pod["spec"], status_of(pod)
     reports = (*status.get("initContainerStatuses", ()), *status.get("containerStatuses", ()))
     statuses = {each["name"]: each for each in reports}
-    has_main = any(each["name"] == "main" for each in spec["containers"])
+    main = main_container(pod)
+    has_main = any(each["name"] == main for each in spec["containers"])
 
     def role(container: Mapping[str, Any], is_init: bool) -> Role:
         name = container["name"]
@@ -57,10 +61,10 @@ def containers_of(pod: KubeObject) -> list[Container]:
             return "argo"
         if is_init:
             return "sidecar" if container.get("restartPolicy") == "Always" else "init"
-        return "sidecar" if has_main and name != "main" else "main"
+        return "sidecar" if has_main and name != main else "main"
 
     return [
-        Container(each, statuses.get(each["name"], {}), role(each, field == "initContainers"))
+        Container(each, statuses.get(each["name"], {}), role(each, field == "initContainers"), each["name"] == main)
         for field in ("initContainers", "containers")
         for each in spec.get(field, ())
     ]

@@ -29,6 +29,7 @@ class Resource:
 
 
 _ARGO, _RBAC = "argoproj.io/v1alpha1", "rbac.authorization.k8s.io/v1"
+_TRAINING = "kubeflow.org/v1"
 
 CLAIMS = Resource("v1", "PersistentVolumeClaim", "persistentvolumeclaims")
 CONFIG_MAPS = Resource("v1", "ConfigMap", "configmaps")
@@ -40,9 +41,18 @@ PODS = Resource("v1", "Pod", "pods")
 ROLES = Resource(_RBAC, "Role", "roles")
 ROLE_BINDINGS = Resource(_RBAC, "RoleBinding", "rolebindings")
 SECRETS = Resource("v1", "Secret", "secrets")
+SERVICES = Resource("v1", "Service", "services")
 SERVICE_ACCOUNTS = Resource("v1", "ServiceAccount", "serviceaccounts")
 TASK_RESULTS = Resource(_ARGO, "WorkflowTaskResult", "workflowtaskresults")
 TASK_SETS = Resource(_ARGO, "WorkflowTaskSet", "workflowtasksets")
 VOLUMES = Resource("v1", "PersistentVolume", "persistentvolumes")
 WORKFLOWS = Resource(_ARGO, "Workflow", "workflows")
 WORKFLOW_TEMPLATES = Resource(_ARGO, "WorkflowTemplate", "workflowtemplates")
+
+MPI_JOBS = Resource("kubeflow.org/v2beta1", "MPIJob", "mpijobs")
+POD_GROUPS = Resource("scheduling.volcano.sh/v1beta1", "PodGroup", "podgroups")
+PYTORCH_JOBS = Resource(_TRAINING, "PyTorchJob", "pytorchjobs")
+TF_JOBS = Resource(_TRAINING, "TFJob", "tfjobs")
+XGBOOST_JOBS = Resource(_TRAINING, "XGBoostJob", "xgboostjobs")
+OPERATORS_KINDS = {"kubeflow": (PYTORCH_JOBS, TF_JOBS, XGBOOST_JOBS, MPI_JOBS), "volcano": (POD_GROUPS,)}
+"""By a cluster's `gang_operator`."""

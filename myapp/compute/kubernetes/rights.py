@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from myapp.compute.kubernetes.resources import ROLES, WORKFLOWS, KubeObject
+from myapp.compute.kubernetes.resources import OPERATORS_KINDS, ROLES, WORKFLOWS, KubeObject
 
 _ARGO, _RBAC = WORKFLOWS.group, ROLES.group
 _ADMISSION = "admissionregistration.k8s.io"
@@ -27,6 +27,8 @@ class Right:
     """It is needed only while this option of the cluster is on."""
     unless: str | None = None
     """It is not needed while this option is set."""
+    operator: str | None = None
+    """It is needed only while this is the cluster's `gang_operator`."""
 
 
 RIGHTS = (
@@ -45,18 +47,28 @@ RIGHTS = (
     Right("", "persistentvolumeclaims", (*_KEEP, "watch"), "give tasks their volumes"),
     Right("", "persistentvolumes", ("get", "create", "patch", "delete"), "mount the workspaces"),
     Right("", "pods", (*_FOLLOW, "patch", "delete"), "follow tasks, and end those that are stuck"),
-    Right("", "pods/status", ("patch",), "promptly end a task whose volumes never mount", optional=True),
+    Right("", "pods/status", ("patch",), "run gangs, or promptly end a task whose volumes never mount", optional=True),
     Right("", "pods/log", ("get",), "read the logs of tasks"),
-    Right("", "pods/exec", ("get", "create"), "open a terminal in a task", optional=True),
+    Right("", "pods/exec", ("get", "create"), "open a terminal in a task, or save an image", optional=True),
+    Right("", "pods/attach", ("get", "create"), "open debug shells and image shells", optional=True),
+    Right("", "pods/portforward", ("get", "create"), "reach notebooks from outside the cluster", optional=True),
+    Right("", "services", ("list", "create", "delete"), "start gangs, notebooks and TensorBoards", optional=True),
     Right("", "events", ("list", "watch"), "explain why tasks wait"),
     Right("batch", "jobs", _FOLLOW, "follow Jobs"),
-    Right("batch", "jobs", ("delete",), "remove the Jobs of finished runs", optional=True),
+    Right("batch", "jobs", ("delete",), "remove the Jobs of finished gangs and runs", optional=True),
+    Right("batch", "jobs", ("create",), "start gangs", optional=True),
+    *(
+        Right(kind.group, kind.plural, ("get", "create", "delete"), f"start gangs as {kind.kind}s", True, operator=name)
+        for name, kinds in OPERATORS_KINDS.items()
+        for kind in kinds
+    ),
     Right("", "nodes", _FOLLOW, "know what the nodes can hold"),
     Right("", "nodes", ("patch",), "move nodes between groups", optional=True),
     Right("", "nodes/proxy", ("get",), "sample what tasks use", optional=True, unless="prometheus_url"),
     Right(_ADMISSION, "validatingadmissionpolicies", _GUARD, "have pods checked", option="admission_policy"),
     Right(_ADMISSION, "validatingadmissionpolicybindings", _GUARD, "have pods checked", option="admission_policy"),
     Right("", "pods", ("create",), "try that check, in a dry run", option="admission_policy"),
+    Right("", "pods", ("create",), "start notebooks and other workloads", optional=True),
 )
 
 

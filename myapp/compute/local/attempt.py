@@ -11,9 +11,12 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import TypeVar
 
-from myapp.compute.local.ending import Ending, ended
+from myapp.compute.local.ending import Ending, GangEnding, ended
+from myapp.compute.local.gang_exits import state_after
+from myapp.compute.local.images import Imaging, find_imaging
 from myapp.compute.local.inputs import stage_inputs
 from myapp.compute.local.leftovers import finish_lost
+from myapp.compute.local.options import LocalOptions
 from myapp.compute.local.planning import Site, build_plan
 from myapp.compute.local.references import ADDRESS
 from myapp.compute.local.runner import journal
@@ -23,7 +26,19 @@ from myapp.compute.local.supervisors import Assignment, Supervisors
 from myapp.compute.local.verdict import exit_message
 from myapp.compute.tasks import Reporter, Task
 from myapp.engine.diagnosis import Diagnosis
-from myapp.engine.events import ContainerChanged, Ended, Held, InputsStaged, Ready, Report, Started, Warned
+from myapp.engine.events import (
+    ContainerChanged,
+    Ended,
+    Held,
+    InputsStaged,
+    MemberChanged,
+    Ready,
+    Report,
+    Reported,
+    Started,
+    Warned,
+)
+from myapp.engine.gangs import gang_of
 from myapp.storage import Storage
 
 _HANDOVER_PAUSES = (0, 0, 0.01, 0.05, 0.2, 1.0)
@@ -33,6 +48,10 @@ _REWRITTEN = (
     "paths are rewritten on this machine: in commands, scripts and variables, {} became the task's own. "
     'See "What rewriting does" in docs/local-backend.md'
 )
+_AS_A_PROCESS = (
+    "Cubeyard's own image is not on this machine, so what needs only that runs as a process, with Cubeyard's Python. "
+    'See "The built-in image" in docs/local-containers.md'
+)
 
 _Result = TypeVar("_Result")
 _log = logging.getLogger(__name__)
@@ -40,9 +59,12 @@ _log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Services:
+    options: LocalOptions
     site: Site
     storage: Storage
     supervisors: Supervisors
+    engine_supervisors: Supervisors
+    """For tasks in images. They stay out of the others' namespaces, in which an engine would not work."""
     starting: asyncio.Semaphore
     threads: Executor
     report: Reporter
@@ -60,6 +82,7 @@ class Attempt:
         self._offset = 0
         self._reports: list[Report] = []
         self._has_started = False
+        self._gang = gang_of(task.template)
         members = task.template["containerSet"]["containers"] if "containerSet" in task.template else []
         self._unfinished_members = {member.get("name", ""): False for member in members}
         """Whether each has been reported as running."""
@@ -68,9 +91,7 @@ class Attempt:
         try:
             if not journal.began(self._folder):
                 await self._start()
-            finished = await self._follow()
-            exits = [record for record in self._records if record["kind"] == "exited"]
-            ending = Ending(self._task, self._folder, exits, finished, self._services.site.host["hidden"])
+            ending = self._ending(await self._follow())
             storage = self._services.storage
             last = await self._in_thread(lambda: ending.report(storage)) if ending.blocks else ending.report(storage)
         except OSError as error:
@@ -91,10 +112,17 @@ class Attempt:
         for report in list(self._reports):
             self._services.report(report)
 
+    def _ending(self, finished: journal.Finished) -> Ending:
+        hidden = self._services.site.host["hidden"]
+        if self._gang:
+            return GangEnding(self._task, self._gang, self._folder, self._records, finished, hidden)
+        exits = [record for record in self._records if record["kind"] == "exited"]
+        return Ending(self._task, self._folder, exits, finished, hidden)
+
     async def _start(self) -> None:
         staging = f"{self._folder}/inputs-{os.urandom(6).hex()}"
         try:
-            plan = build_plan(self._task, self._services.site, self._folder, staging)
+            plan = build_plan(self._task, self._services.site, self._folder, staging, await self._imaging())
             if plan["inputs"]:
                 await self._in_thread(
                     lambda: stage_inputs(self._task, self._services.storage, staging, self._cancelled)
@@ -103,15 +131,25 @@ class Attempt:
         except TaskError as error:
             journal.finish_unstarted(self._folder, error.fault)
 
+    async def _imaging(self) -> Imaging | None:
+        task, options = self._task, self._services.options
+        if options.containers == "off" or "http" in task.template:
+            return None
+        imaging = await self._in_thread(lambda: find_imaging(task, options))
+        if imaging is None:
+            self._emit(Warned(task.run_id, task.id, datetime.now(UTC), _AS_A_PROCESS))
+        return imaging
+
     async def _hand_over(self, plan: Plan) -> None:
         """Sending a plan twice is harmless, since only one supervisor can claim the journal."""
+        supervisors = self._services.engine_supervisors if "engine" in plan else self._services.supervisors
         for pause in _HANDOVER_PAUSES:
             if pause:
                 await asyncio.sleep(pause)
             async with self._services.starting:
                 if journal.began(self._folder):
                     return
-                self._assignment = await self._services.supervisors.assign(plan, self._news.set)
+                self._assignment = await supervisors.assign(plan, self._news.set)
                 while not self._assignment.is_over and not journal.began(self._folder):
                     await self._wait()
             if journal.began(self._folder):
@@ -133,6 +171,9 @@ class Attempt:
                 pause = min(2 * pause, _LONGEST_POLL_SECONDS)
             else:
                 return self._read() or await self._in_thread(lambda: finish_lost(self._folder, self._records))
+        # It was stopped before it was claimed. A supervisor that has yet to read the plan must still find that journal.
+        while not self._records and self._assignment and not self._assignment.is_over:
+            await self._wait()
         return finished
 
     async def _wait(self) -> None:
@@ -150,12 +191,18 @@ class Attempt:
 
     def _announce(self, record: journal.Record) -> None:
         head = (self._task.run_id, self._task.id, datetime.fromtimestamp(record["at"], UTC))
+        if self._gang and (member := state_after(record, self._gang)):
+            self._emit(MemberChanged(*head, member))
         if record["kind"] == "staged":
             self._emit(InputsStaged(*head, record["artifacts"], record["size"]))
         elif record["kind"] == "waiting":
             self._emit(Held(*head, Diagnosis(record["reason"], record["cause"], record["next_step"])))
         elif record["kind"] == "rewritten":
             self._emit(Warned(*head, _REWRITTEN.format(", ".join(record["prefixes"]))))
+        elif record["kind"] == "warned":
+            self._emit(Warned(*head, record["text"]))
+        elif record["kind"] == "reported":
+            self._emit(Reported(*head, sum(each["kind"] == "reported" for each in self._records), record["text"]))
         elif record["kind"] == "ready":
             self._emit(Ready(*head, ADDRESS))
         elif record["kind"] == "running":

@@ -46,9 +46,11 @@ class LocalBackend:
         workspaces = os.path.realpath(options.workspaces) if options.workspaces else None
         packages = os.path.realpath(options.packages) if options.packages else None
         self._services = Services(
+            options=options,
             site=Site(host, environment, self._claims, workspaces, packages, unusable),
             storage=storage,
             supervisors=Supervisors(host),
+            engine_supervisors=Supervisors(host | {"isolation": "rewrite"}),
             starting=asyncio.Semaphore(options.max_starting),
             threads=ThreadPoolExecutor(_THREADS, "local-files"),
             report=self._report,
@@ -111,6 +113,7 @@ class LocalBackend:
             attempt.interrupt()
         self._attempts.clear()
         self._services.supervisors.close()
+        self._services.engine_supervisors.close()
         self._services.threads.shutdown(wait=False, cancel_futures=True)
 
     async def _see_through(self, folder: str, attempt: Attempt) -> None:

@@ -6,13 +6,15 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from typing import cast
 
+from cubeyard.workflow.gangs import Gang
 from cubeyard.workflow.models import Outputs
 from myapp.compute.local.containers import declared_containers
+from myapp.compute.local.gang_exits import deciding_exit, describe_member_failure
 from myapp.compute.local.hints import better_next_step, last_words
 from myapp.compute.local.outputs import Collector
 from myapp.compute.local.runner.faults import Fault
 from myapp.compute.local.runner.files import log_path
-from myapp.compute.local.runner.journal import Exited, Finished
+from myapp.compute.local.runner.journal import Exited, Finished, Record
 from myapp.compute.local.runner.view import View
 from myapp.compute.local.scratch import is_file_name
 from myapp.compute.local.transfers import judge_response, read_answer
@@ -50,13 +52,15 @@ class Ending:
     def report(self, storage: Storage) -> Ended:
         task, finished = self._task, self._finished
         collector = Collector(task, storage, self._folder)
-        log_sizes = collector.archive_logs(self._log_sizes)
+        log_sizes = collector.archive_logs(self._log_sizes) if task.keeps_logs else {}
         outputs: Outputs = {}
         faults = [finished.get("fault"), self._transfer_fault(outputs), self._exit_fault()]
-        mains = {each["container"]: each for each in self._exits if each["role"] == "main"}
+        mains = self._mains()
         if "main" in mains:
             outputs["exitCode"] = str(mains["main"]["code"])
-        if mains and "view" in finished:
+        if task.console:  # it declares outputs only so that their paths are its own
+            pass
+        elif mains and "view" in finished:
             view = View(finished["view"])
             collector.collect(view)
             if "result" in finished and "main" in mains:
@@ -72,6 +76,9 @@ class Ending:
         fault = next(filter(None, [*faults, *collector.faults]), None)
         usage = cast(Mapping[str, float] | None, finished.get("usage"))
         return ended(task, datetime.fromtimestamp(finished["at"], UTC), fault, outputs, log_sizes, usage)
+
+    def _mains(self) -> dict[str, Exited]:
+        return {each["container"]: each for each in self._exits if each["role"] == "main"}
 
     def _exit_fault(self) -> Fault | None:
         failed = first_failure(self._exits)
@@ -90,6 +97,25 @@ class Ending:
             outputs["result"] = answer["response"]["body"]
             return judge_response(self._task.template["http"], answer["response"])
         return answer.get("fault")
+
+
+class GangEnding(Ending):
+    def __init__(
+        self, task: Task, gang: Gang, folder: str, records: Sequence[Record], finished: Finished, hidden: Sequence[str]
+    ) -> None:
+        transfers = [each for each in records if each["kind"] == "exited" and each["role"] == "transfer"]
+        super().__init__(task, folder, transfers, finished, hidden)
+        self._gang = gang
+        self._deciding = deciding_exit(records, gang)
+
+    def _mains(self) -> dict[str, Exited]:
+        return {"main": self._deciding} if self._deciding else {}
+
+    def _exit_fault(self) -> Fault | None:
+        if not (failed := self._deciding) or not failed["code"]:
+            return super()._exit_fault()
+        hint, quote = better_next_step(failed, self._folder, self._hidden), last_words(failed, self._folder)
+        return describe_member_failure(failed, self._gang, hint, quote)
 
 
 def ended(

@@ -211,3 +211,22 @@ POD_PATCH = (
     | _ignored("priority priorityClassName preemptionPolicy", _NO_PREEMPTION)
     | _ignored("restartPolicy", "only `retryStrategy` runs a task again")
 )
+
+# Where tasks run in their images, these take the place of the rules of the same names.
+_ONLY_THE_USER = "only `runAsUser` and `runAsGroup` in a container's own `securityContext` count"
+CONTAINER_IN_IMAGE = _honoured("image imagePullPolicy") | {
+    "securityContext": Rule(
+        fields=_honoured("runAsUser runAsGroup")
+        | _ignored("runAsNonRoot privileged allowPrivilegeEscalation capabilities procMount", _ONLY_THE_USER)
+        | _ignored(
+            "readOnlyRootFilesystem seccompProfile appArmorProfile seLinuxOptions windowsOptions", _ONLY_THE_USER
+        )
+    )
+}
+POD_IN_IMAGES = (
+    _ignored("securityContext", _ONLY_THE_USER)
+    | _ignored("serviceAccountName serviceAccount automountServiceAccountToken executor", "there is no Kubernetes")
+    | _ignored("hostUsers runtimeClassName enableServiceLinks", "the container engine's settings decide that")
+    | _ignored("hostPID hostIPC shareProcessNamespace", "each container has processes of its own")
+    | _ignored("imagePullSecrets", "images are pulled with the logins of the project's registries")
+)

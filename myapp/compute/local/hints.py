@@ -7,7 +7,7 @@ import os
 import re
 from collections.abc import Sequence
 
-from myapp.compute.local.runner.files import is_within, log_path
+from myapp.compute.local.runner.files import is_within, log_path, read_tail
 from myapp.compute.local.runner.journal import Exited
 from myapp.compute.local.runner.view import View
 from myapp.compute.point_lines import without_points
@@ -25,23 +25,20 @@ def better_next_step(exited: Exited, folder: str, hidden: Sequence[str]) -> str 
     if exited["fault"] or exited["stopped"] or exited["exceeded_memory"]:
         return None
     tail = _tail(log_path(folder, exited["container"]))
+    if "image" in exited:
+        return _full_disk(folder) or _lack_in_image(tail, exited["image"])
     return _full_disk(folder) or _missing_module(tail) or _unseen_path(tail, exited, hidden)
 
 
 def last_words(exited: Exited, folder: str) -> str:
-    """The last line that the container printed, without colours."""
+    """The last line that the container printed, without colours. A mere ruler is none."""
     lines = _COLOURS.sub("", _tail(log_path(folder, exited["container"]))).splitlines()
     printed = ("".join(filter(str.isprintable, line.expandtabs(1))).strip() for line in reversed(lines))
-    return excerpt(next(filter(None, printed), ""), _LONGEST_QUOTE)
+    return excerpt(next((line for line in printed if any(map(str.isalnum, line))), ""), _LONGEST_QUOTE)
 
 
 def _tail(log: str) -> str:
-    try:
-        with open(log, "rb") as file:
-            file.seek(max(0, os.fstat(file.fileno()).st_size - _TAIL_BYTES))
-            return without_points(file.read(_TAIL_BYTES)).decode(errors="replace")
-    except OSError:
-        return ""
+    return without_points(read_tail(log, _TAIL_BYTES)).decode(errors="replace")
 
 
 def _full_disk(folder: str) -> str | None:
@@ -64,6 +61,14 @@ def _missing_module(tail: str) -> str | None:
         "Its log names a missing Python module, and local runs do not use the image. Run `pip install` in the task, "
         "or set CUBEYARD_LOCAL_PYTHON to a virtual environment that has the package."
     )
+
+
+def _lack_in_image(tail: str, image: str) -> str | None:
+    if "No space left on device" in tail:
+        return "Its log says that a disk is full, perhaps the container engine's. Free some space, then retry the run."
+    if "No module named" in tail:
+        return f"Its log names a missing Python module. Install it in the task, or use an image other than `{image}`."
+    return None
 
 
 def _unseen_path(tail: str, exited: Exited, hidden: Sequence[str]) -> str | None:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from myapp.compute.local.interpreter import Interpreter, find_interpreter
 from myapp.compute.local.options import LocalOptions
 from myapp.compute.local.runner.files import ancestors, is_within
-from myapp.compute.local.runner.plan import PACKAGES_PATH, Host
+from myapp.compute.local.runner.plan import PACKAGES_PATH, PACKAGES_VARIABLE, Host
 from myapp.compute.local.scratch import SPARES
 from myapp.compute.tasks import WORKSPACE_VARIABLES
 
@@ -16,7 +16,6 @@ _SYSTEM_FOLDERS = (
     *("/run/current-system", "/run/opengl-driver", "/var/lib/sss", "/var/lib/ca-certificates", "/var/cache/fontconfig"),
     *("/Applications", "/Library", "/System"),
 )
-_PACKAGES_VARIABLE = "CUBEYARD_PACKAGE_CACHE"
 _IMAGE_PATH = ("/usr/local/bin", "/usr/bin", "/bin")
 _ALWAYS_PRIVATE = ("/", "/tmp", "/var", "/var/tmp", "/run", "/home", "/mnt", "/private/tmp")
 _PATH_VARIABLES = (
@@ -29,15 +28,28 @@ _INDEX_VARIABLES = (
     *("PIP_INDEX_URL", "PIP_EXTRA_INDEX_URL", "PIP_NO_INDEX", "PIP_FIND_LINKS", "PIP_TRUSTED_HOST", "PIP_PROXY"),
     *("PIP_TIMEOUT", "PIP_DEFAULT_TIMEOUT", "PIP_RETRIES"),
 )
+_HUB_VARIABLES = (  # never HF_TOKEN, which is one user's
+    *("HF_ENDPOINT", "HF_HUB_OFFLINE", "HF_HUB_DOWNLOAD_TIMEOUT", "HF_HUB_ETAG_TIMEOUT", "HF_HUB_DISABLE_XET"),
+    "HF_HUB_DISABLE_TELEMETRY",
+)
 _USER_VARIABLES = ("LANG", "LC_ALL", "LC_CTYPE", "TZ", "USER", "LOGNAME")
-_PASSED_VARIABLES = (*_PATH_VARIABLES, *_PROXY_VARIABLES, *_INDEX_VARIABLES, *_USER_VARIABLES)
+_PASSED_VARIABLES = (*_PATH_VARIABLES, *_PROXY_VARIABLES, *_INDEX_VARIABLES, *_HUB_VARIABLES, *_USER_VARIABLES)
+
+
+def image_environment(options: LocalOptions) -> dict[str, str]:
+    """Without those that name this machine's files, users or locales."""
+    names = {*_PROXY_VARIABLES, *_INDEX_VARIABLES, *_HUB_VARIABLES}
+    return _passed(options, names - {"PIP_FIND_LINKS", "PIP_NO_INDEX"})
+
+
+def _passed(options: LocalOptions, names: Iterable[str]) -> dict[str, str]:
+    variables = {"PYTHONUNBUFFERED": "1", "PIP_DISABLE_PIP_VERSION_CHECK": "1"}
+    variables |= {name: os.environ[name] for name in (*names, *options.passed_environment) if name in os.environ}
+    return variables | ({PACKAGES_VARIABLE: PACKAGES_PATH} if options.packages else {})
 
 
 def base_environment(options: LocalOptions, python: Interpreter) -> dict[str, str]:
-    names = (*_PASSED_VARIABLES, *options.passed_environment)
-    variables = {"PYTHONUNBUFFERED": "1", "PIP_DISABLE_PIP_VERSION_CHECK": "1"}
-    variables |= {name: os.environ[name] for name in names if name in os.environ}
-    variables |= {_PACKAGES_VARIABLE: PACKAGES_PATH} if options.packages else {}
+    variables = _passed(options, _PASSED_VARIABLES)
     folders = [*variables.get("PATH", "").split(":"), *_IMAGE_PATH, sysconfig.get_path("scripts")]
     if (programs := os.path.dirname(python.executable)) not in _IMAGE_PATH:
         folders.insert(0, programs)
@@ -66,7 +78,7 @@ def describe_host(options: LocalOptions, scratch: str, environment: Mapping[str,
         links=links | {"/var/run": "../run"},
         hidden=hidden,
         home=home if home not in ("/", "/dev/null") else "/home",
-        workspaces=WORKSPACE_VARIABLES | ({PACKAGES_PATH: _PACKAGES_VARIABLE} if options.packages else {}),
+        workspaces=WORKSPACE_VARIABLES | ({PACKAGES_PATH: PACKAGES_VARIABLE} if options.packages else {}),
         python=python.virtual_environment(),
     )
 

@@ -1,10 +1,12 @@
 """How a local backend is set up."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
+
+from myapp.compute.tasks import Login
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,12 @@ class LocalOptions:
     """Variables of this process that tasks get, besides the built-in list."""
     python: Path | None = None
     """The tasks' interpreter, if it is not this process's."""
+    containers: Literal["off", "podman", "docker"] = "off"
+    """The engine that runs new tasks in their images."""
+    mounted: Sequence[Path] = ()
+    """Host folders that tasks in images may read."""
+    logins: Callable[[int], Mapping[str, Login]] | None = None
+    """Gives a project's, by the registry's host. It is called in a thread."""
     max_starting: int = 2 * (os.cpu_count() or 1)
     """How many tasks may be on their way to a first process. Running ones do not count."""
 

@@ -77,7 +77,7 @@ class Collector:
         if not (path := origin.get("path")):
             return parameter.copy()
         try:
-            found = view.find(output_path(self._task.template, path))
+            found = view.find(self._path(view, path))
             if found is None or not os.path.isfile(view.locate(found)):
                 raise OSError(0, "no such file or directory" if found is None else "not a regular file")
             with open(view.locate(found), "rb") as file:
@@ -102,7 +102,7 @@ class Collector:
     def _save_artifact(self, view: View, artifact: Artifact) -> None:
         if not artifact.get("path"):
             return
-        name, path = artifact["name"], output_path(self._task.template, artifact["path"])
+        name, path = artifact["name"], self._path(view, artifact["path"])
         if kind := foreign_store(artifact) or next((kind for kind in ("http", "git", "raw") if kind in artifact), None):
             raise OSError(f"local runs cannot write to its `{kind}` location")
         if (found := view.find(path)) is None:
@@ -146,6 +146,9 @@ class Collector:
             self._storage.put_file(artifact_key(self._task.project_id, key), Path(packed), final=True)
         finally:
             os.unlink(packed)
+
+    def _path(self, view: View, path: str) -> str:
+        return output_path(self._task.template, path, view.record.get("working_dir", "/"))
 
     def _default_key(self, file_name: str) -> str:
         own_folder = stored_key(self._task.template.get("archiveLocation", {}))

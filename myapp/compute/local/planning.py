@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
 from cubeyard.workflow.expressions import parse_duration
+from cubeyard.workflow.gangs import Gang
 from cubeyard.workflow.models import ResourceRequirements, Template
 from myapp.compute.local import references
 from myapp.compute.local.containers import DeclaredContainer, declared_containers
 from myapp.compute.local.environment import container_environment, expand
+from myapp.compute.local.images import Imaging, plan_image
 from myapp.compute.local.inputs import staged_path
 from myapp.compute.local.probing import plan_lifecycle, plan_readiness
 from myapp.compute.local.runner import plan
@@ -17,6 +20,7 @@ from myapp.compute.local.transfers import plan_transfer
 from myapp.compute.local.volumes import TaskVolumes, container_path
 from myapp.compute.masking import spellings
 from myapp.compute.tasks import Task
+from myapp.engine.gangs import gang_of
 
 _CONTAINER_NAME = re.compile(r"\w[\w.-]{0,62}")
 
@@ -32,23 +36,23 @@ class Site(NamedTuple):
     python_fault: Fault | None
 
 
-def build_plan(task: Task, site: Site, folder: str, staging: str) -> plan.Plan:
+def build_plan(task: Task, site: Site, folder: str, staging: str, imaging: Imaging | None) -> plan.Plan:
     template = task.template
     declared = [] if "http" in template else declared_containers(template)
     if "http" not in template:
-        if fault := site.python_fault:
+        if not imaging and (fault := site.python_fault):
             raise TaskError(fault["reason"], fault["cause"], fault["next_step"])
         _check_containers(declared)
     primary = primary_container(declared)
     volumes = TaskVolumes(task, folder, site.claims, site.host["hidden"])
-    containers = [_plan_container(task, container, site, volumes) for container in declared]
+    containers = [_plan_container(task, container, site, volumes, imaging) for container in declared]
     inputs = [
         plan.Input(path=container_path(artifact["path"]), staged=staged_path(staging, index))
         for index, artifact in enumerate(template.get("inputs", {}).get("artifacts", []))
         if artifact.get("path")
     ]
     name = primary.name if primary else "main"
-    return plan.Plan(
+    planned = plan.Plan(
         folder=folder,
         containers=containers,
         primary=name,
@@ -61,9 +65,35 @@ def build_plan(task: Task, site: Site, folder: str, staging: str) -> plan.Plan:
         transfer=plan_transfer(task, name, site.environment, folder, staging),
         keep_result=task.keep_result,
         daemon=template.get("daemon", False),
+        is_awaited=task.is_awaited,
+        console=task.console,
         grace=float(task.grace_seconds),
         memory_limit=_memory_limit(template.get("podResources", {})),
     )
+    if imaging:
+        planned["engine"] = imaging.engine
+        planned["outputs"] = _output_paths(template)  # as written, since a relative one may depend on the image
+    if gang := gang_of(template):
+        _plan_members(planned, task, gang, site, imaging)
+    return planned
+
+
+def _plan_members(planned: plan.Plan, task: Task, gang: Gang, site: Site, imaging: Imaging | None) -> None:
+    """They take the place of the one container. Each is planned as the pod that it would be on a cluster."""
+    from myapp.compute.gangs.members import set_up_words
+    from myapp.compute.local.gang_members import crew_of
+
+    crew, pod_limit = crew_of(task, gang), planned["memory_limit"]
+    planned["containers"], planned["volumes"], planned["memory_limit"] = [], [], None
+    for member, own in zip(gang.members, crew.tasks, strict=True):
+        volumes = TaskVolumes(own, f"{planned['folder']}/{member.name}.volumes", site.claims, site.host["hidden"])
+        container = _plan_container(own, declared_containers(own.template)[0], site, volumes, imaging)
+        container["name"], container["argv"] = member.name, [*set_up_words(gang.framework), *container["argv"]]
+        container["memory_limit"] = min(filter(None, (container["memory_limit"], pod_limit)), default=None)
+        planned["containers"].append(container)
+        planned["volumes"] += volumes.used.values()
+    planned["primary"], planned["gang"] = gang.members[0].name, crew.plan
+    planned["masked"] = spellings([*task.masked, crew.token])
 
 
 def _workspace_sources(task: Task, site: Site, folder: str) -> dict[str, str]:
@@ -80,9 +110,9 @@ def primary_container(declared: list[DeclaredContainer]) -> DeclaredContainer | 
     return min(mains, key=lambda container: container.name != "main", default=None)
 
 
-def output_path(template: Template, path: str) -> str:
+def output_path(template: Template, path: str, default_folder: str = "/") -> str:
     primary = None if path.startswith("/") else primary_container(declared_containers(template))
-    return container_path(path, container_path(primary.spec.get("workingDir", "/")) if primary else "/")
+    return container_path(path, container_path(primary.spec.get("workingDir") or default_folder) if primary else "/")
 
 
 def _output_paths(template: Template) -> list[str]:
@@ -111,22 +141,27 @@ def _check_containers(declared: list[DeclaredContainer]) -> None:
         )
 
 
-def _plan_container(task: Task, container: DeclaredContainer, site: Site, volumes: TaskVolumes) -> plan.Container:
+def _plan_container(
+    task: Task, container: DeclaredContainer, site: Site, volumes: TaskVolumes, imaging: Imaging | None
+) -> plan.Container:
     spec, template, is_main = container.spec, task.template, container.role == "main"
-    environment = container_environment(task, container, site.environment)
-    if not spec.get("command"):
+    if imaging:  # it sees only its own GPUs, and they are numbered from 0
+        environment = container_environment(replace(task, gpus=tuple(range(len(task.gpus)))), container, {})
+    else:
+        environment = container_environment(task, container, site.environment)
+    if not imaging and not spec.get("command"):
         raise TaskError(
             "NoCommand",
             f"the container `{container.name}` has no `command`, and local runs do not use the image's",
             "Add `command` with the program that the image would run.",
         )
-    argv = _expand_all([*spec["command"], *spec.get("args", [])], environment.known)
-    if argv[0] in ("python", "python3") and "PATH" in environment.known:
+    argv = _expand_all([*spec.get("command", []), *spec.get("args", [])], environment.known)
+    if not imaging and argv[0] in ("python", "python3") and "PATH" in environment.known:
         argv[0] = f"{plan.PYTHON_PATH}/bin/python"
     if is_main and template.get("script", {}).get("source"):
         argv.append(plan.SCRIPT_PATH)
     attempts, retry_delay = _retries(template) if is_main else (1, 0.0)
-    return plan.Container(
+    planned = plan.Container(
         name=container.name,
         role=container.role,
         argv=argv,
@@ -142,6 +177,9 @@ def _plan_container(task: Task, container: DeclaredContainer, site: Site, volume
         probe=plan_readiness(spec, environment.known) if template.get("daemon") else None,
         lifecycle=None if container.role == "init" else plan_lifecycle(spec, environment.known),
     )
+    if imaging:
+        planned["image"] = plan_image(task, container, imaging)
+    return planned
 
 
 def _expand_all(texts: Iterable[str], variables: Mapping[str, str]) -> list[str]:

@@ -13,21 +13,25 @@ from myapp.engine.diagnosis import SetupError
 _UNKNOWN = Rule("error", "they do not know it", fields.ON_A_CLUSTER)
 
 
-def check_support(spec: WorkflowSpec, path: FieldPath = ("spec",), lacking: str = "") -> list[Problem]:
+def check_support(
+    spec: WorkflowSpec, path: FieldPath = ("spec",), lacking: str = "", *, in_images: bool = False
+) -> list[Problem]:
     """Every refusal, and one warning for each field name, at its first use.
 
     `lacking` is the admin's command that would let the project use `resource` templates, if it may not.
+    `in_images` is whether tasks run in theirs.
     """
-    return _Survey(spec, lacking).problems(spec, fields.SPEC, path)
+    return _Survey(spec, lacking, in_images).problems(spec, fields.SPEC, path)
 
 
-def check_pod_patch(patch: Mapping[str, Any], path: FieldPath = ()) -> list[Problem]:
+def check_pod_patch(patch: Mapping[str, Any], path: FieldPath = (), *, in_images: bool = False) -> list[Problem]:
     """The same for a parsed `podSpecPatch`."""
-    return _Survey({}).problems(patch, fields.POD_PATCH, path)
+    return _Survey({}, "", in_images).problems(patch, fields.POD_PATCH, path)
 
 
 class _Survey:
-    def __init__(self, spec: Mapping[str, Any], lacking: str = "") -> None:
+    def __init__(self, spec: Mapping[str, Any], lacking: str, in_images: bool) -> None:
+        self._in_images = in_images
         self._spec = spec
         self._lacking = lacking
         self._warned: set[str] = set()
@@ -42,10 +46,14 @@ class _Survey:
         if not isinstance(value, Mapping):
             return
         if rules is fields.TEMPLATE and path[-1] != "templateDefaults":
-            yield from self._missing_commands(value, path)
+            yield from () if self._in_images else self._missing_commands(value, path)
             yield from self._resource_problems(value, (*path, "resource")) if "resource" in value else ()
         for name, content in value.items():
             rule, here = rules.get(name, _UNKNOWN), (*path, name)
+            if self._in_images and name in rules:
+                rule = (fields.CONTAINER_IN_IMAGE if rules is fields.CONTAINER else fields.POD_IN_IMAGES).get(
+                    name, rule
+                )
             if content is None or content is False or content in ("", []) or name.startswith("$"):
                 continue  # unset, or a directive of a patch
             if rule.severity == "error":

@@ -70,6 +70,8 @@ def _diagnose(exited: Exited) -> tuple[str, str, str]:
         return "Stopped", f"{subject} was stopped", _RETRY
     if code in _KNOWN_CODES:
         reason, explanation, next_step = _KNOWN_CODES[code]
+        if code == 127 and "image" in exited:
+            next_step = f"Read the log for its name, and check that the image `{exited['image']}` has it."
         return reason, f"{subject} exited with code {code}, {explanation}", next_step
     if code - 128 in (signal.SIGSEGV, signal.SIGABRT, signal.SIGBUS, signal.SIGILL, signal.SIGFPE):
         cause = f"{subject} crashed with {signal.Signals(code - 128).name} (exit code {code})"

@@ -109,9 +109,10 @@ def limits_are_in_range(context: Context, step: Step) -> Iterator[Finding]:
 
 
 def options_apply(context: Context, step: Step) -> Iterator[Finding]:
-    for field in ("retries", "timeout_seconds", "cache", "mounts") if step.spec.kind == "approval" else ():
+    subject = "an approval" if step.spec.kind == "approval" else "a search"
+    for field in ("retries", "timeout_seconds", "cache", "mounts") if step.spec.kind != "container" else ():
         if getattr(step.task, field):
-            yield Finding(field, "This has no effect on an approval.", "Remove it.", "warning")
+            yield Finding(field, f"This has no effect on {subject}.", "Remove it.", "warning")
 
 
 def cache_can_hit(context: Context, step: Step) -> Iterator[Finding]:

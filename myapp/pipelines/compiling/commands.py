@@ -5,7 +5,7 @@ from typing import Any
 
 from cubeyard.dsl.literals import escape
 from cubeyard.dsl.names import OUTPUTS_FOLDER, SECRET_OBJECT, input_path, value_name
-from cubeyard.dsl.texts import Computed, Piece, as_field, is_printable, reference
+from cubeyard.dsl.texts import Computed, Piece, as_field, is_printable, reference, without_empty
 from cubeyard.dsl.words import Choice, CommandWord, command, has_choice, joined
 from myapp.pipelines.compiling.steps import Step
 from myapp.pipelines.graph import ParameterValue, TextValue
@@ -30,6 +30,10 @@ class Command:
 
     def image(self) -> str:
         return as_field(joined(self._fill([self._step.spec.image])))
+
+    def gang_annotations(self) -> dict[str, str]:
+        declared = self._step.spec.gang.annotations() if self._step.spec.gang else ()
+        return without_empty({name: as_field(joined(self._fill([part]))) for name, part, _ in declared})
 
     def needs_shell(self) -> bool:
         return has_choice(self._words) or not all(map(self._is_raw, self._files))

@@ -1,18 +1,19 @@
 """Routes to the pod of a task on Kubernetes."""
 
-from contextlib import suppress
 from datetime import datetime
 from functools import partial
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING
 
-from pydantic import Field, RootModel, ValidationError
+from pydantic import Field
 from sqlalchemy import select
 from starlette.websockets import WebSocket
 
-from myapp.errors import InvalidInputError, NotFoundError
+from myapp.compute.workloads import Stdin
+from myapp.errors import NotFoundError
 from myapp.home import Installation
 from myapp.rest import Call, Input, Router, View
-from myapp.rest.sockets import Socket, until_one_ends
+from myapp.rest.sockets import Socket
+from myapp.runs.api.conversing import converse
 from myapp.runs.api.reading import AttemptQuery
 from myapp.runs.kubernetes.logs.containers import container_state, task_containers
 from myapp.runs.kubernetes.observing.models import ClusterEvent
@@ -21,13 +22,11 @@ from myapp.runs.queries import require_run
 from myapp.runs.selecting import require_node
 
 if TYPE_CHECKING:
-    from myapp.compute.kubernetes.executing import Execution
     from myapp.runs.kubernetes.terminals import Terminal
 
 router = Router("Runs")
 _MOST_EVENTS = 200
 _USUAL_ORDER = ("Scheduled", "Pulling", "Pulled", "Created", "Started")
-_Cells = Annotated[int, Field(ge=1, le=10_000)]
 
 
 class PodContainerView(View):
@@ -68,20 +67,8 @@ class TerminalQuery(Input):
     """A program and its arguments. Without it: bash, or else sh."""
     tty: bool = True
     """If false, the command gets pipes, and stderr is kept apart."""
-
-
-class _Resize(Input):
-    type: Literal["resize"]
-    columns: _Cells
-    rows: _Cells
-
-
-class _EndOfInput(Input):
-    type: Literal["eof"]
-
-
-class _Control(RootModel[_Resize | _EndOfInput]):
-    pass
+    stdin: Stdin = "closable"
+    """`eof` ends a closable one, but Kubernetes may then cut a large output short. An open one never ends."""
 
 
 @router.get("/runs/{run}/nodes/{node}/pod")
@@ -117,7 +104,7 @@ def open_task_terminal(call: Call, run: str, node: str, query: TerminalQuery) ->
     """
     from myapp.runs.kubernetes.terminals import TerminalRequest, check_terminal  # loads the cluster's clients
 
-    request = TerminalRequest(run, node, query.container, query.command, query.tty)
+    request = TerminalRequest(run, node, query.container, query.command, query.tty, query.stdin)
     return Socket(partial(_converse, call.installation, check_terminal(call.session, call.actor, request)))
 
 
@@ -131,29 +118,4 @@ async def _converse(installation: Installation, terminal: "Terminal", socket: We
     from myapp.runs.kubernetes.terminals import open_terminal
 
     async with open_terminal(installation, terminal) as execution:
-        await socket.send_json({"type": "ready", "container": terminal.command.container})
-        await until_one_ends(_pass_input(socket, execution), _pass_output(execution, socket))
-
-
-async def _pass_input(socket: WebSocket, execution: "Execution") -> None:
-    while (message := await socket.receive())["type"] == "websocket.receive":
-        if message.get("text") is None:
-            await execution.write(message["bytes"])
-        elif isinstance(control := _parse_control(message["text"]), _Resize):
-            await execution.resize(control.columns, control.rows)
-        else:
-            await execution.end_input()
-
-
-async def _pass_output(execution: "Execution", socket: WebSocket) -> None:
-    async for channel, data in execution.output():
-        await socket.send_bytes(bytes([channel]) + data)
-    await socket.send_json({"type": "exit", "code": execution.exit_code})
-
-
-def _parse_control(text: str) -> _Resize | _EndOfInput:
-    with suppress(ValidationError):
-        return _Control.model_validate_json(text).root
-    raise InvalidInputError(
-        'A text message must be {"type": "resize", "columns": N, "rows": N} or {"type": "eof"}. Send input as binary.'
-    )
+        await converse(socket, execution, terminal.command.container)

@@ -57,6 +57,8 @@ class RunFilters(Input):
     created_after: _Instant | None = None
     """This instant included. Without an offset it is in UTC."""
     created_before: _Instant | None = None
+    trials: bool = False
+    """Include the trials of studies, as the label `cubeyard/study=ID` also does."""
 
     def search(self) -> RunSearch:
         return RunSearch(**{name: getattr(self, name) for name in RunFilters.model_fields})

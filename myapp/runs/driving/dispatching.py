@@ -14,6 +14,7 @@ from myapp.database import utc_now
 from myapp.engine.actions import Pod, StartTask, StopTask
 from myapp.engine.diagnosis import Diagnosis, SetupError
 from myapp.engine.events import Ended, Granted, Held, Warned
+from myapp.engine.gangs import gang_of
 from myapp.engine.values import in_words
 from myapp.runs.driving.driven import DrivenRun
 from myapp.runs.driving.grants import Ledger, granted_gpus, revoke
@@ -37,6 +38,7 @@ class _Waiting:
     mounted: Mounted = field(default_factory=Mounted)
     amounts: Amounts = field(default_factory=dict)
     held: bool = False
+    is_gang: bool = False
 
 
 @dataclass(eq=False)
@@ -57,6 +59,7 @@ class Dispatcher:
         self._backend = backend
         self._machine = Machine(settings.local_cpus, settings.local_memory, settings.local_gpus)
         self._max_tasks = settings.local_max_tasks
+        self._in_images = settings.local_containers != "off"
         self._grace = timedelta(seconds=settings.missing_object_grace_seconds)
         self._incomplete: dict[_Key, _Waiting] = {}
         self._queues: dict[tuple[DrivenRun, frozenset[str]], _Queue] = {}
@@ -64,6 +67,8 @@ class Dispatcher:
         self._active: dict[_Key, bool] = {}
         """The tasks that the backend has, and whether each holds a grant."""
         self._active_per_run: Counter[DrivenRun] = Counter()
+        self._gangs: dict[DrivenRun, set[str]] = {}
+        """Those of the active tasks that are gangs."""
         self._crowded: set[DrivenRun] = set()
         self.stale = False
         """Whether `admit` might decide otherwise than it last did."""
@@ -83,11 +88,14 @@ class Dispatcher:
             return
         waiting = _Waiting(run, action.task_id, action.pod, utc_now())
         try:
-            for problem in check_pod_patch(dict(action.pod.patch)) if action.pod.patch else ():
+            for problem in (
+                check_pod_patch(dict(action.pod.patch), in_images=self._in_images) if action.pod.patch else ()
+            ):
                 if problem.severity == "error":
                     raise SetupError("Unsupported", problem.message.rstrip("."), problem.fix)
                 run.tell(Warned(run.uid, action.task_id, waiting.since, f"{problem.message} {problem.fix}".strip()))
             waiting.amounts = amounts_for(action.pod.template, self._machine)
+            waiting.is_gang = gang_of(action.pod.template) is not None
         except SetupError as error:
             _refuse(waiting, error.diagnosis)
         else:
@@ -110,6 +118,7 @@ class Dispatcher:
         if granted is None:
             return False
         self._active_per_run[run] -= 1
+        self._gangs.get(run, set()).discard(task_id)
         self.stale = True
         if granted:
             self._revoke(session, run, task_id)
@@ -117,6 +126,7 @@ class Dispatcher:
 
     def forget(self, run: DrivenRun) -> None:
         self._active_per_run.pop(run, None)
+        self._gangs.pop(run, None)
         self._crowded.discard(run)
 
     def look_for_objects(self, session: Session) -> None:
@@ -127,7 +137,7 @@ class Dispatcher:
         """The tasks to start once this transaction has committed.
 
         Runs take turns, by priority and then by how few tasks they have going. A task that does not fit keeps what it
-        lacks from those behind it, so that small ones cannot starve it.
+        lacks from those behind it, so that small ones cannot starve it. A gang also keeps its share of all the rest.
         """
         if not self.stale:
             return []
@@ -135,13 +145,14 @@ class Dispatcher:
         turns = deque(sorted((each for each in self._queues.values() if not each.run.state.paused), key=self._rank))
         ledger: Ledger | None = None
         reserved: set[str] = set()
+        kept: Counter[str] = Counter()
         admitted = []
         while turns and len(self._active) < self._max_tasks:
             queue = turns.popleft()
             run, head = queue.run, queue.head
             if head.amounts:
                 ledger = ledger or Ledger(session, run.cluster_id, self._machine)
-                if self._must_wait(queue, ledger, reserved):
+                if self._must_wait(queue, ledger, reserved, kept):
                     continue
             if ledger and GPU in ledger.lacking(head.amounts):
                 self._dequeue((run, head.task_id))
@@ -154,21 +165,27 @@ class Dispatcher:
             self._explain_crowd(queue)
         return admitted
 
-    def _must_wait(self, queue: _Queue, ledger: Ledger, reserved: set[str]) -> bool:
+    def _must_wait(self, queue: _Queue, ledger: Ledger, reserved: set[str], kept: Counter[str]) -> bool:
         """Rather than wait for daemons that wait for it, a task gets CPU and memory beyond the machine's."""
         run_id, amounts = queue.run.id, queue.head.amounts
         # A daemon keeps its share until its run is through, so that run must not wait behind others.
-        behind = () if run_id in ledger.runs_with_daemons else reserved.intersection(amounts)
-        lacking = [*behind] or ledger.lacking(amounts)
+        has_daemons = run_id in ledger.runs_with_daemons
+        behind = [] if has_daemons else [*reserved.intersection(amounts)] or ledger.kept_for_others(amounts, kept)
+        for_long = ledger.lacking_for_long(amounts)
+        lacking = for_long or behind or ledger.lacking(amounts)
         if not lacking or ledger.is_deadlock(run_id, lacking):
             return False
-        reserved.update(lacking)
+        if not for_long:  # or it would keep the others waiting for as long as a notebook is open
+            reserved.update(lacking)
+            kept.update(amounts if queue.head.is_gang else {})
         if queue.unexplained:
             self._explain_lack(queue, lacking[0], ledger)
         return True
 
     def _rank(self, queue: _Queue) -> tuple[int, int, datetime]:
-        return -queue.run.priority, self._active_per_run[queue.run], queue.head.since
+        """A gang needs much room at once, which it would never get if it yielded to each run with fewer tasks."""
+        run, head = queue.run, queue.head
+        return -run.priority, len(self._gangs.get(run, ())) if head.is_gang else self._active_per_run[run], head.since
 
     def _adopt(self, session: Session, run: DrivenRun, action: StartTask | StopTask) -> bool:
         """Take over a task that an earlier driver started. If that driver only got as far as the grant, undo it."""
@@ -178,12 +195,17 @@ class Dispatcher:
         gpus = granted_gpus(session, run.id, action.task_id)
         mounted = run.objects.for_pod(session, action.pod)
         if self._backend.adopt(_task(run, action.task_id, action.pod, mounted, gpus or ())):
-            self._active[run, action.task_id] = gpus is not None
-            self._active_per_run[run] += 1
+            self._count_as_active(run, action.task_id, action.pod, has_grant=gpus is not None)
             return True
         if gpus is not None:
             self._revoke(session, run, action.task_id)
         return False
+
+    def _count_as_active(self, run: DrivenRun, task_id: str, pod: Pod, *, has_grant: bool) -> None:
+        self._active[run, task_id] = has_grant
+        self._active_per_run[run] += 1
+        if gang_of(pod.template):
+            self._gangs.setdefault(run, set()).add(task_id)
 
     def _revoke(self, session: Session, run: DrivenRun, task_id: str) -> None:
         revoke(session, run.id, task_id)
@@ -217,22 +239,15 @@ class Dispatcher:
         run, task_id, daemon = waiting.run, waiting.task_id, waiting.pod.template.get("daemon", False)
         gpus = ledger.grant(run.id, task_id, waiting.amounts, daemon=daemon) if ledger and waiting.amounts else ()
         self._dequeue((run, task_id))
-        self._active[run, task_id] = bool(waiting.amounts)
-        self._active_per_run[run] += 1
+        self._count_as_active(run, task_id, waiting.pod, has_grant=bool(waiting.amounts))
         if waiting.amounts or waiting.held:
             run.tell(Granted(run.uid, task_id, utc_now(), describe(waiting.amounts) or "what it waited for"))
         return _task(run, task_id, waiting.pod, waiting.mounted, gpus)
 
     def _explain_lack(self, queue: _Queue, resource: str, ledger: Ledger) -> None:
-        held, capacity = (describe({resource: n}) for n in (ledger.held[resource], self._machine.capacity(resource)))
         for waiting in queue.unexplained:
             if waiting.task_id in queue.tasks:
-                asked = describe({resource: waiting.amounts[resource]})
-                cause = f"it asks for {asked}, and other tasks hold {held} of this machine's {capacity}"
-                cause += "" if ledger.lacking(waiting.amounts) else " and are ahead of it for the rest"
-                _hold(
-                    waiting, Diagnosis("Resources", cause, "It starts when they end. A lower request may fit sooner.")
-                )
+                _hold(waiting, ledger.why_lacking(resource, waiting.amounts))
         queue.unexplained.clear()
 
     def _explain_crowd(self, queue: _Queue) -> None:

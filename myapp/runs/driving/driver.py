@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import closing
 from datetime import datetime, timedelta
 from functools import partial
@@ -15,7 +15,7 @@ from myapp.compute.local import LocalBackend
 from myapp.database import utc_now
 from myapp.engine.actions import AcquireLocks, Action, LookUpCache, ReleaseLocks, SaveCache, StartTask, StopTask
 from myapp.engine.engine import Turn
-from myapp.engine.events import CacheAnswered, InputsStaged, Report, Started
+from myapp.engine.events import CacheAnswered, InputsStaged, MemberChanged, Report, Started
 from myapp.engine.pods import drops_claims_on_failure
 from myapp.engine.state import Phase
 from myapp.home import Installation
@@ -52,9 +52,12 @@ _LONGEST_SLEEP = 30.0
 _UNHURRIED_SECONDS = 0.025
 """News that starts nothing waits this long for company, so a short task costs one transaction, not two."""
 
+Chosen = Callable[[Session], Collection[int]]
+"""Gives the ids of the runs that a command drives."""
 
-async def drive(installation: Installation, only: int | None = None) -> None:
-    """Drive every run of the local cluster until cancelled; or `only` one, until a `watch` is there to take over.
+
+async def drive(installation: Installation, only: int | Chosen | None = None) -> None:
+    """Drive every run of the local cluster until cancelled; or `only` some, until a `watch` is there to take over.
 
     Tasks go on when this ends or is killed, and the next driver adopts them.
     """
@@ -76,7 +79,7 @@ async def drive(installation: Installation, only: int | None = None) -> None:
 
 
 class _Driver:
-    def __init__(self, installation: Installation, only: int | None) -> None:
+    def __init__(self, installation: Installation, only: int | Chosen | None) -> None:
         self._installation, self._database, self._only = installation, installation.database, only
         self._poke = asyncio.Event()
         self._loop = asyncio.get_running_loop()
@@ -135,7 +138,7 @@ class _Driver:
 
     def _take_report(self, report: Report) -> None:
         if run := self._by_uid.get(report.run_id):
-            hurried = not isinstance(report, Started | InputsStaged)
+            hurried = not isinstance(report, Started | InputsStaged | MemberChanged)
             run.tell(report, wake=hurried)
             self._due[run] = None
             if not hurried and self._unhurried is None:
@@ -154,7 +157,8 @@ class _Driver:
                 if (run := self._runs.get(row.id)) and run.wanted_revision != row.wanted_revision:
                     run.take_wishes(session)
             # A command that was killed leaves its run behind. With no server, whoever waits for it moves it on.
-            wanted = {self._only, *(runs_in_the_way(session) if self._only and blocked else ())}
+            own = self._only(session) if callable(self._only) else [self._only]
+            wanted = {*own, *(runs_in_the_way(session) if self._only and blocked else ())}
         free = [row for row in unfinished if (self._only is None or row.id in wanted) and self._is_free(row)]
         if free:
             with self._database.write() as session:

@@ -1,13 +1,16 @@
-"""Counts the CPU, memory and GPUs that tasks hold against the machine."""
+"""Counts the CPU, memory and GPUs that tasks and reservations hold against the machine."""
 
 from collections import Counter
+from datetime import datetime
 
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from myapp.clusters.models import Cluster
-from myapp.compute.capacity import CPU, GPU, MEMORY, Amounts, Machine
+from myapp.compute.capacity import CPU, GPU, MEMORY, Amounts, Machine, describe
+from myapp.engine.diagnosis import Diagnosis
 from myapp.runs.models import ResourceGrant
+from myapp.runs.queueing.models import Reservation
 
 
 class Ledger:
@@ -22,32 +25,79 @@ class Ledger:
         self.runs_with_daemons: set[int] = set()
         for grant in session.scalars(select(ResourceGrant).filter_by(cluster_id=cluster_id)):
             self._count(grant)
+        self.lasting: Counter[str] = Counter()
+        """The part of `held` that reservations have, which no task's end will free."""
+        self._awaited: list[Amounts] = []
+        for reservation in session.scalars(select(Reservation).filter_by(cluster_id=cluster_id)):
+            if reservation.admitted_at:
+                self._count_reservation(reservation)
+            else:
+                self._awaited.append(reservation.amounts or {})
 
     def lacking(self, amounts: Amounts) -> list[str]:
-        return [name for name, amount in amounts.items() if self.held[name] + amount > self._machine.capacity(name)]
+        return self._beyond(self.held, amounts)
+
+    def lacking_for_long(self, amounts: Amounts) -> list[str]:
+        """What it would lack even if every task ended."""
+        return self._beyond(self.lasting, amounts)
+
+    def kept_for_others(self, amounts: Amounts, for_gangs: Counter[str]) -> list[str]:
+        """What it would take from gangs ahead of it, and from reservations that wait only for tasks to end."""
+        if not self._awaited and not for_gangs:
+            return []
+        kept = sum((Counter(each) for each in self._awaited if not self.lacking_for_long(each)), for_gangs)
+        return [name for name in self._beyond(self.held + kept, amounts) if kept[name]]
+
+    def why_lacking(self, resource: str, amounts: Amounts) -> Diagnosis:
+        asked, held, capacity = (
+            describe({resource: n}) for n in (amounts[resource], self.held[resource], self._machine.capacity(resource))
+        )
+        holders, next_step = "other tasks", "It starts when they end."
+        if self.lasting[resource]:
+            only_those = self.lasting[resource] == self.held[resource]
+            holders = "notebooks or shells" if only_those else "other tasks, notebooks or shells"
+            next_step = "It starts when enough of them end. The Notebooks page can stop a notebook."
+        cause = f"it asks for {asked}, and {holders} hold {held} of this machine's {capacity}"
+        cause += "" if self.lacking(amounts) else " and are ahead of it for the rest"
+        return Diagnosis("Resources", cause, f"{next_step} A lower request may fit sooner.")
+
+    def _beyond(self, taken: Counter[str], amounts: Amounts) -> list[str]:
+        return [name for name, amount in amounts.items() if taken[name] + amount > self._machine.capacity(name)]
 
     def is_deadlock(self, run_id: int, lacking: list[str]) -> bool:
         """Whether only daemons hold what the run lacks, while its own daemon waits for the run to go on."""
         return run_id in self.runs_with_daemons and all(
-            self.held[name] == self._held_by_daemons[name] for name in lacking
+            self.held[name] == self._held_by_daemons[name] + (0 if name == GPU else self.lasting[name])
+            for name in lacking
         )
 
     def grant(self, run_id: int, task_id: str, amounts: Amounts, *, daemon: bool) -> tuple[int, ...]:
         """Returns the indexes of the task's GPUs."""
-        wanted = amounts.get(GPU, 0)
-        free = (index for index in range(wanted + len(self._busy_gpus)) if index not in self._busy_gpus)
         grant = ResourceGrant(
             cluster_id=self._cluster_id,
             run_id=run_id,
             task_id=task_id,
             millicores=amounts.get(CPU, 0),
             memory=amounts.get(MEMORY, 0),
-            gpus=[next(free) for _ in range(wanted)],
+            gpus=self._free_gpus(amounts),
             daemon=daemon,
         )
         self._session.add(grant)
         self._count(grant)
         return tuple(grant.gpus)
+
+    def admit(self, reservation: Reservation, now: datetime) -> None:
+        reservation.gpus, reservation.admitted_at = self._free_gpus(reservation.amounts or {}), now
+        self._count_reservation(reservation)
+
+    def _free_gpus(self, amounts: Amounts) -> list[int]:
+        wanted = amounts.get(GPU, 0)
+        return [index for index in range(wanted + len(self._busy_gpus)) if index not in self._busy_gpus][:wanted]
+
+    def _count_reservation(self, reservation: Reservation) -> None:
+        self.held.update(reservation.amounts)
+        self.lasting.update(reservation.amounts)
+        self._busy_gpus.update(reservation.gpus)
 
     def _count(self, grant: ResourceGrant) -> None:
         amounts = {CPU: grant.millicores, MEMORY: grant.memory, GPU: len(grant.gpus)}

@@ -1,9 +1,10 @@
-"""Lets a command drive one run for as long as no `watch` does."""
+"""Lets a command drive its own runs for as long as no `watch` does."""
 
 import asyncio
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
+from typing import TYPE_CHECKING
 
 from myapp.clusters.models import KUBERNETES
 from myapp.home import Installation
@@ -11,15 +12,22 @@ from myapp.leases.status import watch_is_running
 from myapp.runs.models import Run
 from myapp.wake import CHANGES, WATCH
 
+if TYPE_CHECKING:
+    from myapp.runs.driving.driver import Chosen
+
 _WATCH_CHECK_SECONDS = 1.0
 _RELIEF_CHECK_SECONDS = 0.2
 
 
+def standing_in(installation: Installation, run: Run) -> AbstractContextManager[Future[None]]:
+    return standing_in_for(installation, run.id, on_kubernetes=run.cluster.kind == KUBERNETES)
+
+
 @contextmanager
-def standing_in(installation: Installation, run: Run) -> Iterator[Future[None]]:
+def standing_in_for(installation: Installation, runs: "int | Chosen", *, on_kubernetes: bool) -> Iterator[Future[None]]:
     """Works in a thread until the block ends. The future ends earlier only by an error, and wakes `CHANGES` then."""
     loop = asyncio.new_event_loop()
-    work = loop.create_task(_stand_in(installation, run))
+    work = loop.create_task(_stand_in(installation, runs, on_kubernetes))
 
     def run_loop() -> None:
         with suppress(asyncio.CancelledError):
@@ -35,16 +43,16 @@ def standing_in(installation: Installation, run: Run) -> Iterator[Future[None]]:
     loop.close()
 
 
-async def _stand_in(installation: Installation, run: Run) -> None:
+async def _stand_in(installation: Installation, runs: "int | Chosen", on_kubernetes: bool) -> None:
     while True:
         while watch_is_running(installation):
             await asyncio.sleep(_WATCH_CHECK_SECONDS)
-        if run.cluster.kind == KUBERNETES:
+        if on_kubernetes:
             await _lead(installation)
         else:
             from myapp.runs.driving.driver import drive  # a command that only follows never loads the backend
 
-            await drive(installation, only=run.id)
+            await drive(installation, only=runs)
 
 
 async def _lead(installation: Installation) -> None:

@@ -22,6 +22,7 @@ from myapp.runs.driving.ownership import RunFaultError, blaming, claim
 from myapp.runs.kubernetes import roster, wording
 from myapp.runs.kubernetes.agenda import Agenda, Done, Errand
 from myapp.runs.kubernetes.errands import Errands, attempt_of
+from myapp.runs.kubernetes.gangs.conducting import Conductor
 from myapp.runs.kubernetes.inbox import Inbox, News
 from myapp.runs.kubernetes.logs import LogArchiver
 from myapp.runs.kubernetes.mirrored import MirroredRun
@@ -66,6 +67,7 @@ class Following:
             self._survey = stack.enter_context(closing(Survey(installation, api, cluster)))
             self._observer = stack.enter_context(closing(Observer(installation, api, cluster)))
             self._archiver = stack.enter_context(closing(LogArchiver(installation, api, cluster, inbox.remind)))
+            self._gangs = Conductor(installation, api, cluster, self._archiver, inbox.remind)
             self._metrics = stack.enter_context(closing(MetricsCollector(self._database, installation.storage)))
             stack.callback(inbox.close)
             self._survey.start()
@@ -76,7 +78,8 @@ class Following:
             pause = 0.0
             while (news := inbox.take(pause)) and not inbox.closed:
                 self._step(news)
-                soonest = min(filter(None, (self._agenda.start_due(), *self._alarms.values())), default=None)
+                paused = (self._agenda.start_due(), self._gangs.act())
+                soonest = min(filter(None, (*paused, *self._alarms.values())), default=None)
                 left = (soonest - utc_now()).total_seconds() if soonest else _LONGEST_SLEEP_SECONDS
                 pause = min(max(left, 0.01), _LONGEST_SLEEP_SECONDS)
 
@@ -116,7 +119,8 @@ class Following:
                 for row in (row for row in new if claim(session, row, self._driver)):
                     stored = session.get_one(Run, row.id)
                     with blaming(row.id):
-                        run = MirroredRun(session, stored, roster.workflow_row(session, stored), self._archiver)
+                        workflow = roster.workflow_row(session, stored)
+                        run = MirroredRun(session, stored, workflow, self._archiver, self._gangs)
                     self._runs[run.id] = self._by_mark[run.uid, run.name] = run
                     self._strays.discard((run.uid, run.name))
                     if run.launched and WORKFLOWS not in self._unlisted:  # its Workflow was listed without it
@@ -218,6 +222,7 @@ class Following:
                 self._metrics.wake()
             if run.state.finished_at:
                 del self._runs[run.id], self._by_mark[run.uid, run.name]
+                self._gangs.forget(run.id)
                 self._missing.discard(run.id)
                 self._unseen.pop(run.id, None)
                 self._agenda.plan(run.id, None)
@@ -225,7 +230,8 @@ class Following:
                 if run.workflow and _is_at_work(run.workflow):
                     self._strays.add((run.uid, run.name))
                 continue
-            if at := min(filter(None, (run.next_look, self._observer.next_look(run.id))), default=None):
+            looks = (run.next_look, self._observer.next_look(run.id), self._gangs.next_look(run.id, utc_now()))
+            if at := min(filter(None, looks), default=None):
                 self._alarms[run.id] = at
             self._plan(run)
 

@@ -21,6 +21,7 @@ from myapp.engine.graph import Changes, Graph
 from myapp.engine.state import ACTIVE, UNSUCCESSFUL, NodeType, Phase
 from myapp.runs.documents import stored_document
 from myapp.runs.kubernetes import wording
+from myapp.runs.kubernetes.gangs.conducting import Conductor
 from myapp.runs.kubernetes.launching import as_submitted
 from myapp.runs.kubernetes.logs import LogArchiver
 from myapp.runs.kubernetes.mirroring import NodeMirror, Sighting, TaskLogs
@@ -39,8 +40,9 @@ _NOT_THE_USERS = ("cubeyard/", "workflows.argoproj.io/")
 
 
 class MirroredRun:
-    def __init__(self, session: Session, run: Run, stored: RunWorkflow, logs: LogArchiver) -> None:
+    def __init__(self, session: Session, run: Run, stored: RunWorkflow, logs: LogArchiver, gangs: Conductor) -> None:
         self.id, self.uid, self.name = run.id, run.uid, run.name
+        self._gangs = gangs
         self.state = load_state(session, run)
         self.launched = stored.uid is not None and stored.attempt == run.attempt
         """Whether this attempt's Workflow is known to have been in the cluster."""
@@ -57,7 +59,11 @@ class MirroredRun:
         spec = effective_spec(normalized(document.workflow), Library(map(normalized, document.library)))
         templates = {each["name"]: each for each in spec.get("templates", [])}
         self._mirror = NodeMirror(
-            run.name, self.state, self._graph, templates, TaskLogs(partial(logs.archived, run.id), logs.tail)
+            run.name,
+            self.state,
+            self._graph,
+            templates,
+            TaskLogs(partial(logs.archived, run.id), logs.tail, logs.events),
         )
         self._sets_own_metadata = "workflowMetadata" in spec
         self._nodes = ReportedNodes({})
@@ -154,7 +160,13 @@ class MirroredRun:
             self._recorder.store(session, changes, self._merged("labels"), self._merged("annotations"))
         unfinished = (node for node in graph if not node.finished and node.type in (NodeType.POD, NodeType.HTTP))
         self._labels = {node.id: self._labels.get(node.id) or self._recorder.label(node) for node in unfinished}
-        seen.pods = observer.explain(session, self.row, self._labels, now)
+        pods = observer.explain(session, self.row, self._labels, now)
+        ended = {
+            key: reported.get("message", "")
+            for key, reported in ((key, self._nodes.by_id.get(key, {})) for key in pods)
+            if seen.completed or reported.get("phase", Phase.PENDING) not in ACTIVE
+        }
+        seen.pods = pods | self._gangs.follow(session, self.id, pods, ended, now)
         self._mirror.follow(seen)
 
     def _own_wait(self, phase: Phase, now: datetime) -> Diagnosis | None:

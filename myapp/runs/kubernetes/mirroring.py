@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
 from cubeyard.workflow.models import Template
@@ -16,12 +16,14 @@ from myapp.runs.kubernetes.observing import AGENT, PodState
 _POD_LAG = timedelta(seconds=5)
 """How far the watch of pods may trail that of Workflows."""
 _LONGEST_DRAIN = timedelta(minutes=3)
+_UNTIL_RELEASED = datetime.max.replace(tzinfo=UTC)
 
 
 class TaskLogs(NamedTuple):
     sizes: Callable[[str], dict[str, int] | None]
     """For a pod's UID, the size of each container's log once they are all whole."""
     tail: Callable[[str, str], bytes]
+    events: Callable[[str], list[str]] = lambda _: []
 
 
 @dataclass
@@ -88,6 +90,7 @@ class NodeMirror:
         fields = seen.nodes.changing_fields(seen.nodes.by_id[node.id])
         if (pod := seen.pods.get(node.id)) and not node.finished:
             fields |= {"task_id": pod.uid, "host": pod.host or "", "logs": dict.fromkeys(pod.containers, 0)}
+            fields |= {"gang": pod.gang} if pod.gang else {}
         for name, value in fields.items():
             if getattr(node, name) != value:
                 setattr(node, name, value)
@@ -108,8 +111,17 @@ class NodeMirror:
             node.address = reported.get("podIP", "")
             graph.note("ready", seen.now, node, node.address or "its pod's address")
             graph.touch(node)
+        if node.running_at:
+            self._relay_events(node, seen)
         if phase in ACTIVE:
             self._explain_wait(node, reported, seen)
+
+    def _relay_events(self, node: Node, seen: Sighting) -> None:
+        if node.task_id and len(events := self._logs.events(node.task_id)) > node.reported:
+            pod = seen.pods.get(node.id)
+            at = max(node.running_at or node.started_at, min(seen.now, (pod and pod.finished_at) or seen.now))
+            for number, text in enumerate(events, 1):
+                self._graph.relay(node, at, number, text)
 
     def _explain_wait(self, node: Node, reported: Reported, seen: Sighting) -> None:
         graph = self._graph
@@ -126,10 +138,12 @@ class NodeMirror:
         if why is None:
             graph.stop_waiting(node)
         elif why != node.diagnosis:
+            has_new_reason = node.diagnosis is None or node.diagnosis.reason != why.reason
             graph.wait(node, seen.now, why)
             node.message = (pod and pod.message) or reported.get("message") or why.cause
-            if pod:
-                graph.changes.transitions.pop()  # the observer puts what concerns a pod on the timeline
+            # The observer puts what concerns a pod on the timeline. A gang's own cause has figures that keep changing.
+            if pod and (pod.is_told or not has_new_reason):
+                graph.changes.transitions.pop()
 
     def _pod_of(self, node: Node, seen: Sighting) -> PodState | None:
         return seen.pods.get(AGENT if node.type is NodeType.HTTP else node.id)
@@ -141,16 +155,22 @@ class NodeMirror:
         if phase in ACTIVE or outputs_to_come:
             self._held.pop(node.id, None)
             return
+        if (pod := seen.pods.get(node.id)) and pod.is_winding_up:
+            self._held[node.id] = _UNTIL_RELEASED
+            return
+        if pod and pod.is_stand_in and self._held.get(node.id) == _UNTIL_RELEASED:
+            del self._held[node.id]
         if self._awaits_log(node, reported, seen):
             return
         if any(part.id in self._held and not part.hooked for part in self._graph.parts(node)):
-            self._held[node.id] = datetime.max.replace(tzinfo=seen.now.tzinfo)
+            self._held[node.id] = _UNTIL_RELEASED
             return
         self._held.pop(node.id, None)
         if node.type is NodeType.POD and not node.running_at and phase is Phase.SUCCEEDED and node.task_id:
             self._graph.start(node, node.started_at)
+        self._relay_events(node, seen)
         ends = [part.finished_at for part in self._graph.parts(node) if part.finished_at and not part.hooked]
-        pod, earliest = seen.pods.get(node.id), max([node.running_at or node.started_at, *ends])
+        earliest = max([node.running_at or node.started_at, *ends])
         # The end of the user's containers, not of the executor that saves their outputs.
         own_end = max(pod.finished_at, earliest) if pod and pod.finished_at else None
         at = own_end or moment(reported.get("finishedAt"), seen.now, earliest)

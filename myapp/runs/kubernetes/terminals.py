@@ -13,7 +13,9 @@ from myapp.clusters.connecting import connect
 from myapp.clusters.models import LOCAL, Cluster
 from myapp.compute.kubernetes.client import Endpoint, KubeError
 from myapp.compute.kubernetes.executing import Command, Execution, execute
+from myapp.compute.kubernetes.gangs.marks import main_container
 from myapp.compute.kubernetes.resources import PODS, KubeObject
+from myapp.compute.workloads import Stdin
 from myapp.engine.diagnosis import excerpt
 from myapp.errors import ConflictError, ForbiddenError, NotFoundError
 from myapp.home import Installation
@@ -34,6 +36,7 @@ class TerminalRequest:
     command: Sequence[str]
     """Empty for a shell."""
     tty: bool
+    stdin: Stdin
 
 
 @dataclass(frozen=True)
@@ -58,19 +61,26 @@ def check_terminal(session: Session, actor: Actor, request: TerminalRequest) -> 
             "user's private files. Clone the run to get your own."
         )
     if run.cluster.kind == LOCAL:
-        raise ConflictError(f"The run {run.name} is on the local machine. Only tasks on Kubernetes have a terminal.")
+        raise ConflictError(
+            f"The run {run.name} is on the local machine. Only tasks on Kubernetes have a terminal. "
+            "`cubeyard debug` opens a new shell in a task's environment."
+        )
     node = require_node(session, run, request.task, None)
     if node.type not in ("Pod", "Container"):
         raise ConflictError(f"{node.label} is a {node.type} node, which has no container. Name a task inside it.")
-    if (pod := pod_of(session, node)) is None or pod.deleted_at:
+    # As with its logs, a gang's members are named in place of containers.
+    ranks = {each["name"]: each["rank"] for each in node.details.get("gang", {}).get("members", ())}
+    if (pod := pod_of(session, node, ranks.get(request.container, 0))) is None or pod.deleted_at:
         raise _not_running(node.label, has_ended=bool(pod or node.finished_at))
     names = task_containers(pod.manifest)
     running = [name for name in names if container_state(pod.manifest, name).running]
-    usual = node.display_name if node.type == "Container" else "main" if "main" in running else None
-    container = request.container or usual or [*running, *names][0]
+    main = main_container(pod.manifest)
+    usual = node.display_name if node.type == "Container" else main if main in running else None
+    container = main if request.container in ranks else request.container or usual or [*running, *names][0]
     if container not in names:
-        raise NotFoundError(f"{node.label} has no container {excerpt(container)!r}. It has: {', '.join(names)}.")
-    command = Command(pod.namespace, pod.name, container, request.command or _SHELL, request.tty)
+        known = excerpt(", ".join(ranks or names), 500)
+        raise NotFoundError(f"{node.label} has no container {excerpt(container)!r}. It has: {known}.")
+    command = Command(pod.namespace, pod.name, container, request.command or _SHELL, request.tty, request.stdin)
     _require_running(pod.manifest, container, node.label)
     session.expunge(run.cluster)
     return Terminal(actor, run.cluster, run.project_id, run.name, run.uid, node.label, pod.uid, command)

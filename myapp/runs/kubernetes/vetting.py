@@ -19,6 +19,7 @@ from myapp.compute.kubernetes.policy.metadata import check_metadata
 from myapp.compute.kubernetes.policy.objects import object_problems
 from myapp.compute.kubernetes.policy.workflows import check_spec
 from myapp.compute.local.support import check_support
+from myapp.database import LOCAL_USES_IMAGES
 from myapp.projects.models import Project, ProjectObject
 from myapp.runs.documents import stored_document, supplied_secrets
 from myapp.runs.models import Run
@@ -35,7 +36,7 @@ def vet_run(
     if cluster.kind == KUBERNETES:
         problems = _forbidden(session, prepared.sources, project, cluster, groups)
     else:
-        problems = _unsupported(prepared.sources, project, cluster)
+        problems = _unsupported(prepared.sources, project, cluster, session.info.get(LOCAL_USES_IMAGES, False))
     return _warnings_among(problems)
 
 
@@ -57,14 +58,14 @@ def _warnings_among(found: Iterator[Problem]) -> list[Problem]:
     return problems
 
 
-def _unsupported(sources: Sources, project: Project, cluster: Cluster) -> Iterator[Problem]:
+def _unsupported(sources: Sources, project: Project, cluster: Cluster, in_images: bool) -> Iterator[Problem]:
     """Each warning is given once, wherever it applies."""
     lacking = command_for_lacking(cluster, project, "resource-templates")
-    own = check_support(sources.workflow["spec"], sources.spec_path, lacking)
+    own = check_support(sources.workflow["spec"], sources.spec_path, lacking, in_images=in_images)
     found = [located(sources.main, each) for each in own]
     for source, template in sources.templates:
         # Only some of a shared library's templates may be called, so what they cannot do fails when it is tried.
-        problems = check_support(template["spec"], lacking=lacking)
+        problems = check_support(template["spec"], lacking=lacking, in_images=in_images)
         found += (replace(located(source, each), severity="warning") for each in problems)
     said: set[str] = set()
     for problem in found:

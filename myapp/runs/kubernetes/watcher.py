@@ -1,15 +1,13 @@
 """A thread for one cluster, so that one that is slow or out of reach delays no other."""
 
 import logging
-import ssl
 import threading
 from contextlib import closing, suppress
 
 from sqlalchemy.exc import OperationalError
 
-from myapp.clusters.connecting import connect
+from myapp.clusters.connecting import connect_or_refuse
 from myapp.clusters.models import Cluster
-from myapp.compute.kubernetes.client import Endpoint, KubeApi, KubeError
 from myapp.errors import DeposedError
 from myapp.home import Installation
 from myapp.runs.driving.ownership import RunFaultError, drop
@@ -59,20 +57,8 @@ class ClusterWatcher:
 
     def _follow(self) -> None:
         installation = self._installation
-        with closing(self._connect()) as api:
+        with closing(connect_or_refuse(self.cluster, installation.cipher)) as api:
             try:
                 Following(installation, api, self.cluster, self._driver, self._inbox).run()
             except RunFaultError as fault:
                 drop(installation.database, fault, lambda *_: None)  # its Workflow is then removed as a stray
-
-    def _connect(self) -> KubeApi:
-        """Credentials that cannot be used fail every request, and so are reported like any other outage."""
-        try:
-            return connect(self.cluster, self._installation.cipher)
-        except KubeError as error:
-            message = error.message
-
-        def refuse() -> str:
-            raise KubeError(0, message)
-
-        return KubeApi(Endpoint("", ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT), refuse))

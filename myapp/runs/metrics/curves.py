@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session
 from myapp.engine.state import NodeType, Phase
 from myapp.home import Installation
 from myapp.runs.artifacts import folder_of, keys_named
-from myapp.runs.logs import Log, RunLogs
+from myapp.runs.logs import Log, RunLogs, distinct_logs
 from myapp.runs.metrics.points import Points, points_in
 from myapp.runs.metrics.series import Series
 from myapp.runs.models import Run, RunNode
@@ -66,7 +66,7 @@ def logs_of_tasks(session: Session, installation: Installation, run: Run, tasks:
         logs, attempts = RunLogs(installation, source), _attempts(session, source, workers.values())
         for number, worker in workers.items():
             for pod in attempts[worker.number]:
-                if pod.task_id and (containers := sorted(pod.details.get("logs", ()), key="main".__ne__)):
+                if pod.task_id and (containers := sorted(distinct_logs(pod), key="main".__ne__)):
                     own = [logs.of(pod, name) for name in containers]
                     found[number].attempts.append((own, pod.finished_at is not None))
     return list(found.values())

@@ -19,6 +19,7 @@ from myapp.runs.queueing.models import QueueLine, RunPlacement
 from myapp.runs.queueing.overrunning import overruns, terminate
 from myapp.runs.queueing.parking import Activity, activity_of
 from myapp.runs.queueing.planning import Admission, Plan, plan_pass
+from myapp.runs.queueing.reservations import store_verdicts
 from myapp.runs.queueing.resting import is_resting, outline_of, rest
 from myapp.runs.queueing.terms import terms_for
 from myapp.runs.timeline import Entry, record, waiting_sentence
@@ -42,7 +43,7 @@ def admit_runs(installation: Installation, now: datetime | None = None) -> None:
         for run_id, why in overrun.items():
             terminate(session, run_id, why, now)
         notify_after_commit(session, CHANGES)
-        moved = plan.admissions or plan.parked or plan.unparked or overrun
+        moved = plan.admissions or plan.parked or plan.unparked or plan.verdicts or overrun
         if moved or max(len(plan.stopped), len(plan.refusals), len(plan.waits)) > BATCH:
             notify_after_commit(session, DRIVERS)
 
@@ -77,6 +78,7 @@ def _store(session: Session, plan: Plan, now: datetime) -> None:
     if plan.heads:
         session.execute(update(RunPlacement).where(RunPlacement.run_id.in_(plan.heads)).values(first_in_line_at=now))
     _move_idle_runs(session, plan, now)
+    store_verdicts(session, plan.verdicts, now)
 
 
 def _locked(session: Session, ids: Iterable[int]) -> list[Run]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from myapp.engine.diagnosis import Diagnosis
 from myapp.runs.queueing.amounts import in_words
 from myapp.runs.queueing.demand import Demand, TooLarge
+from myapp.runs.queueing.gang_wording import FOR_TOO_FEW_NODES
 from myapp.runs.queueing.groups import Group
 from myapp.runs.queueing.scheduling import Option
 
@@ -27,6 +28,8 @@ def choose(
     groups: Mapping[int, Group], candidates: Sequence[int], project_id: int, demand: Demand, *, patient: bool
 ) -> Choice:
     """A run that is `patient` waits for the first look at a cluster that it prefers to another."""
+    if demand.bad_gang:
+        return Choice(refusal=Diagnosis("InvalidGang", *demand.bad_gang))
     choice, faults = Choice(), []
     for number in candidates:
         group = groups.get(number)
@@ -35,6 +38,9 @@ def choose(
         elif isinstance(asks := group.asks(demand, project_id), TooLarge):
             faults.append(_too_large(asks, group, project_id))
             choice.passed_over[number] = faults[-1].cause
+        elif cause := group.never_holds(demand):
+            faults.append(Diagnosis("NeverFits", cause, FOR_TOO_FEW_NODES))
+            choice.passed_over[number] = cause
         else:
             choice.options.append(Option(number, asks))
     if not choice.options:

@@ -5,9 +5,10 @@ from bisect import bisect_left
 from collections.abc import Container, Mapping
 from dataclasses import asdict, dataclass, field
 from functools import lru_cache
+from typing import Any
 
 from myapp.compute.capacity import CPU
-from myapp.runs.queueing.amounts import ONE, PODS, Load, rounded_up
+from myapp.runs.queueing.amounts import PODS, Load, rounded_up
 from myapp.runs.queueing.profiles import MANY, Profile, Stage, peak
 
 ANY_RESOURCE = "*"
@@ -36,6 +37,12 @@ class Demand:
     """Each device and model that a task asks for."""
     timed_waits: bool = False
     """A suspend step of it may go on by itself."""
+    gangs: tuple[tuple[str, tuple[tuple[Load, int], ...]], ...] = ()
+    """Each one's name, and what each kind of its members asks for, with their number. `profile` has it as one task."""
+    in_whole_devices: Profile = field(default_factory=dict)
+    """In place of `profile` where a part of a device takes all of it, if members of a gang ask for parts."""
+    bad_gang: tuple[str, ...] = ()
+    """The cause and the next step, if the parameters make a gang that cannot be."""
 
     def dump(self) -> str:
         return json.dumps({"format": 1, **asdict(self)}, separators=(",", ":"), sort_keys=True)
@@ -51,7 +58,7 @@ def read_demand(text: str | None) -> Demand:
         return Demand()
     stored = json.loads(text)
     return Demand(
-        profile={name: tuple(tuple(map(tuple, stage)) for stage in own) for name, own in stored["profile"].items()},
+        profile=_read_profile(stored["profile"]),
         fewest_pods=stored["fewest_pods"],
         known_width=stored["known_width"],
         largest={name: (task, amount) for name, (task, amount) in stored["largest"].items()},
@@ -59,7 +66,14 @@ def read_demand(text: str | None) -> Demand:
         bare_fractions=tuple(stored["bare_fractions"]),
         models=tuple(map(tuple, stored["models"])),
         timed_waits=stored["timed_waits"],
+        gangs=tuple((name, tuple(map(tuple, kinds))) for name, kinds in stored.get("gangs", ())),
+        in_whole_devices=_read_profile(stored.get("in_whole_devices", {})),
+        bad_gang=tuple(stored.get("bad_gang", ())),
     )
+
+
+def _read_profile(stored: Mapping[str, Any]) -> Profile:
+    return {name: tuple(tuple(map(tuple, stage)) for stage in own) for name, own in stored.items()}
 
 
 @dataclass(frozen=True)
@@ -80,15 +94,20 @@ class TooLarge:
 
 def asks_for(demand: Demand, limits: Load, whole: Container[str] = ()) -> tuple[Ask, ...] | TooLarge:
     """The sizes in which the run may be admitted, the largest first. Of the devices in `whole`, a part takes one."""
+    for gang, kinds in demand.gangs:
+        for name, limit in limits.items():
+            total = sum(size * (rounded_up if name in whole else int)(load.get(name, 0)) for load, size in kinds)
+            if total > limit:
+                return TooLarge(name, total, f"the gang {gang}, with its {sum(size for _, size in kinds)} members,")
     for name, (task, amount) in demand.largest.items():
         if (amount := rounded_up(amount) if name in whole else amount) > limits.get(name, amount):
             return TooLarge(name, amount, task)
-    profile = {
-        name: [_counted(stage, name, limits, whole) for stage in stages] for name, stages in demand.profile.items()
-    }
+    stated = {**demand.profile, **{name: own for name, own in demand.in_whole_devices.items() if name in whole}}
+    profile = {name: [_counted(stage, name, limits, whole) for stage in stages] for name, stages in stated.items()}
     limited = [name for name in limits if name in profile]
     unsure = demand.unsure_among(limits)
-    width = min(peak(profile.get(PODS, ()), MANY) // ONE, MANY)
+    # Argo's `parallelism` counts a gang as one pod, and so never takes members from it.
+    width = min(max((sum(count for _, count in stage) for stage in profile.get(PODS, ())), default=0), MANY)
     fewest = min(demand.fewest_pods, width)
 
     def beyond(pods: int) -> list[str]:

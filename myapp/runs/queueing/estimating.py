@@ -1,5 +1,6 @@
 """Reads a run's demand from its document. Where it cannot know, it errs on the large side."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from graphlib import CycleError
@@ -8,6 +9,7 @@ from typing import Any, NamedTuple, cast
 from cubeyard.dsl.literals import TITLE, unescape
 from cubeyard.dsl.names import ACCELERATOR_MODEL
 from cubeyard.workflow.depends import task_depends
+from cubeyard.workflow.gangs import GangError
 from cubeyard.workflow.library import Library, effective_spec, referenced_kind, with_defaults
 from cubeyard.workflow.models import Template
 from cubeyard.workflow.normalizing import normalized
@@ -17,15 +19,17 @@ from myapp.compute.kubernetes.manifests.pods import is_pod
 from myapp.engine.diagnosis import excerpt
 from myapp.engine.loops import is_loop, item_variable
 from myapp.engine.scope import Scope
-from myapp.runs.queueing.amounts import ONE, PODS
+from myapp.runs.queueing.amounts import ONE, PODS, Load, rounded_up
 from myapp.runs.queueing.demand import NOMINAL_CPU, Demand
 from myapp.runs.queueing.foresight import Values, filled, inputs_of, is_skipped, known_items, workflow_scope
+from myapp.runs.queueing.gang_needs import members_of
 from myapp.runs.queueing.layering import dag_profile
 from myapp.runs.queueing.profiles import MANY, Profile, capped, in_turn, of_task, peak, repeated, together
-from myapp.runs.queueing.task_needs import needs_of
+from myapp.runs.queueing.task_needs import Needs
 
 _Fields = Mapping[str, Any]
 _DAEMONS = "daemons"
+_WHOLE = "whole "
 _ITEMS_READ = 200
 _CALLS_IN_DETAIL = 2000
 _MOST_CALLS = 20_000
@@ -75,6 +79,8 @@ class _Estimate:
         self._bare_fractions: set[str] = set()
         self._models: set[tuple[str, str]] = set()
         self._timed_waits = False
+        self._gangs: dict[str, tuple[str, tuple[tuple[Load, int], ...]]] = {}
+        self._bad_gang: tuple[str, ...] = ()
 
     def demand(self) -> Demand:
         spec, own = self._spec, self._spec.get("templates", ())
@@ -89,8 +95,10 @@ class _Estimate:
             profile = repeated(in_turn(together(self._task(each, self._scope, "")[:2]) for each in self._all()), MANY)
         if spec.get("parallelism", 0) > 0:
             profile = capped(profile, spec["parallelism"])
+        loads = (load for _, kinds in self._gangs.values() for load, _ in kinds)
+        in_parts = {name for load in loads for name, amount in load.items() if is_device(name) and amount % ONE}
         return Demand(
-            profile={name: stages for name, stages in profile.items() if name != _DAEMONS},
+            profile={name: own for name, own in profile.items() if name != _DAEMONS and not name.startswith(_WHOLE)},
             fewest_pods=peak(profile.get(_DAEMONS, ()), MANY) + 1,
             known_width=self._known_width,
             largest=self._largest,
@@ -98,6 +106,9 @@ class _Estimate:
             bare_fractions=tuple(sorted(self._bare_fractions)),
             models=tuple(sorted(self._models)),
             timed_waits=self._timed_waits,
+            gangs=tuple(self._gangs.values()),
+            in_whole_devices={name: profile[_WHOLE + name] for name in in_parts if _WHOLE + name in profile},
+            bad_gang=self._bad_gang,
         )
 
     def _all(self) -> Iterator[_Fields]:
@@ -208,22 +219,35 @@ class _Estimate:
             self._timed_waits = True
         if not is_pod(template):
             return _Use()
-        patches = (
+        patches = [
             filled(text, scope) for text in (self._spec.get("podSpecPatch"), template.get("podSpecPatch")) if text
-        )
-        needs = needs_of(template, self._spec.get("podResources", {}), patches)
-        annotations = template.get("annotations", {})
-        title = excerpt(unescape(annotations.get(TITLE, "")) or step_name or template.get("name", ""), 80)
-        load = {**needs.load, PODS: ONE}
+        ]
+        annotations = {name: filled(str(text), scope) for name, text in template.get("annotations", {}).items()}
+        written_title = template.get("annotations", {}).get(TITLE, "")
+        title = excerpt(unescape(written_title) or step_name or template.get("name", ""), 80)
+        try:
+            members = members_of(template, annotations, self._spec.get("podResources", {}), patches)
+        except GangError as error:
+            self._bad_gang = self._bad_gang or (f"in {title}, {error.cause}", error.fix)
+            return _Use()
+        kinds = tuple(({**needs.load, PODS: ONE}, size) for needs, size in members)
+        if sum(size for _, size in kinds) > 1:
+            self._gangs.setdefault(repr(kinds), (title, kinds))
+        load: Counter[str] = Counter()
+        for (needs, _), (own, size) in zip(members, kinds, strict=True):
+            self._note(title, needs, own, annotations.get(ACCELERATOR_MODEL, ""))
+            load.update({name: amount * size for name, amount in {CPU: NOMINAL_CPU, **own}.items()})
+            load.update({_WHOLE + name: rounded_up(own[name]) * size for name in filter(is_device, own)})
+        return _Use(lasting=of_task({**load, _DAEMONS: 1})) if template.get("daemon") else _Use(of_task(load))
+
+    def _note(self, title: str, needs: Needs, load: Load, model: str) -> None:
         for name, amount in load.items():
             if amount > self._largest.get(name, ("", 0))[1]:
                 self._largest[name] = (title, amount)
         self._unsure |= needs.unsure
         self._bare_fractions |= needs.bare_fractions
-        if (model := filled(annotations.get(ACCELERATOR_MODEL, ""), scope)) and "{{" not in model:
+        if model and "{{" not in model:
             self._models |= {(name, excerpt(model, 63)) for name in load if is_device(name)}
-        load.setdefault(CPU, NOMINAL_CPU)
-        return _Use(lasting=of_task({**load, _DAEMONS: 1})) if template.get("daemon") else _Use(of_task(load))
 
 
 def _steps_of(template: _Fields) -> list[_Fields]:

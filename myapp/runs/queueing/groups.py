@@ -12,9 +12,12 @@ from cubeyard.dsl.names import ACCELERATOR_MEMORY
 from myapp.clusters.models import ClusterHealth, ClusterNode, GroupGrant, ResourceGroup
 from myapp.clusters.options import options_of
 from myapp.compute.kubernetes.accelerators import Accelerators, is_device, matching_models
+from myapp.compute.kubernetes.membership import belongs
 from myapp.compute.kubernetes.placing import admits_node
 from myapp.runs.queueing.amounts import Load, from_amounts, in_words, load_of, rounded_up
 from myapp.runs.queueing.demand import Ask, Demand, TooLarge, asks_for
+from myapp.runs.queueing.gang_wording import shortfall
+from myapp.runs.queueing.packing import Kind, surely_short
 from myapp.runs.queueing.scheduling import Share
 
 
@@ -67,7 +70,7 @@ class Group:
             return None
         if not self.nodes:
             return "it has no usable node"
-        unlisted = {ACCELERATOR_MEMORY}.union(*(each.sharing_resources() for each in self.accelerators.values()))
+        unlisted = unlisted_resources(self.accelerators)
         for name, (task, amount) in demand.largest.items():
             amount = rounded_up(amount) if is_device(name) else amount
             if name not in unlisted and amount > self._largest_node.get(name, 0):
@@ -76,6 +79,27 @@ class Group:
             label = self.accelerators[name].model_label if name in self.accelerators else None
             if label and not matching_models(model, (node.labels.get(label, "") for node in self.nodes)):
                 return f"none of its nodes has the model {model}"
+        return self._short_for_gangs(demand, self.nodes, "its nodes")
+
+    def never_holds(self, demand: Demand) -> str | None:
+        """Why no waiting would give one of the gangs its nodes, as a clause."""
+        if not demand.gangs or not self.health or self.is_ill or (options := options_of(self.row.cluster)).autoscaled:
+            return None
+        may_leave = any("any-node" in each for each in (options.allowances, *options.project_allowances.values()))
+        nodes = [node for node in self.cluster_nodes if may_leave or belongs(self.row, node.labels, node.taints)]
+        return self._short_for_gangs(demand, nodes, f"the nodes of group `{self.row.name}`") if nodes else None
+
+    def _short_for_gangs(self, demand: Demand, nodes: Sequence[ClusterNode], which: str) -> str | None:
+        if not demand.gangs:
+            return None
+        room, unlisted = (
+            {node.name: from_amounts(node.allocatable) for node in nodes},
+            unlisted_resources(self.accelerators),
+        )
+        for gang, members in demand.gangs:
+            kinds = [Kind(_on_a_node(load, unlisted), size, list(room)) for load, size in members]
+            if surely_short(kinds, room):
+                return f"the gang {gang} {shortfall(kinds, room, f'even if they were empty {which} would hold')}"
         return None
 
     @cached_property
@@ -88,6 +112,15 @@ class Group:
     def _shares_out(self, device: str, demand: Demand) -> bool:
         accelerator = self.accelerators.get(device)
         return bool(accelerator and accelerator.shares(with_memory=device not in demand.bare_fractions))
+
+
+def unlisted_resources(accelerators: Accelerators) -> set[str]:
+    """What pods ask for although no node says that it has any."""
+    return {ACCELERATOR_MEMORY}.union(*(each.sharing_resources() for each in accelerators.values()))
+
+
+def _on_a_node(load: Load, unlisted: Collection[str]) -> Load:
+    return {name: rounded_up(n) if is_device(name) else n for name, n in load.items() if name not in unlisted}
 
 
 def load_groups(session: Session, ids: Collection[int]) -> Mapping[int, Group]:

@@ -1,10 +1,10 @@
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ForeignKey, Integer
+from sqlalchemy import ForeignKey, Integer, String
 from sqlalchemy.orm import Mapped, mapped_column
 
-from myapp.database import Base, JsonText, LongText, utc_now
+from myapp.database import NEVER_REUSE_IDS, Base, Id, JsonText, LongText, utc_now
 
 WAITS_FOR_GROUP, WAITS_FOR_PROJECT = "GroupQuota", "ProjectQuota"
 """The reasons of a run that has a place in a line."""
@@ -48,3 +48,52 @@ class QueueLine(Base):
     run_ids: Mapped[list[int]] = mapped_column(JsonText)
     served: Mapped[list[int]] = mapped_column(JsonText)
     """Ids of projects, ending with the one that had a run admitted last."""
+
+
+class Reservation(Base):
+    """Room that something other than a run, such as a notebook, waits for or holds until it deletes this row."""
+
+    __tablename__ = "reservation"
+    __table_args__ = NEVER_REUSE_IDS
+
+    id: Mapped[Id]
+    holder: Mapped[str] = mapped_column(String(64), unique=True)
+    project_id: Mapped[int] = mapped_column(ForeignKey("project.id", ondelete="CASCADE"))
+    cluster_id: Mapped[int] = mapped_column(ForeignKey("cluster.id", ondelete="CASCADE"), index=True)
+    queued_at: Mapped[datetime] = mapped_column(default=utc_now)
+    admitted_at: Mapped[datetime | None]
+
+    # On the local cluster.
+    amounts: Mapped[dict[str, int] | None] = mapped_column(JsonText)
+    gpus: Mapped[list[int]] = mapped_column(JsonText, default=list)
+
+    # On Kubernetes, where the queue decides.
+    group_id: Mapped[int | None] = mapped_column(ForeignKey("resource_group.id", ondelete="SET NULL"), index=True)
+    demand: Mapped[str | None] = mapped_column(LongText)
+    terms: Mapped[dict[str, Any] | None] = mapped_column(JsonText)
+    host: Mapped[str | None] = mapped_column(String(253))
+    """The node that its holder was given."""
+
+    is_refused: Mapped[bool] = mapped_column(default=False)
+    reason: Mapped[str | None] = mapped_column(String(64))
+    cause: Mapped[str | None] = mapped_column(LongText)
+    """Why it waits or was refused, as a clause. Once it is admitted, what it obtained, as a sentence."""
+    next_step: Mapped[str | None] = mapped_column(LongText)
+
+
+class GangTurn(Base):
+    """A gang of an admitted run, from when it asks for nodes until its task ends."""
+
+    __tablename__ = "gang_turn"
+
+    stand_in_uid: Mapped[str] = mapped_column(String(64), primary_key=True)
+    """Of the pod that Argo made for the task."""
+    run_id: Mapped[int] = mapped_column(ForeignKey("run.id", ondelete="CASCADE"), index=True)
+    shapes: Mapped[list[dict[str, Any]]] = mapped_column(JsonText)
+    """The `Shape` of each kind of member."""
+    asked_at: Mapped[datetime]
+    let_in_at: Mapped[datetime | None]
+    placed_at: Mapped[datetime | None]
+    """When all its members had been given nodes."""
+    gave_way_at: Mapped[datetime | None]
+    times_given_way: Mapped[int] = mapped_column(Integer, default=0)

@@ -6,6 +6,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from myapp.compute.kubernetes.accelerators import is_device
+from myapp.compute.kubernetes.gangs.marks import is_stand_in
 from myapp.compute.kubernetes.pods import is_added_by_argo, requests_of
 from myapp.compute.kubernetes.resources import KubeObject
 from myapp.engine.diagnosis import Diagnosis
@@ -24,7 +25,7 @@ def overruns(session: Session) -> dict[int, Diagnosis]:
     ).all()
     found = {}
     for run_id, terms, pod, manifest in rows:
-        load = _load_of(manifest)
+        load = {} if is_stand_in(manifest) else quota_load_of(manifest)  # the gate judges gangs
         for name, limit in terms["task_limits"].items() if terms else ():
             if (asked := load.get(name, 0)) > limit:
                 cause = f"its pod {pod} asks for {in_words({name: asked})}, and the quota is {in_words({name: limit})}"
@@ -32,7 +33,7 @@ def overruns(session: Session) -> dict[int, Diagnosis]:
     return found
 
 
-def _load_of(pod: KubeObject) -> Load:
+def quota_load_of(pod: KubeObject) -> Load:
     """Argo's own containers count only for devices, which nothing but a patch gives them."""
     own = {
         field: [each for each in pod["spec"].get(field, ()) if not is_added_by_argo(pod, each["name"])]

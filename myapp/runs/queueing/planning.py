@@ -15,10 +15,12 @@ from myapp.runs.queueing import wording
 from myapp.runs.queueing.choosing import Choice, choose
 from myapp.runs.queueing.demand import Ask, read_demand
 from myapp.runs.queueing.groups import Group, load_groups
-from myapp.runs.queueing.models import QueueLine, RunPlacement
+from myapp.runs.queueing.models import QueueLine, Reservation, RunPlacement
 from myapp.runs.queueing.parking import Activity, activity_of, idle_runs
+from myapp.runs.queueing.reservations import WAITING, Verdict
 from myapp.runs.queueing.scheduling import Decision, Option, Pool, Request, schedule
-from myapp.runs.queueing.usage import held_loads, total_of
+from myapp.runs.queueing.terms import terms_for
+from myapp.runs.queueing.usage import held_loads, reserved_loads, total_of
 from myapp.runs.timeline import waiting_sentence
 
 PATIENCE = timedelta(minutes=15)
@@ -74,6 +76,8 @@ class Plan:
     """Parked runs that were resumed and have just joined a line."""
     lines: dict[int, list[int]] = field(default_factory=dict)
     """Only those that changed."""
+    verdicts: dict[int, Verdict] = field(default_factory=dict)
+    """On reservations, where they are news."""
 
     def __bool__(self) -> bool:
         return any(vars(self).values())
@@ -92,9 +96,11 @@ def plan_pass(session: Session, now: datetime) -> Plan:
     waiters = {row.id: Waiter(*row) for row in session.execute(_WAITERS)}
     stored = {line.group_id: line for line in session.scalars(select(QueueLine))}
     plan, lines = Plan(), {}
-    if waiters:
-        groups = load_groups(session, {number for each in waiters.values() for number in each.candidates})
-        lines = _Pass(session, groups, plan, now).run(waiters, stored)
+    reservations = {-row.id: row for row in session.scalars(WAITING)}  # negated, to differ from the ids of runs
+    if waiters or reservations:
+        wanted = {number for each in waiters.values() for number in each.candidates}
+        groups = load_groups(session, wanted | {row.group_id or 0 for row in reservations.values()})
+        lines = _Pass(session, groups, plan, now).run(waiters, reservations, stored)
     for number in lines.keys() | stored.keys():
         if (line := lines.get(number, [])) != (stored[number].run_ids if number in stored else []):
             plan.lines[number] = line
@@ -107,13 +113,22 @@ class _Pass:
         # Thousands of waiting runs are mostly of a few kinds, and each kind is judged and worded once.
         self._choices: dict[object, Choice] = {}
         self._reasons: dict[object, tuple[Diagnosis, str]] = {}
+        self._awaited: set[int] = set()
+        """The groups in which a reservation waits."""
 
-    def run(self, waiters: Mapping[int, Waiter], stored: Mapping[int, QueueLine]) -> dict[int, list[int]]:
+    def run(
+        self, waiters: Mapping[int, Waiter], reservations: Mapping[int, Reservation], stored: Mapping[int, QueueLine]
+    ) -> dict[int, list[int]]:
         choices = {number: choice for number, each in waiters.items() if (choice := self._choice(each))}
-        requests = [self._request(waiters[number], choice.options) for number, choice in choices.items()]
+        # A person waits for a reservation, so it goes before its project's runs of the same priority.
+        requests = [request for row in reservations.values() if (request := self._reservation_request(row))]
+        requests += [self._request(waiters[number], choice.options) for number, choice in choices.items()]
         lines: dict[int, list[int]] = defaultdict(list)
         contested = set()
         for decision in schedule(self._pools(stored), requests):
+            if reservation := reservations.get(decision.request.id):
+                self._decide_reservation(reservation, decision)
+                continue
             waiter, choice = waiters[decision.request.id], choices[decision.request.id]
             if decision.ask:
                 self._admit(waiter, choice, decision, decision.ask)
@@ -129,7 +144,8 @@ class _Pass:
             if decision.shortages[0].limit == "group" and decision.pool not in contested:
                 contested.add(decision.pool)
                 self._plan.heads += [] if waiter.first_in_line_at else [waiter.id]
-        if wanted := {option.pool for line in lines.values() for number in line for option in choices[number].options}:
+        wanted = self._awaited | {each.pool for line in lines.values() for n in line for each in choices[n].options}
+        if wanted:
             self._plan.parked = idle_runs(self._session, wanted, self._now)
         return lines
 
@@ -177,10 +193,31 @@ class _Pass:
         overdue = waiter.first_in_line_at is not None and self._now - waiter.first_in_line_at >= PATIENCE
         return Request(waiter.id, waiter.project_id, options, waiter.precedence, waiter.priority, overdue)
 
+    def _reservation_request(self, row: Reservation) -> Request | None:
+        choice = choose(self._groups, [row.group_id or 0], row.project_id, read_demand(row.demand), patient=False)
+        if (why := choice.refusal or choice.wait) is None:
+            return Request(-row.id, row.project_id, choice.options, overdue=self._now - row.queued_at >= PATIENCE)
+        if choice.refusal or why.cause != row.cause:
+            self._plan.verdicts[row.id] = Verdict(why, is_refusal=bool(choice.refusal))
+        return None
+
+    def _decide_reservation(self, row: Reservation, decision: Decision) -> None:
+        group = self._groups[decision.pool]
+        if decision.ask:
+            obtained = Diagnosis("Granted", wording.obtained(decision.ask, group, row.project_id), "")
+            self._plan.verdicts[row.id] = Verdict(obtained, terms_for(decision.ask, {}, group.row))
+            return
+        self._awaited.add(decision.pool)
+        if (why := wording.why_waiting(decision, self._groups, {})).cause != row.cause:
+            self._plan.verdicts[row.id] = Verdict(why)
+
     def _pools(self, stored: Mapping[int, QueueLine]) -> dict[int, Pool]:
         held: dict[int, dict[int, Mapping[str, int]]] = defaultdict(dict)
-        for (number, project_id), loads in held_loads(self._session).items():
-            held[number][project_id] = total_of(loads)
+        lasting: dict[int, dict[int, Mapping[str, int]]] = defaultdict(dict)
+        of_runs, reserved = held_loads(self._session), reserved_loads(self._session)
+        for number, project_id in {*of_runs, *reserved}:
+            lasting[number][project_id] = total_of(reserved[number, project_id])
+            held[number][project_id] = total_of([*of_runs[number, project_id], *reserved[number, project_id]])
         return {
             number: Pool(
                 group.quota,
@@ -188,6 +225,7 @@ class _Pass:
                 held[number],
                 stored[number].served if number in stored else (),
                 group.capacity,
+                lasting[number],
             )
             for number, group in self._groups.items()
         }

@@ -28,6 +28,8 @@ class Pool:
     """Projects, ending with the one that was admitted last."""
     capacity: Load | None = None
     """Of its nodes together, if that is known. It only steers runs that have a choice."""
+    lasting: Mapping[int, Load] = field(default_factory=dict)
+    """The part of `held` that nothing but a person or idleness will free."""
 
 
 class Option(NamedTuple):
@@ -53,6 +55,8 @@ class Shortage(NamedTuple):
     resources: tuple[str, ...]
     limit: str
     """What is short: `group`'s quota, `project`'s quota, or `nodes`."""
+    is_lasting: bool = False
+    """It would be short even if every run ended."""
 
 
 class Decision(NamedTuple):
@@ -71,6 +75,7 @@ def schedule(pools: Mapping[int, Pool], requests: Iterable[Request]) -> list[Dec
     """Takes the requests oldest first, and gives a decision on each, in the order of their turns.
 
     A run that must wait keeps what it asks for from those behind it. So a run passes only those that it cannot delay.
+    The exception is one that waits for lasting holders, which could keep the whole pool empty for days.
     """
     ledgers = {number: _Ledger(pool) for number, pool in pools.items()}
     decisions: list[Decision] = []
@@ -114,8 +119,9 @@ def _decide(request: Request, ledgers: Mapping[int, "_Ledger"]) -> Decision:
         ledgers[crowded[0]].admit(project, crowded[1].load)
         return Decision(request, *crowded, [each for each in shortages if each.pool != crowded[0]], crowded=True)
     pool, asks = request.options[0]
-    # While its own project's quota holds it back, room in the group would be kept for nothing.
-    ledgers[pool].reserve(project, asks[-1].load, in_group=shortages[0].limit == "group")
+    if not shortages[0].is_lasting:
+        # While its own project's quota holds it back, room in the group would be kept for nothing.
+        ledgers[pool].reserve(project, asks[-1].load, in_group=shortages[0].limit == "group")
     return Decision(request, pool, None, shortages)
 
 
@@ -130,6 +136,7 @@ class _Ledger:
         for project, load in pool.held.items():
             for counter in (self._by_project[project], self._taken, self._held):
                 counter.update(load)
+        self._lasting: Counter[str] = sum(map(Counter, pool.lasting.values()), Counter())
         self.served = {project: turn for turn, project in enumerate(pool.served)}
         self._turn = len(pool.served)
 
@@ -140,6 +147,11 @@ class _Ledger:
         return dominant / self._pool.shares[project].weight
 
     def shortage(self, pool: int, project: int, load: Load) -> Shortage | None:
+        if self._lasting:
+            if short := _beyond(self._pool.shares[project].quota, Counter(self._pool.lasting.get(project)), load):
+                return Shortage(pool, short, "project", is_lasting=True)
+            if short := _beyond(self._pool.quota, self._lasting, load):
+                return Shortage(pool, short, "group", is_lasting=True)
         if short := _beyond(self._pool.shares[project].quota, self._by_project[project], load):
             return Shortage(pool, short, "project")
         return Shortage(pool, short, "group") if (short := _beyond(self._pool.quota, self._taken, load)) else None

@@ -3,10 +3,11 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, cast
 
 from cubeyard.dsl.names import ACCELERATOR_MEMORY
-from cubeyard.workflow.models import Template
+from cubeyard.workflow.gangs import Role
+from cubeyard.workflow.models import ResourceRequirements, Template
 from cubeyard.workflow.tags import find_tags
 from myapp.compute.kubernetes.accelerators import is_device
 from myapp.engine.diagnosis import SetupError
@@ -27,8 +28,10 @@ class Needs:
     bare_fractions: set[str] = field(default_factory=set)
 
 
-def needs_of(template: Template, pod_resources: Mapping[str, Any], patches: Iterable[str]) -> Needs:
-    """A tag that is still in a patch stands for a value that is not known yet."""
+def needs_of(
+    template: Template, pod_resources: Mapping[str, Any], patches: Iterable[str], role: Role | None = None
+) -> Needs:
+    """A tag that is still in a patch stands for a value that is not known yet. A gang's role has the last word."""
     needs, first = Needs(), len(template.get("initContainers", []))
     every = containers_of(template)
     early, main = (
@@ -48,6 +51,8 @@ def needs_of(template: Template, pod_resources: Mapping[str, Any], patches: Iter
                     containers[key] = _merged(containers.get(key, {}), each.get("resources", {}))
         except (SetupError, ValueError):  # Argo takes some patches that cannot be followed here
             needs.unsure.add(ANY_RESOURCE)
+    if role:
+        main["main"] = _in_role(main["main"], role)
     lasting = {each.get("name") for each in every[:first] if each.get("restartPolicy") == "Always"}
     beside = [_asked(each, needs) for each in (*main.values(), *(early[name] for name in early if name in lasting))]
     total = _sum(beside)
@@ -83,6 +88,11 @@ def _as_placed(resources: Mapping[str, Any]) -> _Resources:
     limits, requests = (dict(resources.get(side, {})) for side in _SIDES)
     limits |= {name: requests.pop(name) for name in list(requests) if is_device(name)}
     return {"limits": limits, "requests": requests}
+
+
+def _in_role(resources: _Resources, role: Role) -> _Resources:
+    left = {side: {name: text for name, text in resources[side].items() if text is not None} for side in _SIDES}
+    return _merged({}, role.resources(cast(ResourceRequirements, left)))
 
 
 def _merged(base: _Resources, patch: object) -> _Resources:

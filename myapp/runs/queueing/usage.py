@@ -1,4 +1,4 @@
-"""What admitted runs hold of each group."""
+"""What admitted runs and reservations hold of each group."""
 
 from collections import Counter, defaultdict
 from typing import NamedTuple
@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 
 from myapp.runs.models import Run
 from myapp.runs.queueing.amounts import as_amounts
-from myapp.runs.queueing.models import RunPlacement
+from myapp.runs.queueing.models import Reservation, RunPlacement
 
 
 class Held(NamedTuple):
@@ -20,9 +20,10 @@ class Held(NamedTuple):
 
 
 def held(session: Session) -> list[Held]:
+    of_runs, reserved = held_loads(session), reserved_loads(session)
     return [
-        Held(group_id, project_id, len(loads), as_amounts(total_of(loads)))
-        for (group_id, project_id), loads in held_loads(session).items()
+        Held(*key, len(of_runs[key]), as_amounts(total_of([*of_runs[key], *reserved[key]])))
+        for key in dict.fromkeys([*of_runs, *reserved])
     ]
 
 
@@ -34,6 +35,17 @@ def held_loads(session: Session) -> dict[tuple[int, int], list[dict[str, int]]]:
         holders.where(
             Run.finished_at.is_(None), RunPlacement.admitted_at.is_not(None), RunPlacement.parked_at.is_(None)
         )
+    ):
+        if group_id is not None and terms:
+            loads[group_id, project_id].append(terms["load"])
+    return loads
+
+
+def reserved_loads(session: Session) -> dict[tuple[int, int], list[dict[str, int]]]:
+    """As `held_loads`, for reservations."""
+    loads = defaultdict(list)
+    for group_id, project_id, terms in session.execute(
+        select(Reservation.group_id, Reservation.project_id, Reservation.terms)
     ):
         if group_id is not None and terms:
             loads[group_id, project_id].append(terms["load"])

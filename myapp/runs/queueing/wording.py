@@ -15,6 +15,10 @@ SUSPENDED = Diagnosis("Suspended", "it is suspended", "Resume it.")
 def why_waiting(decision: Decision, groups: Mapping[int, Group], passed_over: Mapping[int, str]) -> Diagnosis:
     clauses = [_shortage(each, decision, groups[each.pool]) for each in decision.shortages]
     clauses += (f"group `{groups[n].row.name}` is left out, as {why}" for n, why in passed_over.items() if n in groups)
+    if decision.shortages[0].is_lasting:
+        reason = WAITS_FOR_PROJECT if decision.shortages[0].limit == "project" else WAITS_FOR_GROUP
+        next_step = "It starts when one of those stops. Stop one on the Notebooks page, or ask for less."
+        return Diagnosis(reason, "; ".join(clauses), next_step)
     if decision.shortages[0].limit == "project":
         next_step = "It starts when runs of this project end. Stop one, or ask an admin to raise the project's quota."
         return Diagnosis(WAITS_FOR_PROJECT, "; ".join(clauses), next_step)
@@ -72,4 +76,5 @@ def _shortage(shortage: Shortage, decision: Decision, group: Group) -> str:
     limits = group.shares[decision.request.project].quota if own else group.quota
     quota = in_words({name: limits[name] for name in shortage.resources})
     whose = "the project's quota in" if own else "the quota of"
-    return f"{needs}, and {whose} group `{group.row.name}` ({quota}) is in use or kept for runs ahead of it"
+    state = "is held by notebooks or shells" if shortage.is_lasting else "is in use or kept for runs ahead of it"
+    return f"{needs}, and {whose} group `{group.row.name}` ({quota}) {state}"

@@ -17,17 +17,19 @@ from wtforms import ValidationError
 
 from myapp.accounts.providers import SignInSettings
 from myapp.accounts.sessions import LIFETIME
-from myapp.admin import accounts, clusters, projects, resource_groups, templates
+from myapp.admin import accounts, clusters, projects, registries, resource_groups, templates
 from myapp.admin.declaring import Link, Note, Words
 from myapp.errors import ForbiddenError
 from myapp.home import Installation, installation_key
+from myapp.proxy.addresses import SESSION_COOKIE
 from myapp.web import studio
 from myapp.web.console import context
 from myapp.web.console.aliases import AliasView
 from myapp.web.console.security import Security, security_config
 from myapp.web.console.tables import view_of
 
-TABLES = [table for module in (accounts, projects, clusters, resource_groups, templates) for table in module.TABLES]
+_SUBJECTS = (accounts, projects, clusters, resource_groups, registries, templates)
+TABLES = [table for module in _SUBJECTS for table in module.TABLES]
 _PUBLIC_ENDPOINTS = {
     "SignInView.login",
     "SignInView.leave_for_provider",
@@ -39,7 +41,7 @@ _PUBLIC_ENDPOINTS = {
 _MAX_FORM_BYTES = 1024 * 1024
 _CONFIG: dict[str, Any] = {
     "APP_NAME": "Cubeyard",
-    "SESSION_COOKIE_NAME": "cubeyard_session",
+    "SESSION_COOKIE_NAME": SESSION_COOKIE,
     "SESSION_COOKIE_SAMESITE": "Lax",
     "PERMANENT_SESSION_LIFETIME": LIFETIME,
     "WTF_CSRF_TIME_LIMIT": None,  # as long as the session, or a page left open would stop working

@@ -6,9 +6,13 @@ from contextlib import ExitStack, contextmanager, suppress
 import psycopg
 import pytest
 
+from cubeyard import Client
+from myapp.compute.kubernetes.account import CLUSTER_ROLES
 from myapp.compute.kubernetes.resources import NAMESPACES, PODS, VOLUMES
+from myapp.workloads.targets import base_path
 from tests.cluster.chart.release import Release
-from tests.harness import eventually
+from tests.harness import PATIENCE, eventually
+from tests.notebooks.kernels import Jupyter
 from tests.servers.programs import Postgres, Redis
 from tools.testcluster.roots import make_platform
 
@@ -132,3 +136,19 @@ def test_a_run_has_its_workspace_log_and_artifact_on_the_cluster_that_the_chart_
         assert "uploaded" in admin.get(f"{address}/nodes/{node['id']}/log").text
         assert admin.get(f"{address}/nodes/{node['id']}/artifacts/copy").text == "uploaded\n"
         assert admin.get(FILE.replace("note", "copy")).text == "uploaded\n"
+
+
+def test_a_notebook_is_reached_through_its_service_and_its_sdk_finds_the_platform(notebook_image, release):
+    release.install(web={"replicas": 1}, watch={"replicas": 1}, worker={"replicas": 0})
+    role = release.api.get(CLUSTER_ROLES, None, f"cubeyard.{release.namespace}")
+    role["rules"] = [rule for rule in role["rules"] if rule["resources"] != ["pods/portforward"]]
+    release.api.replace(CLUSTER_ROLES, role)  # so that no other way is left
+    with release.admin() as admin:
+        token = admin.post("/api/v1/tokens", json={"name": "test"}).raise_for_status().json()["token"]
+        url = str(admin.base_url).rstrip("/")
+        notebook = Client(url, token).notebooks.create("lab").wait(PATIENCE)
+        kernel = Jupyter(url + base_path(notebook.id), token).new_kernel()
+        assert kernel.run("import cubeyard; print(cubeyard.Client().workloads.list()[0].name)") == "lab"
+        kernel.run("import os; os.mkdir('made'); open('made/note.txt', 'w').write('by root')")
+        assert admin.get(FILE.replace("note", "made/note")).text == "by root"
+        admin.delete(FILE.replace("/content", "").replace("note", "made/note")).raise_for_status()

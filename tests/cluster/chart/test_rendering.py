@@ -60,6 +60,17 @@ def test_kubernetes_accepts_every_object_with_every_option_and_the_longest_name(
     assert with_token == {"web", "watch", "worker", "register"}
 
 
+def test_notebooks_are_told_of_the_service_and_can_have_hosts_of_their_own():
+    ingress = {"enabled": True, "host": "ml.example.org", "workloadDomain": "nb.example.org", "tlsSecret": "tls"}
+    objects = rendered({**SERVERS, "ingress": ingress}, release="cubeyard", namespace="ml")
+    (spec,) = (each["spec"] for each in objects if each["kind"] == "Ingress")
+    assert [rule["host"] for rule in spec["rules"]] == spec["tls"][0]["hosts"] == ["ml.example.org", "*.nb.example.org"]
+    (web,) = (each for each in objects if (each["kind"], each["metadata"]["name"]) == ("Deployment", "cubeyard-web"))
+    env = {each["name"]: each.get("value") for each in web["spec"]["template"]["spec"]["containers"][0]["env"]}
+    assert env["CUBEYARD_WORKLOAD_DOMAIN"] == "nb.example.org"
+    assert env["CUBEYARD_INTERNAL_URL"] == "http://cubeyard.ml.svc:80"
+
+
 def test_a_platform_that_only_steers_other_clusters_gets_no_rights_in_its_own():
     own = {"keys": {"existingSecret": "keys"}, "workspaces": {"existingClaim": "files"}}
     objects = rendered({**SERVERS, **own, "rbac": {"create": False}, "cluster": {"register": False}})

@@ -5,6 +5,7 @@ import os
 import pty
 import subprocess
 import termios
+import time
 from urllib.parse import urlencode
 
 import httpx
@@ -83,5 +84,19 @@ def test_exec_passes_bytes_and_exit_codes_and_gives_a_terminal(scene, cli):
     eventually(lambda: termios.tcgetattr(theirs) != before, "raw input")
     os.write(ours, b"until [ \"$(stty size)\" = '19 93' ]; do :; done; exit 3\n")
     assert (shell.wait(PATIENCE), termios.tcgetattr(theirs)) == (3, before)
+    os.close(ours)
+    os.close(theirs)
+
+
+def test_exec_without_piped_input_keeps_a_large_output_whole_for_a_slow_reader(scene, cli):
+    ours, theirs = pty.openpty()
+    flood = "head -c 20971520 /dev/zero; exit 7"
+    for script, stdin, env in ((f"cat; {flood}", subprocess.DEVNULL, None), (flood, theirs, scene.env("runner"))):
+        arguments = ("exec", "bare", "train", "--", "sh", "-c", script)
+        copying, size = cli.start(*arguments, stdin=stdin, stdout=subprocess.PIPE, env=env), 0
+        while data := os.read(copying.stdout.fileno(), 2**16):
+            size += len(data)
+            time.sleep(0.4 * len(data) / 2**20)  # longer in all than the 5 s between the API server's pings
+        assert (size, copying.wait(PATIENCE)) == (20 * 2**20, 7)
     os.close(ours)
     os.close(theirs)

@@ -1,5 +1,6 @@
 import {
   BranchesOutlined,
+  ClusterOutlined,
   ExclamationCircleFilled,
   MoreOutlined,
   RedoOutlined,
@@ -10,9 +11,12 @@ import {
 } from "@ant-design/icons";
 import { Handle, type NodeProps, Position, useViewportStore } from "@xyflow/react";
 import { createContext, memo, useContext } from "react";
+import { frameworkTitle, sizeOf } from "@/gangs/frameworks";
+import { useGangText } from "@/gangs/text";
 import { TemplateIcon } from "@/templates/TemplateIcon";
 import { HEADER_HEIGHT, type Port, ROW_HEIGHT } from "../model/geometry";
-import type { Point, Problem, Task } from "../model/types";
+import type { Point, Problem, Spec, Task } from "../model/types";
+import { literalArgument } from "../model/values";
 import { useFieldName } from "../naming";
 import { useText } from "../text";
 import { handleOf, ORDER, rowMiddle, type TaskFlowNode } from "./flow";
@@ -119,14 +123,22 @@ function Details({ task, spec, inputs, outputs, problems, connectable }: Props["
       <Handle type="source" position={Position.Right} title={t("orderOut")} {...order} />
       {inputs.map((each, row) => port("input", each, row))}
       {outputs.map((each, row) => port("output", each, row))}
-      <Badges task={task} problems={problems} />
+      <Badges task={task} spec={spec} problems={problems} />
     </>
   );
 }
 
-function Badges({ task, problems }: { task: Task; problems: Problem[] }) {
-  const t = useText();
+function Badges({ task, spec, problems }: { task: Task; spec: Spec | undefined; problems: Problem[] }) {
+  const [t, gangs] = [useText(), useGangText()];
+  const size = spec?.gang ? sizeOf(spec.gang, (name) => literalArgument(task, spec, name)) : undefined;
+  const gang = { framework: frameworkTitle(spec?.gang?.framework ?? ""), count: size };
   const badges = [
+    {
+      on: spec?.gang,
+      Icon: ClusterOutlined,
+      label: gangs(size ? "size" : "unknownSize", gang),
+      count: `× ${size ?? "?"}`,
+    },
     { on: task.loop, Icon: RetweetOutlined, label: t("fields.loop") },
     { on: task.condition, Icon: BranchesOutlined, label: t("fields.condition") },
     { on: task.cache, Icon: ThunderboltOutlined, label: t("fields.cache") },

@@ -1,4 +1,4 @@
-import type { Task, Value } from "./types";
+import type { Spec, Task, Value } from "./types";
 
 /** Where a task holds a value, spelled as the server's problems spell it: `inputs.data`, `loop.items`. */
 export type Field = string;
@@ -14,6 +14,13 @@ export function splitField(field: Field): [section: string, name: string] {
 /** Names are the user's, so `constructor` must not find what every object inherits. */
 export function own<T>(record: Readonly<Record<string, T>>, name: string): T | undefined {
   return Object.hasOwn(record, name) ? record[name] : undefined;
+}
+
+/** The argument's text or default. Undefined if it is known only at run time. */
+export function literalArgument(task: Task, spec: Spec, name: string): string | undefined {
+  const value = own(task.arguments, name);
+  if (!value) return spec.arguments.find((argument) => argument.name === name)?.default ?? "";
+  return value.kind === "text" ? value.text : undefined;
 }
 
 export function valuesOf(task: Task): [Field, Value][] {

@@ -10,6 +10,7 @@ export function ArgumentsForm({ task, spec }: FormProps) {
   const t = usePanelText();
   const change = useTaskChange(task.id);
   if (!spec) return null;
+  const imageArgument = typeof spec.image === "object" ? spec.image.inputValue : undefined;
   const unknown = (["inputs", "arguments"] as const).flatMap((section) =>
     Object.keys(task[section])
       .filter((name) => !spec[section].some((declared) => declared.name === name))
@@ -33,7 +34,13 @@ export function ArgumentsForm({ task, spec }: FormProps) {
       {byGroup(spec.arguments).map(([group, members]) => (
         <Group key={group} title={group || t("tabs.arguments")}>
           {members.map((argument) => (
-            <ValueField key={argument.name} task={task} field={`arguments.${argument.name}`} argument={argument} />
+            <ValueField
+              key={argument.name}
+              task={task}
+              field={`arguments.${argument.name}`}
+              argument={argument}
+              isImage={argument.name === imageArgument}
+            />
           ))}
         </Group>
       ))}

@@ -1,4 +1,5 @@
 import { Checkbox } from "antd";
+import { runsProgram } from "@/templates/spec";
 import type { Task } from "../model/types";
 import { useText } from "../text";
 import { AddButton, Complaints, CountField, Group, RemoveButton, SwitchField, TextField, useProblems } from "./Field";
@@ -13,7 +14,7 @@ export function ExecutionForm({ task, spec }: FormProps) {
   const change = useTaskChange(task.id);
   return (
     <>
-      <ResourcesForm task={task} spec={spec} />
+      {(runsProgram(spec) || Object.values(task.resources).some(Boolean)) && <ResourcesForm task={task} spec={spec} />}
       <Group title={t("failure")}>
         <div className={styles.row}>
           <CountField
@@ -42,7 +43,7 @@ export function ExecutionForm({ task, spec }: FormProps) {
           onChange={(cache) => change({ cache })}
         />
       </Group>
-      <Mounts task={task} />
+      {(runsProgram(spec) || task.mounts.length > 0) && <Mounts task={task} />}
     </>
   );
 }

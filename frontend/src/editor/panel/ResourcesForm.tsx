@@ -1,4 +1,6 @@
 import { AutoComplete } from "antd";
+import { useGangText } from "@/gangs/text";
+import { ACCELERATORS } from "@/ui/accelerators";
 import type { Task } from "../model/types";
 import { useText } from "../text";
 import { Field, Group, TextField } from "./Field";
@@ -6,19 +8,9 @@ import styles from "./panel.module.css";
 import { type FormProps, useTaskChange } from "./taskForm";
 import { usePanelText } from "./text";
 
-/** A cluster may know others, so any name can be typed. */
-const ACCELERATORS = [
-  { value: "nvidia.com/gpu", label: "NVIDIA GPU" },
-  { value: "amd.com/gpu", label: "AMD GPU" },
-  ...["910", "910B3", "910B4", "910C", "310P"].map((chip) => ({
-    value: `huawei.com/Ascend${chip}`,
-    label: `Ascend ${chip} NPU`,
-  })),
-];
-
 export function ResourcesForm({ task, spec }: Pick<FormProps, "task" | "spec">) {
   const t = usePanelText();
-  const names = useText();
+  const [names, gangs] = [useText(), useGangText()];
   const change = useTaskChange(task.id);
   const { resources } = task;
   const bound = (name: keyof Task["resources"]) => ({
@@ -31,7 +23,7 @@ export function ResourcesForm({ task, spec }: Pick<FormProps, "task" | "spec">) 
   const described = resources.accelerator || resources.accelerator_model || resources.accelerator_memory;
   const { value, onChange, ...kind } = bound("accelerator");
   return (
-    <Group title={t("resources")} help={t("resourcesHelp")}>
+    <Group title={spec?.gang ? gangs("each") : t("resources")} help={t("resourcesHelp")}>
       <div className={styles.row}>
         {(["cpu", "memory", "gpu"] as const).map((name) => (
           <TextField key={name} {...bound(name)} placeholder={spec?.resources?.[name] ?? undefined} />

@@ -1,14 +1,16 @@
 import { BugOutlined, DeleteOutlined, StepForwardOutlined } from "@ant-design/icons";
 import { Badge, Button, ConfigProvider, Input, Tabs, Tooltip } from "antd";
 import { useState } from "react";
+import { runsProgram } from "@/templates/spec";
 import { TemplateIcon } from "@/templates/TemplateIcon";
+import { DebugButton } from "@/terminal/DebugButton";
 import { severityOf } from "../canvas/TaskNode";
 import { useCatalog } from "../catalog";
 import { useCommands } from "../commands";
 import type { Task } from "../model/types";
 import { splitField } from "../model/values";
 import type { RunPart } from "../saving/Actions";
-import { useEditor } from "../store";
+import { graphOf, useEditor, useEditorStore } from "../store";
 import { useText } from "../text";
 import { ArgumentsForm } from "./ArgumentsForm";
 import { ExecutionForm } from "./ExecutionForm";
@@ -32,6 +34,7 @@ export function TaskPanel({ task, onRun }: { task: Task; onRun: (part: RunPart) 
   const t = usePanelText();
   const names = useText();
   const commands = useCommands();
+  const store = useEditorStore();
   const change = useTaskChange(task.id);
   const spec = useCatalog().specOf(task.template);
   const readOnly = useEditor((state) => state.readOnly);
@@ -40,6 +43,11 @@ export function TaskPanel({ task, onRun }: { task: Task; onRun: (part: RunPart) 
   const [chosen, setChosen] = useState<{ key: string; despite: typeof sought }>({ key: "arguments", despite: null });
   const soughtTab = sought && sought !== chosen.despite ? tabOf(sought.field) : undefined;
   const tab = soughtTab ?? TABS.find(({ key }) => key === chosen.key) ?? TABS[0];
+
+  function shellRequest() {
+    const state = store.getState();
+    return { task: task.id, pipeline: state.pipeline?.id, graph: graphOf(state) };
+  }
 
   const items = TABS.map((each) => {
     const severity = severityOf(problems.filter(({ field }) => tabOf(field) === each));
@@ -90,6 +98,7 @@ export function TaskPanel({ task, onRun }: { task: Task; onRun: (part: RunPart) 
             >
               {names("run.from")}
             </Button>
+            {runsProgram(spec) && <DebugButton request={shellRequest} />}
             <Tooltip title={t("removeTask")}>
               <Button
                 size="small"

@@ -22,10 +22,17 @@ interface ValueFieldProps {
   argument: Argument;
   /** In place of the argument's, which a parameter made from the field would take into the run form. */
   label?: string;
+  isImage?: boolean;
 }
 
 /** A field whose value is typed in, or comes from a parameter, another task, the loop or the workspace. */
-export function ValueField({ task, field, argument, label = argument.label || argument.name }: ValueFieldProps) {
+export function ValueField({
+  task,
+  field,
+  argument,
+  isImage,
+  label = argument.label || argument.name,
+}: ValueFieldProps) {
   const t = usePanelText();
   const edit = useEditor((state) => state.edit);
   const readOnly = useEditor((state) => state.readOnly);
@@ -94,7 +101,7 @@ export function ValueField({ task, field, argument, label = argument.label || ar
       case "text":
         return (
           <ArgumentField
-            {...{ id, invalid }}
+            {...{ id, invalid, isImage }}
             argument={{ ...argument, label }}
             disabled={readOnly}
             value={text}

@@ -1,8 +1,11 @@
-import { LeftOutlined, MinusOutlined, PlusOutlined, RightOutlined } from "@ant-design/icons";
+import { ClusterOutlined, LeftOutlined, MinusOutlined, PlusOutlined, RightOutlined } from "@ant-design/icons";
 import type { NodeProps } from "@xyflow/react";
 import { memo } from "react";
+import { frameworkTitle } from "@/gangs/frameworks";
+import { useGangText } from "@/gangs/text";
 import { useCommonText } from "@/ui/text";
 import { useRunPage } from "../context";
+import { presentNode } from "../model/attempts";
 import { canUnfold, PAGE_SIZE, pageCount, pageOf, shownAs } from "../model/folding";
 import { countByState, type State, stateOf } from "../model/states";
 import { membersOf, referenceOf, type Step } from "../model/tree";
@@ -54,6 +57,7 @@ const Card = memo(function Card({ step, chosen, select, toggle }: CardProps) {
           {folded && state !== "Planned" ? <Members step={step} /> : <Detail step={step} state={state} />}
         </span>
       </button>
+      <GangBadge step={step} />
       {folded && (
         <button
           type="button"
@@ -68,6 +72,19 @@ const Card = memo(function Card({ step, chosen, select, toggle }: CardProps) {
     </div>
   );
 }, looksTheSame);
+
+function GangBadge({ step }: { step: Step }) {
+  const t = useGangText();
+  const gang = presentNode(step)?.gang;
+  if (!gang) return null;
+  const [framework, count] = [frameworkTitle(gang.framework), gang.members.length];
+  return (
+    <span role="img" className={styles.gang} aria-label={t("size", { framework, count })}>
+      <ClusterOutlined aria-hidden />
+      {framework} × {count}
+    </span>
+  );
+}
 
 function Detail({ step, state }: { step: Step; state: State }) {
   const t = useText();

@@ -1,10 +1,11 @@
 import { Button } from "antd";
 import { useMemo } from "react";
-import { Sentence } from "@/ui/Sentence";
+import { DebugButton } from "@/terminal/DebugButton";
+import { Banner } from "@/ui/Banner";
 import { useRunPage } from "../context";
 import { LogBuffer } from "../log/buffer";
-import { type LogSource, logSourceOf, presentNode } from "../model/attempts";
-import { hasFailed } from "../model/states";
+import { isDebuggable, type LogSource, logSourceOf, presentNode } from "../model/attempts";
+import { hasFailed, isSearching } from "../model/states";
 import { findStep, referenceOf } from "../model/tree";
 import { useLastLines } from "../queries";
 import { StateIcon } from "../StateMark";
@@ -29,31 +30,30 @@ export function CauseBanner() {
   const held = run.reason === "Suspended" || !run.cause;
   const nextStep = held ? t(paused ? "cause.resume" : "cause.approve") : run.next_step;
   return (
-    <section className={styles.banner} aria-label={t("cause.label")} aria-live="polite" data-failed={failed}>
-      <StateIcon state={failed ? "Failed" : held ? "Suspended" : "Pending"} />
-      <div className={styles.explanation}>
-        <strong>
-          <Sentence text={cause} />
-        </strong>{" "}
-        {nextStep && (
-          <span>
-            <Sentence text={nextStep} />
-          </span>
-        )}
-        {step && (
-          <Button size="small" onClick={() => select(referenceOf(step))}>
-            {t("cause.showTask")}
-          </Button>
-        )}
-      </div>
-      {log && <LastLines runId={run.id} source={log} />}
-    </section>
+    <Banner
+      label={t("cause.label")}
+      tone={failed ? "danger" : isSearching(run) ? "info" : "warning"}
+      icon={<StateIcon state={failed ? "Failed" : held ? "Suspended" : isSearching(run) ? "Running" : "Pending"} />}
+      cause={cause}
+      nextStep={isSearching(run) ? null : nextStep}
+      aside={log && <LastLines runId={run.id} source={log} />}
+    >
+      {step && (
+        <Button size="small" onClick={() => select(referenceOf(step))}>
+          {t("cause.showTask")}
+        </Button>
+      )}
+      {failed && node && isDebuggable(node) && (
+        <DebugButton request={() => ({ run: run.id, task: node.id, attempt: node.attempt })} />
+      )}
+    </Banner>
   );
 }
 
 function LastLines({ runId, source: { node, container } }: { runId: string; source: LogSource }) {
   const t = useText();
-  const text = useLastLines({ run: runId, node: node.id, attempt: node.attempt, container }).data;
+  const culprit = node.gang?.members.find(hasFailed)?.name;
+  const text = useLastLines({ run: runId, node: node.id, attempt: node.attempt, container: culprit ?? container }).data;
   const shown = useMemo(() => {
     const buffer = new LogBuffer();
     buffer.append({ offset: 0, next_offset: 0, text: text ?? "" });

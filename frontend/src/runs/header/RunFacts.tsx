@@ -1,10 +1,10 @@
 import {
+  AimOutlined,
   ApartmentOutlined,
   CalendarOutlined,
   ClockCircleOutlined,
   CloudServerOutlined,
   CopyOutlined,
-  DisconnectOutlined,
   ExperimentOutlined,
   FieldTimeOutlined,
   ImportOutlined,
@@ -13,10 +13,10 @@ import {
   UserOutlined,
 } from "@ant-design/icons";
 import { Progress } from "antd";
-import type { ReactNode } from "react";
 import { Link } from "react-router";
 import { paths } from "@/app/paths";
 import { useText as useAppText } from "@/app/text";
+import { Fact, Facts } from "@/ui/Facts";
 import { phaseLook } from "@/ui/Phase";
 import { Duration, formatInstant, Time } from "@/ui/time";
 import { useRunPage } from "../context";
@@ -24,17 +24,6 @@ import type { Step } from "../model/tree";
 import type { RunView } from "../model/types";
 import { isLocal, originOf, usePipelineOf } from "../queries";
 import { useText } from "../text";
-import styles from "./header.module.css";
-
-function Fact({ icon, label, children }: { icon: ReactNode; label: string; children: ReactNode }) {
-  return (
-    <li title={label}>
-      <span aria-hidden>{icon}</span>
-      <span className="offscreen">{label}</span>
-      <span className="truncate">{children}</span>
-    </li>
-  );
-}
 
 function SlotFact() {
   const label = useAppText()("slot");
@@ -46,6 +35,18 @@ function SlotFact() {
       <Link to={paths.slot(project, schedule, seconds, { run: id })}>
         {label} {formatInstant(seconds * 1000)}
       </Link>
+    </Fact>
+  );
+}
+
+function TrialFact() {
+  const t = useAppText();
+  const { project, labels } = useRunPage().run;
+  const [study, trial] = [Number(labels["cubeyard/study"]), Number(labels["cubeyard/trial"])];
+  if (!(study > 0 && trial >= 0)) return null;
+  return (
+    <Fact icon={<AimOutlined />} label={t("studies")}>
+      <Link to={paths.study(project, study, { trial })}>{t("trial", { number: trial })}</Link>
     </Fact>
   );
 }
@@ -74,7 +75,7 @@ export function RunFacts({ view, connected }: { view: RunView; connected: boolea
     />
   );
   return (
-    <ul className={styles.facts}>
+    <Facts connected={connected}>
       {!(run.queue && total === 0) && (
         <Fact icon={ring} label={t("header.progress")}>
           <span className="numeric">{t("header.tasksEnded", { ended, count: total })}</span>
@@ -129,6 +130,7 @@ export function RunFacts({ view, connected }: { view: RunView; connected: boolea
         </Fact>
       )}
       <SlotFact />
+      <TrialFact />
       {origin?.sourceRun && (
         <Fact icon={<ImportOutlined />} label={t("header.source")}>
           <Link to={paths.run(run.project, origin.sourceRun)}>
@@ -141,12 +143,6 @@ export function RunFacts({ view, connected }: { view: RunView; connected: boolea
           <Link to={paths.run(run.project, clonedFrom)}>{t("header.cloneOf", { id: clonedFrom.slice(0, 8) })}</Link>
         </Fact>
       )}
-      {!connected && (
-        <li role="alert" className={styles.offline}>
-          <DisconnectOutlined aria-hidden />
-          {t("reconnecting")}
-        </li>
-      )}
-    </ul>
+    </Facts>
   );
 }

@@ -1,6 +1,7 @@
 import { standardKeymap } from "@codemirror/commands";
 import { Compartment, EditorState, type Range, type StateEffect, Text } from "@codemirror/state";
 import { Decoration, type DecorationSet, EditorView, keymap, ViewPlugin } from "@codemirror/view";
+import { labelOf, rankColour } from "@/gangs/ranks";
 import { codeLook } from "@/ui/codeLook";
 import { type Chunk, LogBuffer, PORTION } from "./buffer";
 import { stretchesOf } from "./colours";
@@ -76,6 +77,11 @@ export class LogScreen {
   append(chunk: Chunk): void {
     this.loaded = true;
     this.redrawFrom(this.buffer.append(chunk));
+  }
+
+  replace(text: string): void {
+    this.loaded = true;
+    this.redrawFrom(this.buffer.replace(text));
   }
 
   /** The line that was first stays on the screen. */
@@ -175,7 +181,10 @@ export class LogScreen {
     for (const { from, to } of visibleRanges) {
       for (let number = state.doc.lineAt(from).number; number <= state.doc.lineAt(to).number; number++) {
         const line = state.doc.line(number);
-        for (const stretch of stretchesOf(this.buffer.styled[number - 1] ?? "")) {
+        const stretches = stretchesOf(this.buffer.styled[number - 1] ?? "");
+        const label = labelOf(line.text);
+        if (label) stretches.push({ from: 0, to: label.text.length - 1, style: `color:${rankColour(label.rank)}` });
+        for (const stretch of stretches) {
           const [start, end] = [Math.max(from, line.from + stretch.from), Math.min(to, line.from + stretch.to)];
           if (start < end) marks.push(Decoration.mark({ attributes: { style: stretch.style } }).range(start, end));
         }

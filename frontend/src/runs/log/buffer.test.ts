@@ -91,3 +91,12 @@ test("a search takes its text literally, in either case", () => {
   expect(findMatches(["Loss (a.b)", "axb loss"], "loss")).toEqual([0, 15]);
   expect(findMatches(["Loss (a.b)", "(axb"], "(a.b")).toEqual([5]);
 });
+
+test("a log that is read whole each time keeps what only grew, and drops what slid out of its tail", () => {
+  const buffer = new LogBuffer();
+  buffer.replace("one\ntw");
+  expect(buffer.replace("one\ntwo\nthree")).toBe(1);
+  expect(buffer.plain).toEqual(["one", "two", "three"]);
+  expect(buffer.replace("three\nfour")).toBe(0);
+  expect(buffer.plain).toEqual(["three", "four"]);
+});

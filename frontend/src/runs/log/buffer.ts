@@ -1,3 +1,5 @@
+import { labelOf } from "@/gangs/ranks";
+import { withMarksShown } from "./marks";
 import { withoutPoints } from "./points";
 import { readLine } from "./terminal";
 
@@ -63,20 +65,31 @@ export class LogBuffer {
     this.readAgain();
   }
 
+  /** For a log that is read as a whole each time. Gives the index of the first line that changed. */
+  replace(text: string): number {
+    const known = this.chunks.map((chunk) => chunk.text).join("");
+    const grew = text.startsWith(known);
+    if (grew) return this.append({ offset: known.length, next_offset: text.length, text: text.slice(known.length) });
+    this.chunks = [{ offset: 0, next_offset: text.length, text }];
+    this.readAgain();
+    return 0;
+  }
+
   private readAgain(): void {
     [this.plain, this.styled, this.unfinished, this.carried] = [[""], [""], "", ""];
     this.read(this.chunks.map((chunk) => chunk.text).join(""));
   }
 
   private read(text: string): void {
-    const raws = withoutPoints(this.unfinished + text).split("\n");
+    const raws = withMarksShown(withoutPoints(this.unfinished + text)).split("\n");
     this.plain.pop();
     this.styled.pop();
     raws.forEach((raw, index) => {
       const line = readLine(raw, this.carried);
       this.plain.push(line.plain);
       this.styled.push(line.styled);
-      if (index < raws.length - 1) this.carried = line.carried;
+      // The colours that a gang's member leaves on must not reach the next member's line.
+      if (index < raws.length - 1) this.carried = labelOf(raw) ? "" : line.carried;
       else this.unfinished = raw;
     });
   }

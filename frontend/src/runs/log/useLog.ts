@@ -30,10 +30,9 @@ export function useLog(place: RefObject<HTMLElement | null>, log: LogAddress, la
         made.append(chunk);
         setComplete(complete);
         if (complete) return;
-        stop = listen<Chunk>({
+        stop = listen<{ log: Chunk }>({
           address: () => streamUrl(address, made.buffer.end),
-          event: "log",
-          onData: (more) => made.append(more),
+          on: { log: (more) => made.append(more) },
           onEnd: () => setComplete(true),
           onConnection: setConnected,
         });

@@ -34,3 +34,8 @@ export function logSourceOf(node: RunNode, nodes: ReadonlyMap<number, RunNode>):
   const task = [...nodes.values()].find((each) => each.id === node.owner_id && each.attempt === node.attempt);
   return task?.logs.length ? { node: task, container: node.display_name } : undefined;
 }
+
+/** Whether a shell can be opened in its environment, now that it has ended. */
+export function isDebuggable(node: RunNode): boolean {
+  return (node.type === "Pod" || node.type === "Container") && node.finished_at !== null;
+}

@@ -34,7 +34,12 @@ export function countByState(steps: readonly Step[]): [State, number][] {
 }
 
 export function awaitsApproval(node: RunNode): boolean {
-  return node.type === "Suspend" && node.phase === "Running" && !node.replaced;
+  return node.type === "Suspend" && node.phase === "Running" && !node.replaced && !isSearching(node);
+}
+
+/** A search is a suspend step that its study resumes. It also takes a run, whose reason may be such a step's. */
+export function isSearching({ reason }: { reason: string | null }): boolean {
+  return reason === "Searching";
 }
 
 export function hasFailed(subject: { phase: string }): boolean {

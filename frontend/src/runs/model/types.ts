@@ -10,3 +10,4 @@ export type RunEvent = Schemas["EventView"];
 export type Values = Schemas["ValuesView"];
 export type Parameter = Schemas["ParameterView"];
 export type Outline = Schemas["Outline"];
+export type Gang = NonNullable<RunNode["gang"]>;

@@ -2,18 +2,20 @@ import { CloseOutlined } from "@ant-design/icons";
 import { Button, Tabs } from "antd";
 import { type KeyboardEvent, lazy, Suspense, useMemo, useState } from "react";
 import { useCurveCount } from "@/results/curves/queries";
+import { DebugButton } from "@/terminal/DebugButton";
 import { useAddress } from "@/ui/address";
 import { CodeEditor } from "@/ui/CodeEditor";
 import { Empty, ErrorBoundary, Loaded, Loading } from "@/ui/states";
 import { useCommonText } from "@/ui/text";
 import { useRunPage } from "../context";
-import { attemptsOf, logSourceOf, presentNode, taskOf } from "../model/attempts";
-import { spanOf, spanOfNode, stateOf, stateOfNode } from "../model/states";
+import { attemptsOf, isDebuggable, logSourceOf, presentNode, taskOf } from "../model/attempts";
+import { awaitsApproval, spanOf, spanOfNode, stateOf, stateOfNode } from "../model/states";
 import { ancestorsOf, referenceOf, type Step } from "../model/tree";
 import type { RunNode } from "../model/types";
 import { isLocal, useManifest } from "../queries";
 import { stateColour, StateIcon, useStateName } from "../StateMark";
 import { useText } from "../text";
+import { GangMembers, GangSummary } from "./GangMembers";
 import { Members } from "./Members";
 import styles from "./panel.module.css";
 import { PartialRuns } from "./PartialRuns";
@@ -25,12 +27,13 @@ import { TaskValues } from "./TaskValues";
 const LogViewer = lazy(() => import("../log/LogViewer"));
 const RunResults = lazy(async () => ({ default: (await import("@/results/RunResults")).RunResults }));
 const TaskUsage = lazy(async () => ({ default: (await import("@/monitoring/TaskUsage")).TaskUsage }));
+const TaskStudy = lazy(() => import("@/studies/TaskStudy"));
 const RESULT_OUTPUTS = ["mlpipeline-ui-metadata", "mlpipeline-metrics"];
 
 export function TaskPanel({ step }: { step: Step }) {
   const t = useText();
   const common = useCommonText();
-  const { nodes, select } = useRunPage();
+  const { run, nodes, select } = useRunPage();
   const [search] = useAddress();
   const task = taskOf(step);
   const attempts = useMemo(() => attemptsOf(task, nodes), [task, nodes]);
@@ -71,9 +74,18 @@ export function TaskPanel({ step }: { step: Step }) {
           />
         </div>
         {span && state !== "Skipped" && state !== "Omitted" && <TaskTimes span={span} />}
+        {node?.gang && <GangSummary gang={node.gang} />}
         {explained && <TaskCause node={explained} />}
+        {node && ((node.type === "Suspend" && !awaitsApproval(node)) || node.gang?.framework === "ray") && (
+          <Suspense>
+            <TaskStudy runId={run.id} nodeId={node.id} live={!node.finished_at} />
+          </Suspense>
+        )}
         <div className={styles.controls}>
           {node && attempts.length > 1 && <AttemptChoice task={task} attempts={attempts} shown={node} />}
+          {node && isDebuggable(node) && (
+            <DebugButton request={() => ({ run: run.id, task: node.id, attempt: node.attempt })} />
+          )}
           <PartialRuns step={step} />
         </div>
       </header>
@@ -95,6 +107,7 @@ function TaskViews({ step, node }: { step: Step; node: RunNode | undefined }) {
   const curves = useCurveCount(logged, node !== undefined && node.type !== "Skipped");
   const offered = {
     log: isTask && !node.cached,
+    gang: Boolean(node?.gang),
     members: Boolean(holder?.children.length),
     values: node !== undefined && node.type !== "Skipped" && node.type !== "TaskGroup",
     results: curves > 0 || node?.artifacts.some((name) => RESULT_OUTPUTS.includes(name)),
@@ -104,13 +117,16 @@ function TaskViews({ step, node }: { step: Step; node: RunNode | undefined }) {
     terminal: hasTerminal || (isTask && (!node.finished_at || search.get("view") === "terminal")),
   };
   const views = (Object.keys(offered) as (keyof typeof offered)[]).filter((view) => offered[view]);
-  const view = views.find((each) => each === search.get("view")) ?? views[0];
+  // While a gang has no log, its members say what it waits for.
+  const first = node?.gang && !node.logs.length ? "gang" : views[0];
+  const view = views.find((each) => each === search.get("view")) ?? first;
   if (!view) return <Empty title={t(node || run.finished_at ? "panel.didNotRun" : "panel.notStarted")} />;
   if (view === "terminal" && !hasTerminal) setEntered(node?.number);
 
   function content() {
     if (view === "terminal") return null;
     if (view === "members" || !node) return holder && <Members step={holder} />;
+    if (view === "gang") return node.gang && <GangMembers node={node} gang={node.gang} />;
     if (view === "manifest") return <Manifest runId={run.id} node={node} />;
     if (view === "pod") return <TaskPod node={node} />;
     if (view === "usage") {

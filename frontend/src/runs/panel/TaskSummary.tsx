@@ -4,7 +4,7 @@ import { Sentence } from "@/ui/Sentence";
 import { formatInstant, useNow } from "@/ui/time";
 import { useRunPage } from "../context";
 import { barOf } from "../model/gantt";
-import { hasFailed, type Span, stateOfNode } from "../model/states";
+import { awaitsApproval, hasFailed, isSearching, type Span, stateOfNode } from "../model/states";
 import { referenceOf, type Step } from "../model/tree";
 import type { RunNode } from "../model/types";
 import { StateIcon } from "../StateMark";
@@ -35,8 +35,8 @@ export function TaskTimes({ span }: { span: Span }) {
 export function TaskCause({ node }: { node: RunNode }) {
   const t = useText();
   const clause = node.cached ? t("panel.fromCache") : (node.cause ?? node.message);
-  if (!clause) return null;
-  const nextStep = node.type === "Suspend" && !node.finished_at ? t("cause.approve") : node.next_step;
+  if (!clause || isSearching(node)) return null; // a search has its study shown instead
+  const nextStep = awaitsApproval(node) ? t("cause.approve") : node.next_step;
   const tone = hasFailed(node) ? "failed" : node.finished_at ? "plain" : "waiting";
   return (
     <div className={styles.cause} data-tone={tone}>

@@ -1,11 +1,9 @@
 import { Segmented } from "antd";
-import dayjs from "dayjs";
 import { useMemo } from "react";
 import { useAddress } from "@/ui/address";
+import { EventLine } from "@/ui/EventLine";
 import { SearchBox } from "@/ui/SearchBox";
-import { Sentence } from "@/ui/Sentence";
 import { Empty } from "@/ui/states";
-import { formatInstant } from "@/ui/time";
 import { useRunPage } from "../context";
 import { filterEvents, inOrder, LEVELS } from "../model/events";
 import type { RunEvent } from "../model/types";
@@ -54,26 +52,6 @@ function EventRow({ event }: { event: RunEvent }) {
     select(event.node_id, made?.replaced ? made.number : undefined);
   }
 
-  return (
-    <div className={styles.event} data-level={event.level} data-type={event.type} data-of-run={event.node_id === null}>
-      <time className="mono quiet" dateTime={event.at} title={formatInstant(event.at)}>
-        {dayjs(event.at).format("MM-DD HH:mm:ss.SSS")}
-      </time>
-      <i aria-hidden />
-      <div>
-        {step ? (
-          <button type="button" title={t("cause.showTask")} onClick={show}>
-            <Sentence text={event.message} />
-          </button>
-        ) : (
-          <Sentence text={event.message} />
-        )}
-        {event.next_step && (
-          <div className="quiet">
-            <Sentence text={event.next_step} />
-          </div>
-        )}
-      </div>
-    </div>
-  );
+  const action = step && { title: t("cause.showTask"), onClick: show };
+  return <EventLine event={event} major={event.node_id === null} action={action} />;
 }

@@ -1,6 +1,7 @@
 import { PlusOutlined } from "@ant-design/icons";
 import { Button, Checkbox, Input, Select, Space } from "antd";
 import { useId, useState } from "react";
+import { ImageInput } from "@/images/ImageInput";
 import { Section } from "@/ui/Page";
 import { splitWords } from "../commands";
 import { Field, FieldError } from "../Field";
@@ -74,13 +75,7 @@ function Image() {
     <Field wide required id={id} label={words("image")} help={t("imageHelp")} error={error}>
       <Space.Compact>
         {typeof image === "string" && (
-          <Input
-            {...{ id, status }}
-            className={styles.mono}
-            spellCheck={false}
-            value={image}
-            onChange={(event) => change({ image: event.target.value.trim() })}
-          />
+          <ImageInput id={id} invalid={Boolean(error)} value={image} onChange={(image) => change({ image })} />
         )}
         {(texts.length > 0 || typeof image !== "string") && (
           <Select

@@ -1,6 +1,6 @@
-import { Alert, Button, Modal } from "antd";
+import { Alert, Button } from "antd";
 import { useEffect, useMemo, useRef, useState } from "react";
-import { useBlocker, useNavigate } from "react-router";
+import { useNavigate } from "react-router";
 import { ApiError } from "@/api/client";
 import { paths } from "@/app/paths";
 import { useProject } from "@/app/session";
@@ -9,7 +9,7 @@ import { Page } from "@/ui/Page";
 import { ProblemList, Refusal } from "@/ui/ProblemList";
 import { useCommonText } from "@/ui/text";
 import { useSaveTemplate, useSpecProblems, type OwnScope } from "../queries";
-import type { JobTemplate, TemplateSpec } from "../spec";
+import { runsProgram, type JobTemplate, type TemplateSpec } from "../spec";
 import { TemplatePreview } from "../TemplatePreview";
 import shared from "../templates.module.css";
 import { useFieldText } from "../fieldText";
@@ -21,6 +21,8 @@ import { draftFrom, specFrom, type Draft } from "./draft";
 import { EditingContext, type SpecProblem } from "./editing";
 import { FieldSection } from "./FieldSection";
 import styles from "./form.module.css";
+import { GangSection } from "./GangSection";
+import { LeaveGuard, SAVED } from "./LeaveGuard";
 import { Environment, Program } from "./Program";
 import { useFormText } from "./text";
 
@@ -72,7 +74,7 @@ export function TemplateForm({ start, renamed, base }: TemplateFormProps) {
 
   const change = (changes: Partial<Draft>) => setDraft((before) => ({ ...before, ...changes }));
   const back = base ? paths.template(project, base.scope, base.name) : paths.templates(project);
-  const isContainer = draft.kind !== "approval";
+  const isContainer = runsProgram(draft);
   return (
     <Page
       fill
@@ -129,6 +131,7 @@ export function TemplateForm({ start, renamed, base }: TemplateFormProps) {
                   Details={OutputDetails}
                 />
                 <Environment />
+                <GangSection />
               </>
             )}
           </div>
@@ -143,31 +146,4 @@ export function TemplateForm({ start, renamed, base }: TemplateFormProps) {
 }
 
 /** The fields that show their own errors. */
-const PLACED = new Set<unknown>(["name", "title", "description", "category", "image", "command"]);
-const SAVED = "saved";
-
-function LeaveGuard({ unsaved }: { unsaved: boolean }) {
-  const t = useFormText();
-  const blocker = useBlocker(
-    ({ nextLocation, historyAction }) => unsaved && (nextLocation.state !== SAVED || historyAction === "POP"),
-  );
-  useEffect(() => {
-    if (!unsaved) return;
-    const ask = (event: BeforeUnloadEvent) => event.preventDefault();
-    window.addEventListener("beforeunload", ask);
-    return () => window.removeEventListener("beforeunload", ask);
-  }, [unsaved]);
-  return (
-    <Modal
-      open={blocker.state === "blocked"}
-      title={t("leaveQuestion")}
-      okText={t("leave")}
-      okButtonProps={{ danger: true }}
-      cancelText={t("stay")}
-      onOk={() => blocker.proceed?.()}
-      onCancel={() => blocker.reset?.()}
-    >
-      {t("leaveExplained")}
-    </Modal>
-  );
-}
+const PLACED = new Set<unknown>(["name", "title", "description", "category", "image", "command", "gang"]);

@@ -1,4 +1,5 @@
 // A template while it is edited. Its parts refer to fields by key, so a rename reaches the command by itself.
+import { mapRoles } from "@/gangs/frameworks";
 import type { Argument, Cond, Part, TemplateInput, TemplateOutput, TemplateSpec } from "../spec";
 
 export type FieldList = "arguments" | "inputs" | "outputs";
@@ -57,6 +58,7 @@ export function draftFrom(spec: TemplateSpec): Draft {
     inputs: keyed(spec.inputs),
     outputs: keyed(spec.outputs, true),
     image: renamed(spec.image ?? "", keyOf),
+    gang: spec.gang && mapRoles(spec.gang, (value) => renamed(value, keyOf)),
     command: (spec.command ?? []).map((part) => renamed(part, keyOf)),
     environment: Object.entries(spec.environment ?? {}).map(([name, part]) => ({
       key: newKey(),
@@ -77,6 +79,7 @@ export function specFrom(draft: Draft): TemplateSpec {
     inputs: plain(draft.inputs),
     outputs: plain(draft.outputs),
     image: renamed(draft.image ?? "", nameOf),
+    gang: draft.gang && mapRoles(draft.gang, (value) => renamed(value, nameOf)),
     command: draft.command.map((part) => renamed(part, nameOf)),
     environment: Object.fromEntries(draft.environment.map(({ name, part }) => [name, renamed(part, nameOf)])),
     translations: keptTranslations(draft),
@@ -149,6 +152,7 @@ export function withoutField(draft: Draft, list: FieldList, at: number): Draft {
     ...draft,
     [list]: draft[list].toSpliced(at, 1),
     image: isOnlyIt(draft.image) ? "" : draft.image,
+    gang: draft.gang && mapRoles(draft.gang, (value) => (isOnlyIt(value) ? null : value)),
     command: draft.command.filter((part, index, all) => !isOnlyIt(part) && !isItsFlag(part, all[index + 1])),
     environment: draft.environment.filter(({ part }) => !isOnlyIt(part)),
   };

@@ -89,8 +89,12 @@ spec:
 {{- $root := .root }}
 {{- $values := $root.Values }}
 {{- $plain := dict "CUBEYARD_HOME" "/var/lib/cubeyard" "CUBEYARD_LOCAL_CLUSTER" "false" "HOME" "/tmp" }}
+{{- $_ := set $plain "CUBEYARD_INTERNAL_URL" (printf "http://%s.%s.svc:%v" (include "cubeyard.name" $root) $root.Release.Namespace $values.service.port) }}
 {{- if $values.ingress.enabled }}
 {{- $_ := set $plain "CUBEYARD_PROXY_HOPS" $values.ingress.proxyHops }}
+{{- with $values.ingress.workloadDomain }}
+{{- $_ := set $plain "CUBEYARD_WORKLOAD_DOMAIN" . }}
+{{- end }}
 {{- if not (contains "*" $values.ingress.host) }}
 {{- $_ := set $plain "CUBEYARD_PUBLIC_URL" (printf "%s://%s" (ternary "http" "https" (empty $values.ingress.tlsSecret)) $values.ingress.host) }}
 {{- end }}

@@ -12,6 +12,10 @@ spec:
 
 {{- with .Values.ingress }}
 {{- if .enabled }}
+{{- $hosts := list (required "Set ingress.host to the name at which people reach Cubeyard." .host) }}
+{{- with .workloadDomain }}
+{{- $hosts = append $hosts (printf "*.%s" .) }}
+{{- end }}
 ---
 apiVersion: networking.k8s.io/v1
 kind: Ingress
@@ -25,16 +29,18 @@ spec:
   {{- end }}
   {{- if .tlsSecret }}
   tls:
-    - {hosts: [{{ quote .host }}], secretName: {{ quote .tlsSecret }}}
+    - {hosts: {{ toJson $hosts }}, secretName: {{ quote .tlsSecret }}}
   {{- end }}
   rules:
-    - host: {{ required "Set ingress.host to the name at which people reach Cubeyard." .host | quote }}
+    {{- range $hosts }}
+    - host: {{ quote . }}
       http:
         paths:
           - path: /
             pathType: Prefix
             backend:
               service: {name: {{ include "cubeyard.name" $ }}, port: {name: http}}
+    {{- end }}
 {{- end }}
 {{- end }}
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from myapp.compute.kubernetes.causes.evidence import Evidence, Finding, found, quoted
 from myapp.compute.kubernetes.causes.exits import exit_of
+from myapp.compute.kubernetes.gangs.marks import member_of
 from myapp.compute.kubernetes.pods import Container, condition, containers_of, status_of
 from myapp.compute.kubernetes.resources import KubeObject
 from myapp.engine.diagnosis import Diagnosis
@@ -57,10 +58,16 @@ def failure(evidence: Evidence, *, interrupted: bool) -> Finding:
 
 
 def is_doomed(pod: KubeObject) -> bool:
-    """Its task was killed for memory. Saving the outputs can keep the pod alive for long after that."""
-    ends = (each.state("terminated") for each in containers_of(pod) if each.name == "main")
-    killed = (end.get("reason") == "OOMKilled" and end.get("exitCode") for end in ends)
-    return pod["spec"].get("restartPolicy") == "Never" and any(killed)
+    """Its task was killed for memory, or failed in a gang. Saving the outputs can keep the pod alive long after."""
+    ends = {"main" if each.is_main else each.name: each.state("terminated") for each in containers_of(pod)}
+    if pod["spec"].get("restartPolicy") != "Never" or not (end := ends.get("main")):
+        return False
+    code = end.get("exitCode")
+    if code and end.get("reason") == "OOMKilled":
+        return True
+    # After a signal, only the pod's end tells whether it was evicted or passed its deadline.
+    has_failed = (code or ends.get("wait", {}).get("exitCode")) and code not in _ENDED_BY_ARGO
+    return bool(has_failed and member_of(pod))
 
 
 def explain_eviction(said: str, host: str = "its node") -> Diagnosis:

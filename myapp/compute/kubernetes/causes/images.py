@@ -4,8 +4,8 @@ import re
 
 from myapp.compute.kubernetes.causes import wording
 from myapp.compute.kubernetes.causes.evidence import USUAL_START, Evidence, Finding, found, latest, quoted
-from myapp.compute.kubernetes.manifests.names import UNPUBLISHED_IMAGES
 from myapp.compute.kubernetes.pods import Container
+from myapp.compute.tasks import UNPUBLISHED_IMAGES
 
 _PULL_FAILED = (
     "ErrImagePull",

@@ -11,12 +11,12 @@ _MOST_NAMED = 5
 
 
 def subject(container: Container) -> str:
-    return "it" if container.name == "main" else f"{_KINDS[container.role]} `{container.name}`"
+    return "it" if container.is_main else f"{_KINDS[container.role]} `{container.name}`"
 
 
 def image_of(container: Container) -> str:
     image = f"image `{container.spec.get('image', '')}`"
-    return f"its {image}" if container.name == "main" else f"the {image} of {subject(container)}"
+    return f"its {image}" if container.is_main else f"the {image} of {subject(container)}"
 
 
 def amounts(wanted: Mapping[str, int]) -> str:

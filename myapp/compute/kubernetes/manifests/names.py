@@ -11,8 +11,9 @@ PROJECT_SECRETS = limits.PROJECT_SECRETS
 WORKSPACES = limits.WORKSPACES
 STORAGE = "cubeyard-storage"
 """The Secret with the project's access key, and the ConfigMap that tells Argo of the bucket."""
-UNPUBLISHED_IMAGES = "cubeyard/runtime:"
-"""How the built-in templates' images begin. On Docker Hub anybody may hold that name."""
+REGISTRIES = "cubeyard-registries"
+"""The Secret with the logins to pull from the project's registries."""
+NOTEBOOK_IMAGE = "cubeyard/notebook:0.1"
 
 _ID_LENGTH = 10  # it only has to differ among a project's unfinished runs
 

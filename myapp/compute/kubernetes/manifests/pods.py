@@ -7,16 +7,10 @@ from typing import Any, cast
 
 from cubeyard.workflow.library import with_defaults
 from cubeyard.workflow.models import Template
-from myapp.compute.kubernetes.manifests.names import (
-    ACCOUNT,
-    PROJECT_SECRETS,
-    RESERVED_PREFIX,
-    UNPUBLISHED_IMAGES,
-    WORKSPACES,
-)
+from myapp.compute.kubernetes.manifests.names import ACCOUNT, PROJECT_SECRETS, RESERVED_PREFIX, WORKSPACES
 from myapp.compute.kubernetes.manifests.walking import Part
 from myapp.compute.kubernetes.policy.limits import OWN_ACCOUNTS
-from myapp.compute.tasks import WORKSPACE_VARIABLES, WorkspaceMount
+from myapp.compute.tasks import UNPUBLISHED_IMAGES, WORKSPACE_VARIABLES, WorkspaceMount
 
 _POD_TYPES = ("container", "script", "containerSet", "resource", "data")
 _CHANGED_HERE = (
@@ -31,6 +25,7 @@ class Furnishings:
     workspaces: Sequence[WorkspaceMount]
     variables: Mapping[str, str]
     images: Mapping[str, str]
+    project_secrets: bool = True
 
 
 def spread_defaults(spec: Part, templates: Iterator[Part]) -> None:
@@ -106,7 +101,8 @@ def _set_up(container: Part, furnishings: Furnishings) -> None:
     own = container.get("env", [])
     taken = {variable["name"] for variable in own}
     container["env"] = [*(variable for variable in ours if variable["name"] not in taken), *own]
-    container["envFrom"] = [{"secretRef": {"name": PROJECT_SECRETS}}, *container.get("envFrom", [])]
+    if furnishings.project_secrets:
+        container["envFrom"] = [{"secretRef": {"name": PROJECT_SECRETS}}, *container.get("envFrom", [])]
 
 
 def _mount(holder: Part, sharers: list[Part], workspaces: Sequence[WorkspaceMount]) -> None:

@@ -10,6 +10,7 @@ from typing import Any
 from cubeyard.workflow.library import Library, effective_spec, referenced_templates
 from cubeyard.workflow.normalizing import normalized
 from myapp.bucket import BucketAccess
+from myapp.compute.kubernetes.gangs.standing_in import stand_in_for_gang
 from myapp.compute.kubernetes.manifests import artifacts, pods, references
 from myapp.compute.kubernetes.manifests.identity import with_run_uid
 from myapp.compute.kubernetes.manifests.names import STORAGE, RunNames
@@ -165,6 +166,7 @@ def _furnish(spec: Part, parts: Parts, around: Surroundings) -> None:
     for template in filter(pods.is_pod, parts.of("Template")):
         if template is not spec.get("templateDefaults"):
             pods.furnish_template(template, spec, around.furnishings)
+            stand_in_for_gang(template, spec)
     if own := spec.get("imagePullSecrets"):  # a pod that names any gets none from its account
         own += [{"name": name} for name in around.pull_secrets if {"name": name} not in own]
 

@@ -10,8 +10,10 @@ from myapp.compute.kubernetes import labels
 from myapp.compute.kubernetes.client import KubeApi, KubeError
 from myapp.compute.kubernetes.policy import limits
 from myapp.compute.kubernetes.policy.allowances import ALLOWANCES, LABEL_PREFIX, Allowance
+from myapp.compute.kubernetes.policy.gang_rules import GANG_RULES
 from myapp.compute.kubernetes.policy.guard_rules import CLAIM_RULES, FORGED_METADATA, POD_RULES, POD_VARIABLES, Rule
 from myapp.compute.kubernetes.policy.object_rules import BY_A_TASK, OBJECT_RULES
+from myapp.compute.kubernetes.policy.workload_rules import WORKLOAD_RULES
 from myapp.compute.kubernetes.resources import CLAIMS, CONFIG_MAPS, PODS, SECRETS, WORKFLOWS, KubeObject, Resource
 
 _ADMISSION = "admissionregistration.k8s.io/v1"
@@ -20,7 +22,7 @@ BINDINGS = Resource(_ADMISSION, "ValidatingAdmissionPolicyBinding", "validatinga
 
 PATIENCE_SECONDS = 20
 _PROBE = "cubeyard/probe"
-_RULES = [POD_VARIABLES, POD_RULES, CLAIM_RULES, FORGED_METADATA, OBJECT_RULES]
+_RULES = [POD_VARIABLES, POD_RULES, CLAIM_RULES, FORGED_METADATA, OBJECT_RULES, WORKLOAD_RULES, GANG_RULES]
 _REVISION = hashlib.sha256(json.dumps(_RULES).encode()).hexdigest()[:12]
 _OWNERS = "object.metadata.?ownerReferences.orValue([])"
 
@@ -66,8 +68,7 @@ def guard_objects(cluster_uid: str) -> list[tuple[Resource, KubeObject]]:
     """In the order to apply them. The policy that answers the probe is last, so its answer speaks for all."""
     # The platform's own claims have no owner, and those that Argo or a pod makes cannot shed theirs.
     claims = _checks(CLAIM_RULES, {}) | _only(f"{_OWNERS}.exists(o, o.kind in ['Workflow', 'Pod']) || {BY_A_TASK}")
-    validations = [{"expression": f"!({fault})", "message": why, "reason": "Forbidden"} for fault, why in OBJECT_RULES]
-    objects = {"failurePolicy": "Fail", "validations": validations, **_only(BY_A_TASK)}
+    objects = {"failurePolicy": "Fail", "validations": _refusals(OBJECT_RULES), **_only(BY_A_TASK)}
     origin = {
         "paramKind": {"apiVersion": WORKFLOWS.api_version, "kind": WORKFLOWS.kind},
         # An API server that has just started does not know Argo's kinds yet, and Argo never retries a refused pod.
@@ -82,7 +83,7 @@ def guard_objects(cluster_uid: str) -> list[tuple[Resource, KubeObject]]:
         "expression": f"!('{_PROBE}' in variables.annotations)",
         "messageExpression": f"'Guard {_REVISION} allows [' + variables.allowed.join(',') + ']'",
     }
-    pods["validations"].insert(0, answer)
+    pods["validations"] = [answer, *pods["validations"], *_refusals((*WORKLOAD_RULES, *GANG_RULES))]
     return [
         *_bound(cluster_uid, "objects", [CLAIMS, CONFIG_MAPS, SECRETS], objects, ("CREATE", "UPDATE", "DELETE")),
         *_bound(cluster_uid, "claims", [CLAIMS], claims),
@@ -115,6 +116,10 @@ def _checks(rules: Sequence[Rule], variables: Mapping[str, str]) -> dict[str, An
         "variables": [{"name": name, "expression": expression} for name, expression in named.items()],
         "validations": validations,
     }
+
+
+def _refusals(rules: Sequence[tuple[str, str]]) -> list[dict[str, str]]:
+    return [{"expression": f"!({fault})", "message": why, "reason": "Forbidden"} for fault, why in rules]
 
 
 def _validation(offenders: str, predicate: str) -> dict[str, str]:

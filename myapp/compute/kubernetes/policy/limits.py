@@ -6,6 +6,8 @@ RESERVED_PREFIX = "cubeyard-"
 TASK_ACCOUNT = "cubeyard-task"
 WORKSPACES = "cubeyard-workspaces"
 PROJECT_SECRETS = "cubeyard-secrets"
+WORKLOAD_PREFIX = "cubeyard-workload-"
+"""Of the one name that a workload's pod, Service and Secret have."""
 TOKEN_TYPE = "kubernetes.io/service-account-token"
 TOKEN_SUFFIX = ".service-account-token"
 """Argo finds an account's token in the Secret of the account's name with this ending."""
@@ -13,6 +15,7 @@ TOKEN_SUFFIX = ".service-account-token"
 OWN_ACCOUNTS = (TASK_ACCOUNT, "default", "pipeline-runner")
 """Kubeflow Pipelines v1 always names the last."""
 IDENTITY_LABELS = (labels.CLUSTER, labels.RUN, labels.PROJECT, labels.CREATOR, labels.RUNNER)
+WORKLOAD_LABELS = (labels.WORKLOAD, labels.START)
 
 SAFE_VOLUMES = (
     "configMap",

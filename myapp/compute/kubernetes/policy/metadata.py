@@ -1,5 +1,6 @@
 """The labels and annotations that the platform, Argo or the node acts on."""
 
+from cubeyard.workflow.gangs import GANG
 from myapp.compute.kubernetes import labels
 from myapp.compute.kubernetes.policy import limits
 from myapp.compute.kubernetes.policy.fields import Field
@@ -18,7 +19,7 @@ _ARGOS_LABELS = (
     "workflow",
     "workflow-archiving-status",
 )
-_LABELS = {*limits.IDENTITY_LABELS, *(_ARGO + name for name in _ARGOS_LABELS)}
+_LABELS = {*limits.IDENTITY_LABELS, *limits.WORKLOAD_LABELS, *(_ARGO + name for name in _ARGOS_LABELS)}
 _ANNOTATIONS = {labels.ATTEMPT, labels.NODE_ID, f"{_ARGO}node-name", SELECTOR_ANNOTATION, TOLERATIONS_ANNOTATION}
 
 
@@ -36,6 +37,10 @@ def check_pod_metadata(metadata: Field) -> None:
     if not metadata:
         return
     check_metadata(metadata)
+    for written, entry in (*(metadata / "labels").members(), *(metadata / "annotations").members()):
+        if metadata.inspection.filled(written).startswith(GANG):
+            fix = "Declare a gang in the template's own `annotations`, and not under `metadata`"
+            entry.refuse("is how the platform follows a gang's pods, so only it sets it", fix)
     for written, entry in (metadata / "annotations").members():
         key = metadata.inspection.filled(written)
         if key == limits.EXTRA_NETWORKS:

@@ -75,6 +75,17 @@ def check_patch(written: Field) -> None:
     check_pod(patch)
 
 
+def patched_fields(written: Field) -> set[str]:
+    """In lower case, since Go takes any. For a patch that `check_patch` has seen, and has refused if need be."""
+    if not written or written.inspection.patch_values > MAX_NODES:
+        return set()
+    try:
+        patch = _parsed(written.text)
+    except InvalidDocumentError:
+        return set()
+    return {key.casefold() for key in patch} if isinstance(patch, dict) else set()
+
+
 def _parsed(text: str) -> object:
     parts, end = [], 0
     for index, tag in enumerate(find_tags(text)):

@@ -1,16 +1,18 @@
 """Checks a Workflow, or a template that it refers to, before it goes to a cluster."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+from cubeyard.workflow.gangs import GANG
 from cubeyard.workflow.problems import FieldPath
 from myapp.compute.kubernetes.policy.fields import Field, Inspection
 from myapp.compute.kubernetes.policy.metadata import check_metadata, check_pod_metadata
-from myapp.compute.kubernetes.policy.pods import check_container, check_patch, check_pod
+from myapp.compute.kubernetes.policy.pods import check_container, check_patch, check_pod, patched_fields
 from myapp.compute.kubernetes.policy.privileges import check_account
 from myapp.compute.kubernetes.policy.storage import check_claim, check_container_storage, check_secret_name
 
 _PLUGIN = "runs a plug-in with rights of its own"
+_TAKING_A_NODE = {"schedulername", "nodename"}
 _OWN_NAMESPACE = ("{{workflow.namespace}}",)
 
 
@@ -32,6 +34,30 @@ def check_spec(inspection: Inspection, body: Mapping[str, Any], path: FieldPath 
         _check_call(hook)
     for template in (spec / "templateDefaults", *spec / "templates"):
         _check_template(template)
+    _check_patches_of_gangs(spec)
+
+
+def _check_patches_of_gangs(spec: Field) -> None:
+    defaults = spec / "templateDefaults"
+    gangs = [
+        each
+        for each in _with_inline_ones(spec / "templates")
+        if each / "annotations" / GANG or defaults / "annotations" / GANG
+    ]
+    for patch in (holder / "podSpecPatch" for holder in (spec, defaults, *gangs) if gangs):
+        if _TAKING_A_NODE & patched_fields(patch):
+            fix = "Set `schedulerName` or `nodeSelector` on the template instead"
+            patch.refuse("would let a gang's stand-in run in place of its members", fix)
+
+
+def _with_inline_ones(templates: Iterable[Field]) -> Iterator[Field]:
+    for template in filter(None, templates):
+        yield template
+        yield from _with_inline_ones(call / "inline" for call in _calls_of(template))
+
+
+def _calls_of(template: Field) -> list[Field]:
+    return [*template / "dag" / "tasks", *(step for group in template / "steps" for step in group)]
 
 
 def _check_settings(holder: Field) -> None:
@@ -61,7 +87,7 @@ def _check_template(template: Field) -> None:
     _check_artifact(template / "data" / "source" / "artifactPaths")
     for header in template / "http" / "headers":
         check_secret_name(header / "valueFrom" / "secretKeyRef" / "name")
-    for call in (*template / "dag" / "tasks", *(step for group in template / "steps" for step in group)):
+    for call in _calls_of(template):
         _check_call(call)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from myapp.bucket import BucketAccess
 from myapp.compute.kubernetes.manifests import artifacts
-from myapp.compute.kubernetes.manifests.names import RESERVED_PREFIX, STORAGE
+from myapp.compute.kubernetes.manifests.names import REGISTRIES, RESERVED_PREFIX, STORAGE
 from myapp.compute.kubernetes.resources import CONFIG_MAPS, SECRETS, KubeObject
 from myapp.compute.kubernetes.tenancy.objects import PULL_TYPES, encoded
 from myapp.compute.kubernetes.tenancy.place import Place
@@ -21,6 +21,11 @@ def storage_objects(place: Place, bucket: BucketAccess, prefix: str) -> list[Kub
         SECRETS.new(place.metadata(STORAGE, "project"), type="Opaque", data=encoded(keys)),
         CONFIG_MAPS.new(place.metadata(STORAGE, "project"), data=repository),
     ]
+
+
+def registries_secret(place: Place, docker_config: bytes) -> KubeObject:
+    data = encoded({".dockerconfigjson": docker_config})
+    return SECRETS.new(place.metadata(REGISTRIES, "project"), type=PULL_TYPES[0], data=data)
 
 
 def pull_secret_copies(place: Place, addresses: Sequence[str]) -> Iterator[KubeObject]:

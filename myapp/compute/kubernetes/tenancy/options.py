@@ -28,12 +28,22 @@ def _server_url(text: str) -> str:
         return text
     if re.search(r"[@?#]", text):
         raise ValueError("it may hold no user, password or query. Put credentials in the Secret of prometheus_secret")
+    return _http_url(text, "http://prometheus.monitoring:9090")
+
+
+def _platform_url(text: str) -> str:
+    if re.search(r"[@?#]", text):
+        raise ValueError("it may hold no user, password or query")
+    return text and _http_url(text, "https://cubeyard.example.org").rstrip("/")
+
+
+def _http_url(text: str, example: str) -> str:
     try:
         is_valid = urlsplit(text).hostname is not None and urlsplit(text).port != 0
     except ValueError:
         is_valid = False
     if not (is_valid and re.fullmatch(r"https?://[-\w:.\[\]]{1,260}(/[!-~]{0,1000})?", text, re.ASCII)):
-        raise ValueError("it must be an address such as http://prometheus.monitoring:9090")
+        raise ValueError(f"it must be an address such as {example}")
     return text
 
 
@@ -67,5 +77,6 @@ InstanceId = Annotated[str, AfterValidator(_instance_id)]
 SecretAddress = Annotated[str, AfterValidator(_secret_address)]
 OptionalSecretAddress = Annotated[str, AfterValidator(lambda text: text and _secret_address(text))]
 ServerUrl = Annotated[str, AfterValidator(_server_url)]
+PlatformUrl = Annotated[str, AfterValidator(_platform_url)]
 ImageMap = Annotated[dict[str, str], AfterValidator(_image_map)]
 WorkspaceVolume = Annotated[dict[str, Any], AfterValidator(_workspace_volume)]

@@ -8,6 +8,7 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
+from myapp.compute.kubernetes import labels
 from myapp.compute.kubernetes.client import KubeError
 from myapp.compute.kubernetes.manifests.names import WORKSPACES
 from myapp.compute.kubernetes.resources import CLAIMS, PODS, VOLUMES, WORKFLOWS, KubeObject
@@ -27,7 +28,7 @@ def keep_workspace_claim(place: Place, source: Mapping[str, Any]) -> None:
         if claim["spec"].get("volumeName") == name and claim["status"].get("phase") == "Bound":
             return
         if claim["spec"].get("volumeName") != name or claim["status"].get("phase") == "Lost":
-            if any(place.select(WORKFLOWS, f"{_COMPLETED}!=true")):
+            if _is_in_use(place):
                 return  # their next pods could not start while the claim goes, and their earlier ones would hold it
             for pod in list(place.select(PODS, f"{_COMPLETED}=true")):  # even a finished one holds its claims
                 place.delete(PODS, pod)
@@ -36,6 +37,17 @@ def keep_workspace_claim(place: Place, source: Mapping[str, Any]) -> None:
     if not comes_true(lambda: not _is_leaving(place.get(CLAIMS, WORKSPACES))):
         raise KubeError(503, f"the claim {place.namespace}/{WORKSPACES} is being deleted, and a pod still uses it")
     _bind(place, name, source)
+
+
+def _is_in_use(place: Place) -> bool:
+    if any(place.select(PODS, labels.WORKLOAD)):
+        return True
+    try:
+        return any(place.select(WORKFLOWS, f"{_COMPLETED}!=true"))
+    except KubeError as error:
+        if error.status != 404:  # a cluster that only has workloads needs no Argo
+            raise
+        return False
 
 
 def _bind(place: Place, name: str, source: Mapping[str, Any]) -> None:

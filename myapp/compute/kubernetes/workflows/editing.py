@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from datetime import datetime
 
+from cubeyard.tuning.steps import FAILED, FAILURE
 from myapp.compute.kubernetes.workflows.nodes import ReportedNodes
 from myapp.compute.kubernetes.workflows.packing import Status
 from myapp.engine.state import NodeType, Phase
@@ -25,6 +26,10 @@ def resumed(status: Status, approvals: Approvals, now: datetime) -> Status:
     reported = ReportedNodes(status["nodes"])
     for node_id, values in approvals.items():
         if not awaits_resuming(status, node_id):
+            continue
+        if FAILURE in values:
+            ending = {"phase": Phase.FAILED, "message": FAILED + values[FAILURE], "finishedAt": timestamp(now)}
+            nodes[node_id] = {**nodes[node_id], **ending}
             continue
         given = supply(reported.changing_fields(nodes[node_id])["outputs"], values)
         nodes[node_id] = {**nodes[node_id], "phase": Phase.SUCCEEDED, "finishedAt": timestamp(now)}

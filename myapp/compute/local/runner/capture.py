@@ -1,9 +1,10 @@
 """Carries what containers print to their log files."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 
+from .event_lines import EventLines
 from .masking import Masker
 
 MAX_RESULT_BYTES = 256 * 1024
@@ -20,15 +21,26 @@ class Capture:
         """Each reading end's log file, and whether it feeds the result."""
         self._logs: dict[str, int] = {}
         self._tail = bytearray()
+        self._event_log, self._events = "", EventLines()
+
+    def relay_events(self, log: str, on_event: Callable[[str], None]) -> None:
+        self._event_log, self._on_event = log, on_event
 
     def open_pipe(self, log: str, *, is_result: bool) -> int:
         """Returns the writing end, which the caller closes."""
         reader, writer = os.pipe()
+        self._add_pipe(reader, log, is_result=is_result)
+        return writer
+
+    def _add_pipe(self, reader: int, log: str, *, is_result: bool) -> None:
         os.set_blocking(reader, False)
         self.pipes[reader] = (log, is_result)
         if self._masked:
             self._maskers[reader] = Masker(self._masked)
-        return writer
+
+    def pump_all(self, readers: Iterable[int]) -> None:
+        for reader in readers:
+            self.pump(reader)
 
     def pump(self, reader: int) -> bool:
         """Move one chunk. Returns whether there was one."""
@@ -59,6 +71,8 @@ class Capture:
             if log not in self._logs:
                 self._logs[log] = os.open(log, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o644)
             os.write(self._logs[log], data)
+            for text in self._events.feed(data) if log == self._event_log else ():
+                self._on_event(text)
 
     def drain(self) -> None:
         for reader in list(self.pipes):
@@ -73,6 +87,12 @@ class Capture:
         self.drain()
         for reader in list(self.pipes):
             self._close_pipe(reader)
+        self._close_logs()
+        with suppress(OSError):
+            for text in self._events.feed(b"", is_last=True):
+                self._on_event(text)
+
+    def _close_logs(self) -> None:
         for descriptor in self._logs.values():
             os.close(descriptor)
         self._logs = {}

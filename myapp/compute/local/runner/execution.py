@@ -8,14 +8,16 @@ from collections.abc import Callable
 from . import journal, processes
 from .capture import Capture
 from .faults import TaskError, internal_fault, machine_fault, stopped_before_start
-from .files import measure_tree, touch, write_file
-from .group import Group, Member
+from .files import log_path, measure_tree, touch, write_file
+from .group import Group
 from .isolation import RootMaker
 from .layout import Declared
+from .member import Member
 from .meter import Meter
 from .plan import SCRIPT_PATH, TRANSFER_REQUEST, Container, Mount, Plan, Probe, Volume
 from .ports import Ports
-from .roots import Root
+from .root import Root
+from .roots import FolderRoot
 
 _PORT_CHECK_MILLISECONDS = 200
 
@@ -37,6 +39,7 @@ class Execution:
         """Returns whether no process of the task is left."""
         plan = self._plan
         self._note(journal.Claimed(kind="claimed", at=time.time(), pid=os.getpid(), mark=self._mark))
+        self._capture.relay_events(log_path(plan["folder"], "main"), self._note_event)
         finished = journal.Finished(kind="finished", at=0)
         try:
             self._execute()
@@ -46,8 +49,7 @@ class Execution:
             finished["fault"] = machine_fault("prepare its files", error).fault
         except Exception as error:  # the process's outer boundary: the journal is the only way to tell
             finished["fault"] = internal_fault(error).fault
-        all_gone = processes.kill_descendants(self._meter.count_ended)
-        finished["usage"] = self._meter.totals()
+        all_gone = self._clear_up(finished)
         self._ports.release()
         self._capture.close()
         if primary := self._roots.get(plan["primary"]):
@@ -55,7 +57,8 @@ class Execution:
                 finished["result"] = self._capture.result()
             if plan["outputs"] or plan["keep_result"]:
                 finished["view"] = primary.view.record
-            if all_gone and not self._has_failure:  # a failure's diagnosis looks into the root
+            # A failure's diagnosis looks into the root.
+            if all_gone and not self._has_failure and isinstance(primary, FolderRoot):
                 self._maker.recycle(primary)
         finished["at"] = time.time()
         self._note(finished)
@@ -65,6 +68,14 @@ class Execution:
         """The slow part of the end, which nobody needs to wait for."""
         for root in self._roots.values():
             root.close()
+
+    def _note_event(self, text: str) -> None:
+        self._note(journal.Reported(kind="reported", at=time.time(), text=text))
+
+    def _clear_up(self, finished: journal.Finished) -> bool:
+        all_gone = processes.kill_descendants(self._meter.count_ended)
+        finished["usage"] = self._meter.totals()
+        return all_gone
 
     def _execute(self) -> None:
         plan = self._plan
@@ -117,20 +128,30 @@ class Execution:
 
     def _run_group(self, containers: list[Container]) -> bool:
         members = [Member(container, self._roots.get(container["name"]), self._mark) for container in containers]
-        succeeded = Group(self._plan, members, self._capture, self._meter, self._wakeup, self._note).run()
+        succeeded = self._group_of(members).run()
         self._has_failure |= not succeeded
         return succeeded
+
+    def _group_of(self, members: list[Member]) -> Group:
+        return Group(self._plan, members, self._capture, self._meter, self._wakeup, self._note)
+
+    def _share_out(self, inputs: dict[str, str]) -> dict[str, dict[str, str]]:
+        """The containers that get the script and the inputs, each with its own files for the inputs' paths."""
+        return {self._plan["primary"]: inputs}
 
     def _make_roots(self) -> None:
         plan = self._plan
         inputs = {item["path"]: item["staged"] for item in plan["inputs"] if os.path.lexists(item["staged"])}
         size = sum(map(measure_tree, inputs.values()))
-        main = next(container for container in plan["containers"] if container["name"] == plan["primary"])
-        primary = self._make_root(main, main["mounts"], inputs, plan["outputs"])
-        if plan["script"] is not None:
-            write_file(primary.locate(SCRIPT_PATH), os.fsencode(primary.translate(plan["script"])), 0o755)
+        shares, roots = self._share_out(inputs), {}
         for container in plan["containers"]:
-            if container is not main:
+            if (name := container["name"]) in shares:
+                root = roots[name] = self._make_root(container, container["mounts"], shares[name], plan["outputs"])
+                if plan["script"] is not None:
+                    write_file(root.locate(SCRIPT_PATH), os.fsencode(root.translate(plan["script"])), 0o755)
+        primary = roots[plan["primary"]]
+        for container in plan["containers"]:
+            if container["name"] not in shares:
                 mirrored = [
                     Mount(path=path, source=place, sub_path="", read_only=False)
                     for path in (inputs if container["mirrors_inputs"] else ())
@@ -140,7 +161,9 @@ class Execution:
         if plan["inputs"]:
             self._note(journal.Staged(kind="staged", at=time.time(), artifacts=len(inputs), size=size))
 
-    def _make_root(self, container: Container, mounts: list[Mount], inputs: dict[str, str], outputs: list[str]) -> Root:
+    def _make_root(
+        self, container: Container, mounts: list[Mount], inputs: dict[str, str], outputs: list[str]
+    ) -> FolderRoot:
         supplied = [*(mount["path"] for mount in mounts), *inputs]
         declared = Declared(supplied, outputs, container["working_dir"], tuple(inputs))
         path = f"{self._plan['folder']}/{container['name']}.root"

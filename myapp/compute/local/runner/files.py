@@ -23,6 +23,13 @@ def log_path(folder: str, container: str) -> str:
     return f"{folder}/{container}.log"
 
 
+def read_tail(path: str, size: int) -> bytes:
+    with suppress(OSError), open(path, "rb") as file:
+        file.seek(max(0, os.fstat(file.fileno()).st_size - size))
+        return file.read(size)
+    return b""
+
+
 def touch(path: str) -> None:
     os.close(os.open(path, os.O_RDONLY | os.O_CREAT | os.O_NOFOLLOW, 0o644))
 

@@ -13,7 +13,7 @@ from .faults import TaskError
 from .files import remove_tree
 from .layout import Declared, Layout, MountedLayout, RewrittenLayout
 from .plan import SCRIPT_PATH, Host, Mount
-from .roots import MountedRoot, RewrittenRoot, Root
+from .roots import FolderRoot, MountedRoot, RewrittenRoot
 
 _NOTHING_DECLARED = Declared([], [], "/")
 
@@ -34,7 +34,7 @@ class RootMaker:
     """
 
     def __init__(self, host: Host, *, mounted: bool, obstacle: str = "") -> None:
-        self._host = host
+        self.host = host
         self.spares = host["spares"]
         self._outside = linux.current_namespace() if mounted else None
         self._obstacle = obstacle
@@ -47,11 +47,11 @@ class RootMaker:
         return f"{self.spares}/{os.getpid()}"
 
     def _layout(self, declared: Declared) -> Layout:
-        return (RewrittenLayout if self._outside is None else MountedLayout)(self._host, declared)
+        return (RewrittenLayout if self._outside is None else MountedLayout)(self.host, declared)
 
     def make(
         self, path: str, declared: Declared, mounts: list[Mount], inputs: dict[str, str], workspaces: dict[str, str]
-    ) -> Root:
+    ) -> FolderRoot:
         """`inputs` maps declared paths to the files that are moved there."""
         if self._obstacle:
             raise TaskError(
@@ -60,7 +60,7 @@ class RootMaker:
                 "Allow user namespaces, or set the isolation to `auto`.",
             )
         layout = self._plain if declared == _NOTHING_DECLARED else self._layout(declared)
-        root: Root
+        root: FolderRoot
         if self._outside is None:
             root = RewrittenRoot(path, layout, mounts)
         else:
@@ -86,7 +86,7 @@ class RootMaker:
                 return True
         return False
 
-    def recycle(self, root: Root) -> None:
+    def recycle(self, root: FolderRoot) -> None:
         """Call once no process is left in the root."""
         if root.layout is not self._plain or self._has_spare:
             return

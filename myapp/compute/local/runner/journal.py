@@ -16,6 +16,7 @@ from typing import Literal, NotRequired, TypedDict
 from .faults import Fault
 from .files import touch
 from .meter import Totals
+from .plan import EngineKind
 from .view import ViewRecord
 
 
@@ -62,6 +63,33 @@ class Rewritten(TypedDict):
     prefixes: list[str]
 
 
+class Warned(TypedDict):
+    kind: Literal["warned"]
+    at: float
+    text: str
+
+
+class Reported(TypedDict):
+    """A line `::event::` of the task's log."""
+
+    kind: Literal["reported"]
+    at: float
+    text: str
+
+
+class Created(TypedDict):
+    """Written before the engine is asked, so that no container is unknown."""
+
+    kind: Literal["created"]
+    at: float
+    container: str
+    name: str
+    """The engine's for it."""
+    engine: EngineKind
+    program: str
+    image_id: str
+
+
 class Exited(TypedDict):
     kind: Literal["exited"]
     at: float
@@ -75,6 +103,18 @@ class Exited(TypedDict):
     """Why it never ran, or was ended for a hook or a probe."""
     view: NotRequired[ViewRecord]
     """What it could see, if it failed."""
+    image: NotRequired[str]
+    """If it ran in one."""
+    usage: NotRequired[Totals]
+    """Of a member of a gang."""
+
+
+class Decided(TypedDict):
+    """A gang is over, and its remaining members are stopped."""
+
+    kind: Literal["decided"]
+    at: float
+    culprit: str | None
 
 
 class Finished(TypedDict):
@@ -86,7 +126,8 @@ class Finished(TypedDict):
     view: NotRequired[ViewRecord]
 
 
-Record = Claimed | Staged | Running | Probed | Waiting | Rewritten | Exited | Finished
+_News = Staged | Running | Probed | Waiting | Rewritten | Warned | Reported | Created | Exited | Decided
+Record = Claimed | _News | Finished
 
 
 class Journal:

@@ -9,7 +9,7 @@ from contextlib import suppress
 from .faults import Fault, TaskError
 from .plan import Container, Lifecycle, Probe
 from .probes import find_fault
-from .roots import Root
+from .root import Root
 
 STARTED, HOOK_FAILED, STARTUP_FAILED, UNHEALTHY = "Started", "PostStartHookFailed", "StartupFailed", "Unhealthy"
 _FIRST_PAUSE = 0.02

@@ -77,6 +77,6 @@ def switch_root(mount_point: str) -> None:
     os.chroot(".")
 
 
-def adopt_orphans() -> None:
+def adopt_orphans(*, wanted: bool = True) -> None:
     """Stay the ancestor of every process below this one, however it detaches itself."""
-    _check(_libc.prctl(_PR_SET_CHILD_SUBREAPER, *map(ctypes.c_ulong, (1, 0, 0, 0))), "prctl")
+    _check(_libc.prctl(_PR_SET_CHILD_SUBREAPER, *map(ctypes.c_ulong, (wanted, 0, 0, 0))), "prctl")

@@ -36,9 +36,13 @@ class Totals(TypedDict):
 
 
 class Meter:
-    def __init__(self, folder: str) -> None:
-        self._folder = folder
+    def __init__(self, folder: str, member: str = "") -> None:
+        self._file = _reading_path(folder, member)
         self.restart()
+
+    @property
+    def has_figures(self) -> bool:
+        return True
 
     def restart(self) -> None:
         self._began = self._looked = time.monotonic()
@@ -76,8 +80,8 @@ class Meter:
             memory_pressure=pressure,
         )
         with suppress(OSError):  # a full disk is no reason to end the task
-            write_file(f"{self._folder}/usage.partial", json.dumps(reading).encode(), 0o600)
-            os.rename(f"{self._folder}/usage.partial", f"{self._folder}/usage")
+            write_file(f"{self._file}.partial", json.dumps(reading).encode(), 0o600)
+            os.rename(f"{self._file}.partial", self._file)
 
     def totals(self) -> Totals:
         now = time.monotonic()
@@ -92,9 +96,29 @@ class Meter:
         return Totals(seconds=round(seconds, 6), cpu_seconds=cpu_seconds, memory_mean=round(mean), memory_peak=peak)
 
 
-def last_reading(folder: str) -> Reading | None:
+class OutsideMeter(Meter):
+    """For processes that are not our children. Those that are, the engine's commands, do not count."""
+
+    @property
+    def has_figures(self) -> bool:
+        return self._peak > 0
+
+    def count_ended(self, used: resource.struct_rusage) -> None:
+        pass
+
+    def count_cpu(self, seconds: float) -> None:
+        """Of a container that has ended, as it was last seen."""
+        self._reaped_cpu += seconds
+
+
+def _reading_path(folder: str, member: str) -> str:
+    return f"{folder}/{member}.usage" if member else f"{folder}/usage"
+
+
+def last_reading(folder: str, member: str = "") -> Reading | None:
+    """Of a task, or of one member of its gang."""
     try:
-        with open(f"{folder}/usage", "rb") as file:
+        with open(_reading_path(folder, member), "rb") as file:
             reading: Reading = json.load(file)
     except (OSError, ValueError):  # a power cut can leave it empty
         return None

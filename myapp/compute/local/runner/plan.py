@@ -1,15 +1,22 @@
 """What the backend tells the launcher and the supervisors. All of it is plain data."""
 
-from typing import Literal, TypedDict
+from typing import Literal, NotRequired, TypedDict
 
 SCRIPT_PATH = "/argo/staging/script"
 PYTHON_PATH = "/argo/python"
 """Each container's own virtual environment."""
 PACKAGES_PATH = "/argo/packages"
 """The project's cache of installed packages, which is attached as a workspace is."""
+PACKAGES_VARIABLE = "CUBEYARD_PACKAGE_CACHE"
+ENGINE_LOCK = "engine.lock"
+"""In a task's folder. It is locked while a command may be creating a container for the task."""
 TRANSFER_REQUEST = "transfer-request.json"
 MARK_VARIABLE = "CUBEYARD_TASK_MARK"
 """Set in every process of a task, so that they can be found when their supervisor is gone."""
+MEMBER_VARIABLE = "CUBEYARD_MEMBER"
+"""The name of a gang's member, by which a process that has left it is still counted as its own."""
+LOOPBACK = "127.0.0.1"
+PORT_MARK = "<port>"
 
 LENGTH_BYTES = 8
 """A plan travels as its length and then its `marshal` form."""
@@ -17,6 +24,49 @@ PROGRESS = b"."
 """From a supervisor: the journal has grown."""
 DONE = b"!"
 """From a supervisor: it has finished with the plan, or declined it, and takes another."""
+
+
+EngineKind = Literal["podman", "docker"]
+
+
+class Engine(TypedDict):
+    kind: EngineKind
+    program: str
+    environment: dict[str, str]
+    """The command's own variables."""
+    sockets: list[str]
+    """What no container may mount."""
+    visible: list[str]
+    """Host paths that every container may read."""
+
+
+class Login(TypedDict):
+    host: str
+    username: str
+    password: str
+    is_insecure: bool
+    ca_certificate: str
+
+
+class Image(TypedDict):
+    """How a container uses its image. What is empty here is left to the image."""
+
+    name: str
+    full_name: str
+    """With its registry."""
+    pull_policy: str
+    advice: str
+    """For one that no registry has, in case it is missing."""
+    login: Login | None
+    has_command: bool
+    """Otherwise the container's `argv` holds only arguments."""
+    working_dir: str
+    user: str
+    """`USER`, `USER:GROUP` or `:GROUP`."""
+    default_env: dict[str, str]
+    """Variables that the image's own win over."""
+    cpu_limit: float | None
+    gpus: list[int]
 
 
 class VirtualEnvironment(TypedDict):
@@ -105,6 +155,8 @@ class Container(TypedDict):
     probe: Probe | None
     """A daemon's readiness."""
     lifecycle: Lifecycle | None
+    image: NotRequired[Image]
+    """If the plan has an engine."""
 
 
 class Input(TypedDict):
@@ -118,6 +170,12 @@ class Transfer(TypedDict):
 
     container: Container
     request: str
+
+
+class Gang(TypedDict):
+    addresses: str
+    """A text with `PORT_MARK` once for each member. Wherever a container has it, the supervisor fills in the ports."""
+    awaited: list[str]
 
 
 class Plan(TypedDict):
@@ -136,5 +194,12 @@ class Plan(TypedDict):
     transfer: Transfer | None
     keep_result: bool
     daemon: bool
+    is_awaited: bool
+    console: bool
+    """Whether the primary container gets a terminal."""
     grace: float
     memory_limit: int | None
+    engine: NotRequired[Engine]
+    """Without one, containers are processes of this machine."""
+    gang: NotRequired[Gang]
+    """With it, the containers are its members, by rank."""

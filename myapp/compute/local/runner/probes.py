@@ -7,14 +7,18 @@ import subprocess
 import time
 
 from .plan import Container, Probe
-from .roots import Root
+from .root import Root
 
 NOT_READY = "NotReady"
 _FIRST_PAUSE = 0.02
+_EAGER_SECONDS = 60  # after which nobody minds a second more
+_CLIENT_SECONDS = 2  # that an engine may take to start a command, which is not the command's fault
 _QUIET_SECONDS = 2  # failures are normal while a server starts
 
 
-def fork_prober(container: Container, probe: Probe, root: Root, env: dict[str, str], complaints: int) -> int:
+def fork_prober(
+    container: Container, probe: Probe, root: Root, env: dict[str, str], complaints: int, *, is_awaited: bool
+) -> int:
     """Returns the id of a child that exits with 0 once the probe has passed.
 
     Until then it writes a line to the pipe `complaints` whenever the probe fails in a new way.
@@ -32,6 +36,7 @@ def fork_prober(container: Container, probe: Probe, root: Root, env: dict[str, s
         time.sleep(probe["delay"])
         passes, pause = 0, _FIRST_PAUSE
         told, quiet_until = "", time.monotonic() + _QUIET_SECONDS
+        eager_until = time.monotonic() + (_EAGER_SECONDS if is_awaited and probe["kind"] != "exec" else 0)
         while os.getppid() == supervisor:
             fault = find_fault(probe, root, env)
             passes = 0 if fault else passes + 1
@@ -42,7 +47,7 @@ def fork_prober(container: Container, probe: Probe, root: Root, env: dict[str, s
                 code = 0
                 break
             # A local server is often up in milliseconds, so failures are retried sooner than the period at first.
-            pause = min(pause * 1.5, probe["period"])
+            pause = _FIRST_PAUSE if time.monotonic() < eager_until else min(pause * 1.5, probe["period"])
             time.sleep(probe["period"] if passes else pause)
     finally:
         os._exit(code)
@@ -53,8 +58,9 @@ def find_fault(probe: Probe, root: Root, env: dict[str, str], *, any_status: boo
     where = "from its command" if probe["kind"] == "exec" else f"on port {probe['port']}"
     try:
         if probe["kind"] == "exec":
-            command, quiet = list(map(root.translate, probe["command"])), subprocess.DEVNULL
-            code = subprocess.call(command, env=env, stdout=quiet, stderr=quiet, timeout=probe["timeout"])
+            command, quiet = root.inner_command(probe["command"]), subprocess.DEVNULL
+            timeout = probe["timeout"] and probe["timeout"] + _CLIENT_SECONDS * root.has_client
+            code = subprocess.call(command, env=env, stdout=quiet, stderr=quiet, timeout=timeout)
             return f"its command exits with code {code if code > 0 else 128 - code}" if code else ""
         if probe["kind"] == "tcp":
             socket.create_connection((probe["host"], probe["port"]), probe["timeout"]).close()

@@ -4,6 +4,7 @@ import os
 import resource
 import signal
 import subprocess
+import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -36,12 +37,25 @@ def descendants_from_proc(parent: int) -> list[Process]:
     found, pending = [], [(child, child) for child in _children(parent)]
     while pending:
         pid, branch = pending.pop()
-        with suppress(OSError, IndexError), open(f"/proc/{pid}/stat", "rb") as file:
-            fields = file.read().rpartition(b")")[2].split()
-            cpu_seconds = sum(map(int, fields[11:15])) / _TICKS_A_SECOND
-            found.append(Process(pid, branch, int(fields[2]), int(fields[21]) * _PAGE_SIZE, cpu_seconds))
+        with suppress(OSError, IndexError):
+            found.append(_from_proc(pid, branch))
             pending += [(child, branch) for child in _children(pid)]
     return found
+
+
+def tree_from_proc(pid: int) -> list[Process]:
+    """A process that is not ours, and then its descendants."""
+    try:
+        return [_from_proc(pid, pid), *descendants_from_proc(pid)]
+    except (OSError, IndexError):
+        return []
+
+
+def _from_proc(pid: int, branch: int) -> Process:
+    with open(f"/proc/{pid}/stat", "rb") as file:
+        fields = file.read().rpartition(b")")[2].split()
+    cpu_seconds = sum(map(int, fields[11:15])) / _TICKS_A_SECOND
+    return Process(pid, branch, int(fields[2]), int(fields[21]) * _PAGE_SIZE, cpu_seconds)
 
 
 def _children(pid: int) -> list[int]:
@@ -99,12 +113,19 @@ def send(pid: int, number: int) -> None:
         os.kill(pid, number)
 
 
-def reap(count: Count) -> tuple[dict[int, int], bool]:
+def has_exited(child: int) -> bool:
+    """It is left to be reaped."""
+    if sys.platform == "darwin":  # where Python has no `waitid`
+        return subprocess.run(["/bin/ps", "-o", "stat=", "-p", str(child)], capture_output=True).stdout[:1] == b"Z"
+    return os.waitid(os.P_PID, child, os.WEXITED | os.WNOHANG | os.WNOWAIT) is not None
+
+
+def reap(count: Callable[[int, resource.struct_rusage], None]) -> tuple[dict[int, int], bool]:
     """The exit codes, as a shell gives them, of the children that have ended, and whether others remain."""
     codes = {}
     try:
         while (ended := os.wait4(-1, os.WNOHANG))[0]:
-            count(ended[2])
+            count(ended[0], ended[2])
             code = os.waitstatus_to_exitcode(ended[1])
             codes[ended[0]] = code if code >= 0 else 128 - code
     except ChildProcessError:
@@ -115,7 +136,7 @@ def reap(count: Count) -> tuple[dict[int, int], bool]:
 def kill_descendants(count: Count) -> bool:
     """Returns whether all are gone."""
     deadline = time.monotonic() + _GIVE_UP_SECONDS
-    while reap(count)[1]:
+    while reap(lambda _, used: count(used))[1]:
         if time.monotonic() > deadline:
             return False
         for process in descendants(os.getpid()):

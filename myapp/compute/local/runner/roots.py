@@ -4,9 +4,9 @@ import os
 import re
 import shutil
 import tempfile
-from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from abc import abstractmethod
+from collections.abc import Iterable
+from contextlib import suppress
 
 from . import linux
 from .faults import TaskError
@@ -14,16 +14,17 @@ from .files import is_within, move_over, touch, write_file
 from .layout import DEVICES, Layout, hidden_inside
 from .plan import PYTHON_PATH, SCRIPT_PATH, Container, Mount
 from .rewriting import Rewriter
+from .root import Root
 from .view import View, ViewRecord
 
 _SAFE_IN_SCRIPTS = re.compile(r"[\w./+-]+")
 
 
-class Root(ABC):
+class FolderRoot(Root):
     def __init__(self, path: str, layout: Layout, mounts: list[Mount]) -> None:
         self.path = path
         self.layout = layout
-        self.volumes = {layout.canonical(mount["path"]): _source_of(mount) for mount in mounts}
+        self.volumes = {layout.canonical(mount["path"]): source_of(mount) for mount in mounts}
         self._read_only = {layout.canonical(mount["path"]) for mount in mounts if mount["read_only"]}
         self.view = View(ViewRecord(root=path, volumes=self.volumes, borrowed=[], originals={}))
         self._workspaces: dict[str, str] = {}
@@ -90,37 +91,8 @@ class Root(ABC):
     def open(self) -> None:
         """Get ready to be entered."""
 
-    @abstractmethod
-    def translate(self, text: str) -> str:
-        """A command, variable or script as the container must get it."""
 
-    def rewritten_in(self, texts: Iterable[str]) -> set[str]:
-        """The prefixes that `translate` changes in these texts and that a user would not expect to move."""
-        return set()
-
-    @abstractmethod
-    def environment(self, container: Container) -> dict[str, str]: ...
-
-    @abstractmethod
-    def enter(self, working_dir: str) -> None: ...
-
-    @abstractmethod
-    def leave(self) -> None: ...
-
-    @abstractmethod
-    def close(self) -> None: ...
-
-    @contextmanager
-    def entered(self, working_dir: str) -> Iterator[None]:
-        """Processes that are spawned meanwhile are inside the container."""
-        try:
-            self.enter(working_dir)
-            yield
-        finally:
-            self.leave()
-
-
-class MountedRoot(Root):
+class MountedRoot(FolderRoot):
     """The root is `/` in a mount namespace, which the supervisor steps into only to spawn."""
 
     def __init__(self, path: str, layout: Layout, mounts: list[Mount], outside: int) -> None:
@@ -160,9 +132,6 @@ class MountedRoot(Root):
             self.leave()
         self.view.record["borrowed"] = list(layout.binds)
 
-    def translate(self, text: str) -> str:
-        return text
-
     def environment(self, container: Container) -> dict[str, str]:
         return {"HOME": self.layout.host["home"]} | _with_python(container, PYTHON_PATH) | container["env"]
 
@@ -180,7 +149,7 @@ class MountedRoot(Root):
             self._inside = None
 
 
-class RewrittenRoot(Root):
+class RewrittenRoot(FolderRoot):
     """The root is an ordinary folder, and declared paths in the container's text are changed to lead into it."""
 
     def __init__(self, path: str, layout: Layout, mounts: list[Mount]) -> None:
@@ -267,7 +236,7 @@ def _make_entry(place: str, is_folder: bool) -> None:
             touch(place)
 
 
-def _source_of(mount: Mount) -> str:
+def source_of(mount: Mount) -> str:
     volume = os.path.realpath(mount["source"])
     if not mount["sub_path"]:
         return volume

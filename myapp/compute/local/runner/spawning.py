@@ -9,11 +9,18 @@ from .faults import TaskError
 _IGNORED_BY_PYTHON = (signal.SIGPIPE, signal.SIGXFSZ)
 
 
-def spawn(argv: list[str], env: dict[str, str], stdout: int, stderr: int) -> int:
-    """The program leads a new process group, and inherits the caller's root and working directory."""
+def spawn(argv: list[str], env: dict[str, str], stdout: int | str, stderr: int | None) -> int:
+    """The program leads a new process group, and inherits the caller's root and working directory.
+
+    `stdout` may be the path of a terminal, which is then its own and its input too. Without `stderr`, both are one.
+    """
     program = _find_program(argv[0], env.get("PATH", os.defpath))
-    actions = [(os.POSIX_SPAWN_DUP2, stdout, 1), (os.POSIX_SPAWN_DUP2, stderr, 2)]
+    errors = (os.POSIX_SPAWN_DUP2, 1 if stderr is None else stderr, 2)
     try:
+        if isinstance(stdout, str):
+            opened = [(os.POSIX_SPAWN_OPEN, 0, stdout, os.O_RDWR, 0), (os.POSIX_SPAWN_DUP2, 0, 1), errors]
+            return os.posix_spawn(program, argv, env, file_actions=opened, setsid=True, setsigdef=_IGNORED_BY_PYTHON)
+        actions = [(os.POSIX_SPAWN_DUP2, stdout, 1), errors]
         return os.posix_spawn(program, argv, env, file_actions=actions, setpgroup=0, setsigdef=_IGNORED_BY_PYTHON)
     except ValueError as error:
         raise TaskError(
@@ -22,7 +29,7 @@ def spawn(argv: list[str], env: dict[str, str], stdout: int, stderr: int) -> int
             "Pass binary data as an artifact, and keep `=` out of variable names.",
         ) from None
     except OSError as error:
-        raise (_too_long(argv, env) if error.errno == errno.E2BIG else _cannot_execute(argv[0], error)) from None
+        raise (too_long(argv, env) if error.errno == errno.E2BIG else _cannot_execute(argv[0], error)) from None
 
 
 def _find_program(name: str, search_path: str) -> str:
@@ -40,7 +47,7 @@ def _find_program(name: str, search_path: str) -> str:
     )
 
 
-def _too_long(argv: list[str], env: dict[str, str]) -> TaskError:
+def too_long(argv: list[str], env: dict[str, str]) -> TaskError:
     sizes = {f"argument {index}": len(os.fsencode(text)) for index, text in enumerate(argv)}
     sizes |= {f"the variable {name}": len(os.fsencode(text)) for name, text in env.items()}
     largest = max(sizes, key=sizes.__getitem__)

@@ -50,7 +50,7 @@ class Supervisor:
                 self._tell(PROGRESS)
 
         has_members = len(plan["containers"]) > 1
-        with closing(Execution(plan, self._maker, self._wakeup, note)) as execution:
+        with closing(_execution_for(plan)(plan, self._maker, self._wakeup, note)) as execution:
             with closing(journal):
                 # The successor of a backend that is gone may have run the task and already removed its journal.
                 if self._backend_is_gone() or not execution.run():
@@ -68,3 +68,15 @@ class Supervisor:
         # A backend that is frozen must not hold up the task, and one that is gone learns from the journal.
         with suppress(OSError):
             self._backend.send(word, 0 if word == DONE else socket.MSG_DONTWAIT)
+
+
+def _execution_for(plan: Plan) -> type[Execution]:
+    if "gang" in plan:
+        from .gangs.execution import ContainedGangExecution, GangExecution
+
+        return ContainedGangExecution if "engine" in plan else GangExecution
+    if "engine" not in plan:
+        return Execution
+    from .contained.execution import ContainedExecution
+
+    return ContainedExecution

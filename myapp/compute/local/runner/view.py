@@ -3,7 +3,7 @@
 import errno
 import os
 from collections.abc import Iterator
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 from .files import ancestors, is_real_folder, is_within
 from .rewriting import Rewriter
@@ -19,6 +19,8 @@ class ViewRecord(TypedDict):
     """Paths where the root has only a mount point for something of the host's."""
     originals: dict[str, str]
     """The declared path behind each rewritten one."""
+    working_dir: NotRequired[str]
+    """The image's, for a container that names none."""
 
 
 class View:

@@ -24,6 +24,7 @@ from myapp.home import Installation
 from myapp.projects.made import MAKER, label_of
 from myapp.projects.models import Project, ProjectObject
 from myapp.projects.objects import find_object
+from myapp.registries.logins import pull_config, pull_stamp
 from myapp.runs.kubernetes.launching.refusing import LaunchRefusedError
 from myapp.secrets.keeping import secret_values
 from myapp.secrets.models import ProjectSecret
@@ -34,13 +35,15 @@ RECHECK_SECONDS = 60
 """How long it is taken for granted that nobody changed the namespace, and that no pull secret was renewed."""
 
 _Stamp = frozenset[tuple[object, ...]]
+_locks: dict[tuple[str, str], threading.Lock] = {}
+"""By registration and namespace. Runs and workloads each have a keeper, and must not undo each other's work."""
 
 
 class Keeper:
     """Callers hold `lock`."""
 
     def __init__(self, installation: Installation, place: Place, options: ClusterOptions) -> None:
-        self.place, self.lock = place, threading.Lock()
+        self.place, self.lock = place, _locks.setdefault((place.cluster_uid, place.namespace), threading.Lock())
         self.bucket: BucketAccess | None = None
         self.allowed: frozenset[Allowance] = frozenset()
         self.pull_secrets: list[str] = []
@@ -92,6 +95,7 @@ class Keeper:
             self._read_allowances(session)
             documents = list(self._read_objects(session))
             secrets = secret_values(session, installation.cipher, place.project_id)
+            logins = pull_config(session, installation.cipher, place.project_id)
         objections = {objects.key_of(each): why for each in documents if (why := objects.objection(each, self.allowed))}
         kept = (each for each in documents if objects.key_of(each) not in objections)
         stored = {objects.key_of(each): objects.placed_object(place, each, "project") for each in kept}
@@ -101,13 +105,14 @@ class Keeper:
         )
         bucket = grant_project(installation.settings, installation.cipher, place.project_id)
         wanted = [*stored.values(), *credentials.pull_secret_copies(place, self._options.pull_secrets)]
+        wanted += [credentials.registries_secret(place, logins)] if logins else []
         wanted += credentials.storage_objects(place, bucket, artifacts_prefix(place.project_id)) if bucket else []
         refused = objects.keep_in_step(place, wanted, objections)
         for (_, name), why in refused.items():
             if name.startswith(RESERVED_PREFIX):  # every run needs ours
                 raise KubeError(403, why)
-        logins = (objects.key_of(each) for each in wanted if each.get("type") in objects.PULL_TYPES)
-        pull_secrets = [name for kind, name in logins if (kind, name) not in refused]
+        for_pulls = (objects.key_of(each) for each in wanted if each.get("type") in objects.PULL_TYPES)
+        pull_secrets = [name for kind, name in for_pulls if (kind, name) not in refused]
         accounts.keep_account(place, pull_secrets)
         self.bucket, self.pull_secrets, self.stored = bucket, pull_secrets, stored
         self.refused, self._stamp = objections | refused, stamp
@@ -137,7 +142,8 @@ class Keeper:
         stored = select(ProjectObject.id, ProjectObject.updated_at).filter_by(project_id=project_id)
         secrets = select(ProjectSecret.name, ProjectSecret.updated_at).filter_by(project_id=project_id)
         queries = (stored.where(ProjectObject.kind.in_(objects.RESOURCES)), secrets)
-        return frozenset(tuple(row) for query in queries for row in session.execute(query))
+        rows = (tuple(row) for query in queries for row in session.execute(query))
+        return frozenset((*rows, *pull_stamp(session, project_id)))
 
     def _read_objects(self, session: Session) -> Iterator[KubeObject]:
         project_id = self.place.project_id

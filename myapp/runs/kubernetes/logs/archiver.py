@@ -4,43 +4,45 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from functools import partial
 
 from sqlalchemy import select
 from sqlalchemy.exc import SQLAlchemyError
 
+from cubeyard.workflow.gangs import Gang
 from myapp.clusters.models import Cluster
 from myapp.compute.kubernetes import labels
 from myapp.compute.kubernetes.changes import Change
 from myapp.compute.kubernetes.client import KubeApi, KubeError
+from myapp.compute.kubernetes.gangs.marks import GANG_OF, gang_token, member_of
 from myapp.compute.kubernetes.resources import PODS, KubeObject
 from myapp.compute.masking import spellings
-from myapp.errors import ConflictError
 from myapp.home import Installation
-from myapp.runs.driving.objects import masked_values
 from myapp.runs.kubernetes.logs.containers import container_state, runs_under_executor, task_containers
 from myapp.runs.kubernetes.logs.crews import Crew, Job
 from myapp.runs.kubernetes.logs.follower import Follower
+from myapp.runs.kubernetes.logs.gangs import GangLog, Shared
 from myapp.runs.kubernetes.logs.models import PodLog
-from myapp.runs.kubernetes.logs.pieces import LogAddress, Pieces, RowKey
-from myapp.runs.kubernetes.logs.pods import FollowedPod
+from myapp.runs.kubernetes.logs.pieces import LogAddress
+from myapp.runs.kubernetes.logs.pods import MAIN, FollowedPod, MemberPods
+from myapp.runs.kubernetes.logs.resuming import TAIL_BYTES, Stored, as_last_known, look_up, tail_of, transcript_of
 from myapp.runs.kubernetes.logs.shelving import Shelver
-from myapp.runs.kubernetes.logs.transcript import Bookmark, Transcript
 from myapp.runs.kubernetes.logs.writer import Draft, LogWriter
 from myapp.runs.models import Run
 
 _log = logging.getLogger(__name__)
 _RETRY_SECONDS = 2
 _REMEMBERED_SECONDS = 60
-_TAIL_BYTES = 4096
 # A new watcher hears of thousands of ended pods at once, and each thread takes a connection.
-_LOOKUPS_AT_ONCE, _ENDED_AT_ONCE = 4, 32
+_LOOKUPS_AT_ONCE, _ENDED_AT_ONCE, _POLLS_AT_ONCE = 4, 32, 16
 _CANNOT_MASK = "This log is not kept: the project's secrets cannot be decrypted, so they could not be masked."
 
 
 class LogArchiver:
-    """Each running container has a thread. No public method but `close` waits for the cluster or the database."""
+    """Each running container has a thread, and so have a gang and its first ranks.
+
+    No public method but `close` waits for the cluster or the database.
+    """
 
     def __init__(
         self, installation: Installation, api: KubeApi, cluster: Cluster, on_archived: Callable[[int], None]
@@ -57,6 +59,8 @@ class LogArchiver:
         self._followers = Crew("log-follower")
         self._shelver = Shelver(installation, cluster.id)
         self._writer = LogWriter(installation.database, self._shelver, self._note_commit)
+        self._members = MemberPods()
+        self._for_gangs = Shared(api, self._writer, self._followers, Crew("log-poller", _POLLS_AT_ONCE))
         threading.Thread(target=self._keep_time, name="log-deadlines", daemon=True).start()
 
     def notice(self, changes: Iterable[Change]) -> None:
@@ -65,7 +69,8 @@ class LogArchiver:
                 for body in change.objects:
                     self._see(body, is_gone=change.kind == "deleted")
                 if change.kind == "listed":
-                    for uid in self._pods.keys() - {body["metadata"]["uid"] for body in change.objects}:
+                    self._members.keep_to(listed := {body["metadata"]["uid"] for body in change.objects})
+                    for uid in self._pods.keys() - listed:
                         self._see(self._pods[uid].body, is_gone=True)
 
     def archived(self, run_id: int, pod_uid: str) -> dict[str, int] | None:
@@ -93,6 +98,12 @@ class LogArchiver:
             pod = self._deleted[pod_uid][1] if pod_uid in self._deleted else self._pods.get(pod_uid)
             return pod.tails.get(container, b"") if pod else b""
 
+    def events(self, pod_uid: str) -> list[str]:
+        """What the task has printed for the timeline. `on_archived` says when there is more."""
+        with self._lock:
+            pod = self._deleted[pod_uid][1] if pod_uid in self._deleted else self._pods.get(pod_uid)
+            return pod.events if pod else []
+
     def close(self) -> None:
         with self._lock:
             self._closed.set()
@@ -105,18 +116,21 @@ class LogArchiver:
         uid = body["metadata"]["uid"]
         if self._closed.is_set() or uid in self._deleted or not labels.label(body, labels.RUN):
             return
-        pod = self._pods.setdefault(uid, FollowedPod(body))
-        if is_gone:
-            pod.body = body
-            pod.mark_gone()
-        else:
-            pod.update(body)
+        if member := member_of(body):
+            self._members.see(member, body, is_gone=is_gone)
+            if stand_in := self._pods.get(member.stand_in_uid):
+                self._begin_gang(stand_in)
+            return
+        pod = self._pods.get(uid) or self._pods.setdefault(uid, FollowedPod(body))
+        pod.see(body, is_gone=is_gone)
         if uid in self._askers:
             pod.mark_awaited()
         self._advance(pod)
 
     def _advance(self, pod: FollowedPod) -> None:
-        for name in task_containers(pod.body):
+        if pod.gang:
+            self._begin_gang(pod)
+        for name in () if pod.gang else task_containers(pod.body):
             state = container_state(pod.body, name)
             if name in pod.followed:
                 continue
@@ -140,48 +154,89 @@ class LogArchiver:
     def _note_commit(self, address: LogAddress, draft: Draft) -> None:
         if pod := self._pods.get(address.row.pod_uid):
             name = address.row.container
-            pod.tails[name] = (pod.tails.get(name, b"") + draft.data[-_TAIL_BYTES:])[-_TAIL_BYTES:]
+            pod.tails[name] = (pod.tails.get(name, b"") + draft.data[-TAIL_BYTES:])[-TAIL_BYTES:]
+            self._note_events(pod, address.row.run_id, draft.events)
         if draft.is_last:
             self._note_whole(address.row.pod_uid, address.row.container, draft.size)
 
+    def _note_events(self, pod: FollowedPod, run_id: int, events: list[str] | None) -> None:
+        if events and len(events) > len(pod.events):
+            pod.events = events
+            self._on_archived(run_id)
+
     def _note_whole(self, uid: str, container: str, size: int) -> None:
+        if pod := self._pods.get(uid):
+            self._note_sizes(pod, {container: size})
+
+    def _note_sizes(self, pod: FollowedPod, sizes: dict[str, int]) -> None:
         with self._lock:
-            if pod := self._pods.get(uid):
-                pod.sizes[container] = size
-                self._advance(pod)
+            pod.sizes |= sizes
+            self._advance(pod)
+
+    def _stored(self, pod: FollowedPod, names: list[str]) -> Stored | None:
+        stored = look_up(self._installation, self._cluster.id, pod.body, names)
+        if stored and MAIN in stored.logs:
+            self._note_events(pod, stored.address.row.run_id, stored.logs[MAIN].events)
+        return stored
 
     def _look_up(self, pod: FollowedPod, name: str) -> None:
-        uid, secrets = pod.body["metadata"]["uid"], None
-        own_run = select(Run).filter_by(uid=labels.label(pod.body, labels.RUN), cluster_id=self._cluster.id)
-        with self._installation.database.read() as session:
-            run = session.scalar(own_run)
-            log = session.get(PodLog, (run.id, uid, name)) if run else None
-            if run and (log is None or log.state == "growing"):
-                try:
-                    secrets = masked_values(session, self._installation.cipher, run.project_id, pod.body["spec"])
-                except ConflictError as error:
-                    _log.warning("The log of %s is not kept: %s", pod.body["metadata"]["name"], error)
-        if run is None or (log and log.state == "stored"):
-            self._note_whole(uid, name, log.size if log else 0)
+        stored = self._stored(pod, [name])
+        log = stored.logs.get(name) if stored else None
+        if stored is None or (log and log.state == "stored"):
+            self._note_whole(pod.body["metadata"]["uid"], name, log.size if log else 0)
             return
-        address = LogAddress(run.project_id, run.uid, RowKey(run.id, uid, name))
         crew = self._readers if container_state(pod.body, name).ended else self._followers
-        self._start(crew, partial(self._follow, pod, address, log, secrets))
+        self._start(crew, partial(self._follow, pod, stored.address, log, stored.secrets))
 
     def _follow(self, pod: FollowedPod, address: LogAddress, log: PodLog | None, secrets: list[bytes] | None) -> None:
         name = address.row.container
         if log:
-            with suppress(OSError):
-                pieces = Pieces(self._installation.database, self._installation.storage, address)
-                pod.tails[name] = pieces.read(max(0, log.size - _TAIL_BYTES), _TAIL_BYTES) or b""
+            pod.tails[name] = tail_of(self._installation, address, log)
         if log and log.state == "whole":
             self._note_whole(address.row.pod_uid, name, log.size)
             return
-        transcript = _resumed(log, spellings(secrets or ()), under_executor=runs_under_executor(pod.body, name))
+        transcript = transcript_of(log, spellings(secrets or ()), under_executor=runs_under_executor(pod.body, name))
+
+        def keep(data: bytes, is_last: bool) -> None:
+            self._writer.append(address, data, transcript.size, transcript.bookmark, is_last=is_last)
+
         if secrets is None:
-            self._end_with(address, transcript, _CANNOT_MASK)
+            keep(transcript.note(_CANNOT_MASK), True)
         else:
-            Follower(self._api, pod, address, transcript, self._writer).run()
+            Follower(self._api, pod, name, transcript, keep).run()
+
+    def _begin_gang(self, stand_in: FollowedPod) -> None:
+        """A gang that only waits for its turn gets no thread."""
+        is_over = stand_in.is_awaited or stand_in.is_gone
+        if stand_in.gang and not stand_in.followed and (is_over or self._members.of(stand_in.body["metadata"]["uid"])):
+            stand_in.followed.add(MAIN)
+            self._start(self._lookups, partial(self._look_up_gang, stand_in, stand_in.gang))
+
+    def _look_up_gang(self, stand_in: FollowedPod, gang: Gang) -> None:
+        stored = self._stored(stand_in, stand_in.log_names)
+        logs = stored.logs if stored else {}
+        if stored and (MAIN not in logs or logs[MAIN].state == "growing"):
+            self._start(self._followers, partial(self._follow_gang, stand_in, gang, stored))
+        else:
+            self._note_sizes(stand_in, {name: logs[name].size if name in logs else 0 for name in stand_in.log_names})
+
+    def _follow_gang(self, stand_in: FollowedPod, gang: Gang, stored: Stored) -> None:
+        (main, logs, secrets), uid = stored, stored.address.row.pod_uid
+        for name, log in logs.items():
+            stand_in.tails[name] = tail_of(self._installation, main.of(name), log)
+        self._note_sizes(stand_in, {name: log.size for name, log in logs.items() if log.state != "growing"})
+        if secrets is None:
+            for name in [name for name in stand_in.log_names if name not in stand_in.sizes]:
+                self._follow(stand_in, main.of(name), logs.get(name), None)
+            return
+
+        def members() -> dict[int, FollowedPod]:
+            with self._lock:  # so that a list is seen whole
+                return self._members.of(uid)
+
+        masked = spellings([*secrets, gang_token(self._installation.cipher.sign, uid).encode()])
+        silent = GangLog(self._for_gangs, stand_in, gang, main, logs, masked).run(members)
+        self._note_sizes(stand_in, dict.fromkeys(silent, 0))
 
     def _search(self, run_id: int, uid: str) -> None:
         """A pod that we have not heard of is either about to be noticed, or went while nobody watched."""
@@ -191,15 +246,18 @@ class LogArchiver:
         if run is None or uid in self._pods or uid in self._deleted:
             return
         pods = self._api.list(PODS, self._cluster.namespace_of(run.project_id), labelSelector=f"{labels.RUN}={run.uid}")
-        found = next((body for body in pods if body["metadata"]["uid"] == uid), None)
+        own = {
+            body["metadata"]["uid"]: body
+            for body in pods
+            if uid in (body["metadata"]["uid"], labels.label(body, GANG_OF))
+        }
+        found = own.pop(uid, None)
         with self._lock:
             if uid in self._pods or uid in self._deleted:
                 return
-            self._see(found or _stand_in(run, uid, [log.container for log in logs]), is_gone=found is None)
-
-    def _end_with(self, address: LogAddress, transcript: Transcript, words: str) -> None:
-        data = transcript.note(words)
-        self._writer.append(address, data, transcript.size, transcript.bookmark, is_last=True)
+            for member in own.values() if not self._members.of(uid) else ():
+                self._see(member)
+            self._see(found or as_last_known(run, uid, [log.container for log in logs]), is_gone=found is None)
 
     def _start(self, crew: Crew, job: Job) -> None:
         def persist() -> None:
@@ -218,24 +276,11 @@ class LogArchiver:
             with self._lock:
                 for pod in self._pods.values():
                     pod.cut_streams_if_overdue()
+                self._members.forget_gone(self._pods)
                 horizon = time.monotonic() - _REMEMBERED_SECONDS
                 self._deleted = {uid: entry for uid, entry in self._deleted.items() if entry[0] > horizon}
 
 
 def _whole_sizes(pod: FollowedPod) -> dict[str, int] | None:
-    names = task_containers(pod.body)
+    names = pod.log_names
     return {name: pod.sizes[name] for name in names} if pod.sizes.keys() >= set(names) else None
-
-
-def _resumed(log: PodLog | None, secrets: list[bytes], *, under_executor: bool) -> Transcript:
-    bookmark = Bookmark(**log.bookmark) if log and log.bookmark else Bookmark()
-    return Transcript(bookmark, log.size if log else 0, secrets, under_executor=under_executor)
-
-
-def _stand_in(run: Run, uid: str, containers: list[str]) -> KubeObject:
-    """For a pod that went unseen: the containers whose logs were begun, as they were last known."""
-    return {
-        "metadata": {"uid": uid, "name": "", "namespace": "", "labels": {labels.RUN: run.uid}},
-        "spec": {"containers": [{"name": name} for name in containers]},
-        "status": {"containerStatuses": [{"name": name, "state": {"running": {}}} for name in containers]},
-    }

@@ -22,6 +22,8 @@ class PodLog(Base):
     size: Mapped[int]
     bookmark: Mapped[dict[str, Any] | None] = mapped_column(JsonText)
     """Where reading the pod goes on, while it grows."""
+    events: Mapped[list[str] | None] = mapped_column(JsonText)
+    """Of a log `main`: its lines `::event::`, so that a new watcher need not read it for them."""
 
 
 class PodLogPiece(Base):

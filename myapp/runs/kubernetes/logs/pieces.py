@@ -34,6 +34,10 @@ class LogAddress:
     def segments(self) -> str:
         return f"{self.key}.parts"
 
+    def of(self, container: str) -> "LogAddress":
+        """Another log of the same task."""
+        return LogAddress(self.project_id, self.run_uid, self.row._replace(container=container))
+
     def segment(self, first_byte: int, size: int) -> str:
         """Named by both ends, so that whoever writes it writes the same."""
         return f"{self.segments}/{first_byte:013}-{size}"

@@ -48,6 +48,11 @@ class Transcript:
         self._secrets, self._under_executor = secrets, under_executor
         self._rewind()
 
+    @property
+    def latest(self) -> int:
+        """The highest timestamp that was read, in nanoseconds."""
+        return self._latest
+
     def begin(self) -> datetime | None:
         """The time from which to ask for lines."""
         self._is_new_answer, latest = True, self.bookmark.latest

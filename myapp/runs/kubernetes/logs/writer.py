@@ -2,17 +2,19 @@
 
 import logging
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field
 
 from sqlalchemy import insert, select
 from sqlalchemy.exc import SQLAlchemyError
 from sqlalchemy.orm import Session
 
+from myapp.compute.local.runner.event_lines import MARK, EventLines
 from myapp.database import Database
 from myapp.errors import DeposedError
 from myapp.runs.kubernetes.logs.models import PodLog, PodLogPiece
 from myapp.runs.kubernetes.logs.pieces import LogAddress
+from myapp.runs.kubernetes.logs.pods import MAIN
 from myapp.runs.kubernetes.logs.shelving import Shelver
 from myapp.runs.kubernetes.logs.transcript import Bookmark
 from myapp.runs.models import Run
@@ -33,6 +35,8 @@ class Draft:
     """Of the log with this end."""
     data: bytearray = field(default_factory=bytearray)
     is_last: bool = False
+    events: list[str] | None = None
+    """Once it is stored: those of the whole log."""
 
 
 class LogWriter:
@@ -46,18 +50,23 @@ class LogWriter:
         self._thread.start()
 
     def append(self, address: LogAddress, data: bytes, size: int, bookmark: Bookmark, *, is_last: bool) -> None:
-        """Blocks while the database or the storage is behind. The lines wait on their node meanwhile."""
-        self._shelver.await_room(address)
+        self.append_together({address: Draft(bookmark, size, bytearray(data), is_last)})
+
+    def append_together(self, ends: Mapping[LogAddress, Draft]) -> None:
+        """In one commit. It blocks while the database or the storage is behind, and the lines wait on their node."""
+        for address in ends:
+            self._shelver.await_room(address)
         with self._changed:
             self._changed.wait_for(lambda: self._waiting_bytes < _MOST_WAITING_BYTES or self._is_closed)
             if self._is_closed:
                 return
             was_idle = not self._drafts
-            draft = self._drafts.setdefault(address, Draft(bookmark))
-            draft.data += data
-            draft.size, draft.bookmark, draft.is_last = size, bookmark, is_last
-            self._waiting_bytes += len(data)
-            self._is_urgent |= is_last or self._waiting_bytes >= _MOST_WAITING_BYTES
+            for address, end in ends.items():
+                draft = self._drafts.setdefault(address, Draft(end.bookmark))
+                draft.data += end.data
+                draft.size, draft.bookmark, draft.is_last = end.size, end.bookmark, end.is_last
+                self._waiting_bytes += len(end.data)
+                self._is_urgent |= end.is_last or self._waiting_bytes >= _MOST_WAITING_BYTES
             if was_idle or self._is_urgent:
                 self._changed.notify_all()
 
@@ -111,6 +120,8 @@ def _store(session: Session, drafts: dict[LogAddress, Draft]) -> None:
             log = session.get(PodLog, address.row)
             if log is None and session.scalar(select(Run.id).filter_by(id=address.row.run_id)):
                 session.add(log := PodLog(**key, size=0, state="growing"))
+            if log and log.container == MAIN:
+                draft.events = _note_events(log, draft)
             if log is None or log.state != "growing":
                 continue
             # From the stored size, because a commit that seemed to fail may have succeeded.
@@ -123,3 +134,11 @@ def _store(session: Session, drafts: dict[LogAddress, Draft]) -> None:
     session.flush()
     if pieces:
         session.connection().execute(insert(PodLogPiece), pieces)
+
+
+def _note_events(log: PodLog, draft: Draft) -> list[str] | None:
+    """Only in what is new to it. A draft ends with a whole line, unless that is very long."""
+    if log.state == "growing" and log.size < draft.size and MARK in draft.data:
+        known = log.events or []
+        log.events = known + EventLines(len(known)).feed(bytes(draft.data[log.size - draft.size :]), is_last=True)
+    return log.events

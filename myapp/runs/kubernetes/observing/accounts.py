@@ -21,8 +21,13 @@ class Account(BaseModel):
     format: Literal[1] = 1
     containers: tuple[str, ...] = ()
     is_agent: bool = False
+    is_stand_in: bool = False
     host: str | None = None
     running_at: datetime | None = None
+    exit_code: int | None = None
+    exited_at: datetime | None = None
+    is_saving: bool = False
+    """These three are of a gang's member: the end of its command, and whether Argo's executor is still at work."""
     wait: Wait | None = None
     """The present one, or that in which it ended."""
     failure: Diagnosis | None = None

@@ -23,6 +23,9 @@ class RunPod(Base):
     """The run's, when the pod was first seen."""
     node_id: Mapped[str | None] = mapped_column(ExactString(NODE_ID_LENGTH))
     """None for a pod that is no task's, such as Argo's agent."""
+    gang_of: Mapped[str | None] = mapped_column(String(UID_LENGTH), index=True)
+    """For a member of a gang, the UID of the stand-in. All of them have the task's `node_id`."""
+    member_rank: Mapped[int | None]
     name: Mapped[str] = mapped_column(ExactString(253))
     namespace: Mapped[str] = mapped_column(ExactString(63))
     host: Mapped[str | None] = mapped_column(ExactString(253))

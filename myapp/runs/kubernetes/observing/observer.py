@@ -39,6 +39,7 @@ _TIDY_EVERY = timedelta(minutes=10)
 _PODS = select(
     RunPod.uid,
     RunPod.node_id,
+    RunPod.gang_of,
     RunPod.name,
     RunPod.first_seen_at,
     RunPod.finished_at,
@@ -99,6 +100,7 @@ class Observer:
     def explain(self, session: Session, run: Run, labels: Mapping[str, str], now: datetime) -> dict[str, PodState]:
         """The newest pod of each node in `labels`, in the run's present attempt, and under `AGENT`, Argo's agent.
 
+        Of a gang it is the stand-in, though the members are judged too.
         The timeline gets what is new of them. A pod that comes before its node is told of once the node is there.
         """
         due_by = max(now, utc_now())  # `store` read the clock later than the caller may have
@@ -139,7 +141,7 @@ class Observer:
         return {
             row.node_id or AGENT: state_of(row.uid, row.name, accounts[row.uid], row.finished_at, bool(row.deleted_at))
             for row in rows
-            if row.node_id in labels or accounts[row.uid].is_agent
+            if (row.node_id in labels or accounts[row.uid].is_agent) and not row.gang_of
         }
 
     def next_look(self, run_id: int) -> datetime | None:

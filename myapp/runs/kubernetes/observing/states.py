@@ -6,6 +6,7 @@ from datetime import datetime
 from myapp.compute.kubernetes.causes.exits import with_last_words
 from myapp.compute.kubernetes.causes.messages import explain_halt, explain_message
 from myapp.engine.diagnosis import Diagnosis
+from myapp.engine.state import GangState
 from myapp.runs.kubernetes.observing.accounts import Account
 from myapp.runs.kubernetes.observing.judging import while_waiting
 
@@ -33,6 +34,12 @@ class PodState:
     """The container whose exit failed it."""
     waited_for: Diagnosis | None = None
     """The wait that it is in, or ended in."""
+    is_stand_in: bool = False
+    gang: GangState | None = None
+    is_told: bool = True
+    """The observer puts its wait on the timeline."""
+    is_winding_up: bool = False
+    """A gang's task does not end before its members are gone."""
 
 
 def state_of(uid: str, name: str, account: Account, finished_at: datetime | None, is_deleted: bool) -> PodState:
@@ -53,6 +60,7 @@ def state_of(uid: str, name: str, account: Account, finished_at: datetime | None
         message=wait.message if wait else account.message,
         culprit=account.culprit,
         waited_for=account.wait.diagnosis if account.wait else None,
+        is_stand_in=account.is_stand_in,
     )
 
 

@@ -65,19 +65,31 @@ def notes_of(session: Session, object_uids: Iterable[str]) -> dict[str, list[Not
     return notes
 
 
-def _row(cluster: Cluster, event: KubeObject) -> Row:
-    series, about = event.get("series") or {}, event["involvedObject"]
+def note_of(event: KubeObject) -> Note:
+    series, created = event.get("series") or {}, event["metadata"]["creationTimestamp"]
     times = (series.get("lastObservedTime"), event.get("lastTimestamp"), event.get("eventTime"))
+    return Note(
+        reason=_storable(event.get("reason", "")[:128]),
+        message=_storable(excerpt(event.get("message", ""), _LONGEST_MESSAGE)),
+        at=next(filter(None, map(moment, times)), None) or datetime.fromisoformat(created),
+        container=_storable(event["involvedObject"].get("fieldPath", "").partition("{")[2].rstrip("}")[:63]),
+        is_warning=event.get("type") == "Warning",
+        count=series.get("count") or event.get("count") or 1,
+    )
+
+
+def _row(cluster: Cluster, event: KubeObject) -> Row:
+    note = note_of(event)
     return {
         "uid": event["metadata"]["uid"],
         "cluster_id": cluster.id,
-        "object_uid": _storable(about["uid"]),
-        "container": _storable(about.get("fieldPath", "").partition("{")[2].rstrip("}")[:63]),
-        "is_warning": event.get("type") == "Warning",
-        "reason": _storable(event.get("reason", "")[:128]),
-        "message": _storable(excerpt(event.get("message", ""), _LONGEST_MESSAGE)),
-        "count": series.get("count") or event.get("count") or 1,
-        "last_at": next(filter(None, map(moment, times)), None) or moment(event["metadata"]["creationTimestamp"]),
+        "object_uid": _storable(event["involvedObject"]["uid"]),
+        "container": note.container,
+        "is_warning": note.is_warning,
+        "reason": note.reason,
+        "message": note.message,
+        "count": note.count,
+        "last_at": note.at,
     }
 
 

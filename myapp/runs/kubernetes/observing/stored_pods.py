@@ -8,6 +8,7 @@ from sqlalchemy.orm import Session
 
 from myapp.clusters.models import Cluster
 from myapp.compute.kubernetes import labels, pods
+from myapp.compute.kubernetes.gangs.marks import is_stand_in, member_of
 from myapp.compute.kubernetes.resources import KubeObject
 from myapp.runs.kubernetes.observing.models import RunPod
 from myapp.runs.kubernetes.observing.owners import Owner, owners_of
@@ -25,7 +26,17 @@ _KNOWN = select(
     RunPod.deleted_at,
     RunPod.interrupted,
 )
-_SET_ONCE = ("run_id", "cluster_id", "attempt", "node_id", "name", "namespace", "first_seen_at")
+_SET_ONCE = (
+    "run_id",
+    "cluster_id",
+    "attempt",
+    "node_id",
+    "gang_of",
+    "member_rank",
+    "name",
+    "namespace",
+    "first_seen_at",
+)
 
 
 def store_pods(
@@ -63,16 +74,18 @@ def _row(states: list[KubeObject], before: Any, is_deleted: bool, now: datetime)
         interrupted = interrupted or _was_being_deleted(end or pod) or (is_deleted and end is None)
         if end or is_deleted:
             finished_at = (pods.finished_at(end) if end else None) or now
-    node_id = labels.annotation(pod, labels.NODE_ID)
+    node_id, member = labels.annotation(pod, labels.NODE_ID), member_of(pod)
     return {
         "uid": about["uid"],
         "node_id": node_id if node_id and len(node_id) <= NODE_ID_LENGTH and node_id.isprintable() else None,
+        "gang_of": member and member.stand_in_uid,
+        "member_rank": member and member.rank,
         "name": about["name"],
         "namespace": about["namespace"],
         "resource_version": about["resourceVersion"],
         "host": pod["spec"].get("nodeName"),
         "phase": pods.phase_of(pod),
-        "requests": pods.requests_of(pod),
+        "requests": {} if is_stand_in(pod) else pods.requests_of(pod),
         "first_seen_at": now,
         "finished_at": finished_at,
         "deleted_at": now if is_deleted else None,

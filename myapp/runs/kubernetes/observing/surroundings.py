@@ -17,6 +17,13 @@ from myapp.runs.kubernetes.observing.stored_events import notes_of
 from myapp.runs.queueing.models import RunPlacement
 
 
+def read_hosts(session: Session, cluster_id: int, name: str | None = None) -> list[Host]:
+    node = ClusterNode
+    query = select(node.name, node.labels, node.taints, node.allocatable, node.ready, node.cordoned)
+    query = query.where(node.cluster_id == cluster_id, *([node.name == name] if name else []))
+    return [Host(*row) for row in session.execute(query)]
+
+
 class Surroundings:
     def __init__(self, session: Session, cluster_id: int, run_id: int) -> None:
         self._session, self._cluster_id, self._run_id = session, cluster_id, run_id
@@ -27,7 +34,7 @@ class Surroundings:
         if pods.has_ended(pod) or pods.became_true(pod, "Ready"):
             return Evidence(pod, age, notes)
         if host:
-            return Evidence(pod, age, notes, hosts=self._read_hosts(host))
+            return Evidence(pod, age, notes, hosts=read_hosts(self._session, self._cluster_id, host))
         claims = {
             name: claim for name in claim_names(pod) if (claim := self._claim(pod["metadata"]["namespace"], name))
         }
@@ -37,18 +44,12 @@ class Surroundings:
 
     @cached_property
     def _hosts(self) -> list[Host]:
-        return self._read_hosts()
+        return read_hosts(self._session, self._cluster_id)
 
     @cached_property
     def _group(self) -> str | None:
         placed = select(ResourceGroup.name).join(RunPlacement, RunPlacement.group_id == ResourceGroup.id)
         return self._session.scalar(placed.where(RunPlacement.run_id == self._run_id))
-
-    def _read_hosts(self, name: str | None = None) -> list[Host]:
-        node = ClusterNode
-        query = select(node.name, node.labels, node.taints, node.allocatable, node.ready, node.cordoned)
-        query = query.where(node.cluster_id == self._cluster_id, *([node.name == name] if name else []))
-        return [Host(*row) for row in self._session.execute(query)]
 
     def _claim(self, namespace: str, name: str) -> Claim | None:
         if name not in self._claims:  # a run has one namespace

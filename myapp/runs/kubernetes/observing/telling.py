@@ -9,6 +9,7 @@ from myapp.compute.kubernetes import pods
 from myapp.compute.kubernetes.causes import wording
 from myapp.compute.kubernetes.causes.evidence import Evidence, latest, quoted
 from myapp.compute.kubernetes.causes.starting import are_volumes_mounted
+from myapp.compute.kubernetes.gangs.marks import member_of
 from myapp.runs.kubernetes.observing.accounts import Account, Wait
 from myapp.runs.timeline import Entry, waiting_sentence
 
@@ -32,20 +33,24 @@ def news(
     is_stopped: bool,
 ) -> Iterator[Entry]:
     """The lines that the timeline lacks, which `account` then counts as told."""
+    if account.is_stand_in:
+        return
+    member = member_of(evidence.pod)
     if node_id is None:
         subject = (
             "Argo's agent, which makes the run's HTTP requests," if account.is_agent else "A helper pod of the run"
         )
     else:
-        subject = labels[node_id]
-        for key, at, words in _reached(evidence, now):
+        subject = f"Rank {member.rank} of {labels[node_id]}" if member else labels[node_id]
+        # Those of hundreds of members would bury all else.
+        for key, at, words in () if member and member.rank else milestones(evidence, now):
             if key not in account.told:
                 account.told.append(key)
                 yield Entry(key.partition(":")[0], at, f"{subject} {words}.", node_id=node_id)
         if (
             (why := account.failure)
             and why.reason == "PodDeleted"
-            and not (account.running_at or is_stopped or _LOST in account.told)
+            and not (member or account.running_at or is_stopped or _LOST in account.told)
         ):
             account.told.append(_LOST)  # Argo just makes another, and the node's end would not mention this one
             yield Entry(
@@ -66,12 +71,15 @@ def _wait_entry(account: Account, wait: Wait, subject: str, node_id: str | None,
     if key in account.told or sum(each.startswith(_WAIT_KEY) for each in account.told) >= MOST_WAITS:
         return None
     account.told.append(key)
-    said = f" Kubernetes says: {quoted(wait.message)}." if wait.message else ""
-    return Entry("waiting", now, waiting_sentence(subject, why), "info", node_id, why.reason, why.next_step + said)
+    return Entry("waiting", now, waiting_sentence(subject, why), "info", node_id, why.reason, advice_for(wait))
 
 
-def _reached(evidence: Evidence, now: datetime) -> Iterator[tuple[str, datetime, str]]:
-    """From the pod's status, since Events can be lost."""
+def advice_for(wait: Wait) -> str:
+    return wait.diagnosis.next_step + (f" Kubernetes says: {quoted(wait.message)}." if wait.message else "")
+
+
+def milestones(evidence: Evidence, now: datetime) -> Iterator[tuple[str, datetime, str]]:
+    """A key, the time and a predicate for each. From the pod's status, since Events can be lost."""
     pod = evidence.pod
     created_at = pods.moment(pod["metadata"].get("creationTimestamp")) or now
     yield "pod_created", created_at, f"has its pod `{pod['metadata']['name']}`"

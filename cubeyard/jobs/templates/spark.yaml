@@ -1,0 +1,133 @@
+version: 1
+name: spark
+title: Spark
+description: Submits an application to a Spark cluster that lasts as long as the task.
+category: Distributed training
+icon: star
+image: {inputValue: image}
+
+gang:
+  framework: spark
+  roles:
+    driver: {cpu: 100m, memory: {inputValue: driver_memory}}
+    executor: {replicas: {inputValue: executors}}
+
+command:
+  - sh
+  - -c
+  - |
+    mkdir -p "${CUBEYARD_OUTPUT%/*}" "${CUBEYARD_VALUE%/*}"
+    trap : TERM
+    sh -e "$0" "$@"
+    status=$?
+    for path in "$CUBEYARD_OUTPUT" "$CUBEYARD_VALUE"; do [ -e "$path" ] || : > "$path"; done
+    exit "$status"
+  - {inputPath: command}
+environment:
+  CUBEYARD_SCRIPT: {inputPath: script}
+  CUBEYARD_GANG_ARGUMENTS: {inputValue: arguments}
+  CUBEYARD_GANG_PACKAGES: {inputValue: packages}
+  CUBEYARD_INPUT: {inputPath: input}
+  CUBEYARD_OUTPUT: {outputPath: output}
+  CUBEYARD_VALUE: {outputPath: value}
+
+arguments:
+  - name: executors
+    label: Executors
+    type: number
+    group: Members
+    integer: true
+    minimum: "1"
+    maximum: "512"
+    default: "2"
+    help: Each gets the task's resources.
+  - name: driver_memory
+    label: Memory of the driver
+    type: text
+    group: Members
+    help: Such as 8Gi. Without it, the task's.
+  - name: script
+    label: Script
+    type: code
+    group: Program
+    language: python
+    default: |
+      from pyspark.sql import SparkSession
+
+      spark = SparkSession.builder.getOrCreate()
+      spark.range(1000).selectExpr("sum(id)").show()
+    help: Python that every member has at the path in CUBEYARD_SCRIPT.
+  - name: arguments
+    label: Arguments
+    type: list
+    group: Program
+    help: The command has them as "$@", and the script in sys.argv.
+  - name: command
+    label: Command
+    type: code
+    group: Program
+    language: shell
+    required: true
+    default: |
+      application="${TMPDIR:-/tmp}/application.py"  # spark-submit tells Python by the name
+      cp "$CUBEYARD_SCRIPT" "$application"
+      spark-submit "$application" "$@"
+    help: Run by sh in the driver. Change it to run a program from the image or a workspace.
+  - name: packages
+    label: Packages
+    type: list
+    group: Environment
+    help: Installed by pip before the command starts, where they are missing.
+  - name: image
+    label: Image
+    type: text
+    group: Environment
+    required: true
+    default: spark:4.1.2-python3
+    help: It must hold bash, Python, Java and Spark, unless pyspark is among the packages. Local runs use it only if
+      an admin has turned containers on.
+
+inputs:
+  - name: input
+    label: Input
+    optional: true
+    help: A file or folder that every member has at the path in CUBEYARD_INPUT.
+
+outputs:
+  - name: output
+    label: Output
+    kind: file
+    help: The file or folder that the driver makes at CUBEYARD_OUTPUT. Empty if it makes none.
+  - name: value
+    label: Value
+    kind: value
+    help: The text that the driver writes to the file CUBEYARD_VALUE, for arguments, conditions and loops.
+
+translations:
+  zh:
+    title: Spark 分布式计算
+    description: 把应用提交到随任务启停的 Spark 集群。
+    category: 分布式训练
+    groups.Members: 成员
+    groups.Program: 程序
+    groups.Environment: 运行环境
+    arguments.executors.label: 执行器数
+    arguments.executors.help: 每个执行器都获得任务所申请的资源。
+    arguments.driver_memory.label: 驱动程序的内存
+    arguments.driver_memory.help: 例如 8Gi。留空则与任务相同。
+    arguments.script.label: 脚本
+    arguments.script.help: 每个成员都可在 CUBEYARD_SCRIPT 所指的路径找到这段 Python 代码。
+    arguments.arguments.label: 命令行参数
+    arguments.arguments.help: 命令中用 "$@" 读取，脚本中从 sys.argv 读取。
+    arguments.command.label: 命令
+    arguments.command.help: 由 sh 在驱动程序中执行。要运行镜像或工作区中的程序，请修改它。
+    arguments.packages.label: 依赖包
+    arguments.packages.help: 命令开始前由 pip 安装其中缺少的包。
+    arguments.image.label: 镜像
+    arguments.image.help: 镜像中必须有 bash、Python、Java 和 Spark（也可把 pyspark 列在依赖包中）。除非管理员启用了容器，本地运行不使用镜像。
+    inputs.input.label: 输入
+    inputs.input.help: 文件或文件夹，每个成员都可从 CUBEYARD_INPUT 所指的路径读取。
+    outputs.output.label: 输出
+    outputs.output.help: 驱动程序在 CUBEYARD_OUTPUT 处生成的文件或文件夹；未生成则为空。
+    outputs.value.label: 值
+    outputs.value.help: 驱动程序写入文件 CUBEYARD_VALUE 的文本，可用于参数、条件和循环。

@@ -1,0 +1,1 @@
+"""What was written for NNI: search spaces, and trial code."""

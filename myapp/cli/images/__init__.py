@@ -1,0 +1,1 @@
+"""`cubeyard image` and `cubeyard registry`"""

@@ -1,0 +1,1 @@
+"""`cubeyard notebook` and `cubeyard tensorboard`."""

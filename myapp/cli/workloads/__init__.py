@@ -1,0 +1,1 @@
+"""The verbs and options that workloads of all kinds share."""

@@ -1,0 +1,1 @@
+"""What both backends do alike for the members of a gang."""

@@ -1,0 +1,1 @@
+"""Runs the members of a gang under one supervisor. Other tasks never load this."""

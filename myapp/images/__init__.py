@@ -1,0 +1,1 @@
+"""Each project's catalogue of images, and making new ones."""

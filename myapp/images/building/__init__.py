@@ -1,0 +1,1 @@
+"""Images from recipes: lists of packages, and Dockerfiles."""

@@ -1,0 +1,1 @@
+"""JupyterLab, VS Code and TensorBoard, as kinds of workload."""

@@ -1,0 +1,11 @@
+from myapp.errors import RefusedError
+
+
+class BadGatewayError(RefusedError):
+    """The upstream gave no answer that could be passed on."""
+
+    code, status = "bad_gateway", 502
+
+
+class GatewayTimeoutError(BadGatewayError):
+    code, status = "gateway_timeout", 504

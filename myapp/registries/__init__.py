@@ -1,0 +1,1 @@
+"""The image registries that admins register, and the client that speaks to them."""

@@ -1,0 +1,1 @@
+"""A client of the OCI distribution API. It knows no database."""

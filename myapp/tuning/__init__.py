@@ -1,0 +1,1 @@
+"""Hyperparameter search: studies, whose trials are ordinary runs."""

@@ -1,0 +1,1 @@
+"""All that uses Optuna. Only the tuner imports it."""

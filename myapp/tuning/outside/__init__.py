@@ -1,0 +1,1 @@
+"""Studies whose trials another program runs, and reports in `::trial::` lines."""

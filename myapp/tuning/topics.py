@@ -1,0 +1,10 @@
+"""The wake-ups of studies."""
+
+TEND = "tuning.tend"
+"""A study may need a tuner. It is also the name of the background task that starts one."""
+NEWS = "studies"
+"""A tuner has something new to look at."""
+CHANGED = "study-changes"
+"""A study's stored state has changed."""
+ENDED = "tuning.ended"
+"""A study has ended, or was deleted."""
