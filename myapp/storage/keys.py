@@ -30,6 +30,11 @@ def artifacts_prefix(project_id: int) -> str:
     return f"{project_prefix(project_id)}/artifacts"
 
 
+def model_prefix(project_id: int, version_uid: str) -> str:
+    """Apart from the artifacts, which tasks can overwrite and the cleanup removes."""
+    return check_key(f"{project_prefix(project_id)}/models/{_one_name(version_uid)}")
+
+
 def own_folders(key: str) -> list[str]:
     """The folders above a key, but for those of this layout, which are never objects."""
     names = key.split("/")

@@ -1,0 +1,1 @@
+"""The leader's part: rollouts, rollbacks and the number of replicas."""

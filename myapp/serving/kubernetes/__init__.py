@@ -1,0 +1,1 @@
+"""Replicas on Kubernetes, as the pods of one Deployment for each revision."""

@@ -1,0 +1,1 @@
+"""Replicas on the local cluster, each of which is a workload."""

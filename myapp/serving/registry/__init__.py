@@ -1,0 +1,1 @@
+"""Models and their immutable versions. It knows nothing of services."""

@@ -1,0 +1,1 @@
+"""What a replica runs, for each kind of server. Nothing here does I/O."""

@@ -1,0 +1,1 @@
+"""What users ask of services, and what they are shown."""

@@ -1,0 +1,1 @@
+"""What the gateways have counted: for charts, scaling and rollbacks."""
