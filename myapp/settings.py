@@ -40,6 +40,7 @@ class Settings(BaseSettings):
 
     public_url: str | None = None
     internal_url: str | None = None
+    gateway_url: str | None = None
     workload_domain: str | None = None
     alert_hosts: Annotated[tuple[str, ...], NoDecode] = ()
     alert_chat_services: bool = True
@@ -76,7 +77,7 @@ class Settings(BaseSettings):
     def _absolute_home(cls, home: Path) -> Path:
         return _absolute(home)
 
-    @field_validator("url", "public_url", "internal_url")
+    @field_validator("url", "public_url", "internal_url", "gateway_url")
     @classmethod
     def _http_url(cls, url: str | None) -> str | None:
         if url is None:

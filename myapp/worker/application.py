@@ -29,6 +29,7 @@ SCHEDULE = {
     "cleanup.sweep": timedelta(hours=1),
     "cleanup.purge": timedelta(minutes=10),
     "housekeeping.tidy": timedelta(minutes=10),
+    "traffic.merge": timedelta(minutes=5),
 }
 """By name, so that `beat` need not import the tasks."""
 
