@@ -18,6 +18,17 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("gateway", name=op.f("pk_gateway_report")),
     )
     op.create_table(
+        "loose_model_folder",
+        sa.Column("uid", sa.String(length=20), nullable=False),
+        sa.Column("project_id", database.BigId(), nullable=False),
+        sa.Column("kept_until", database.UtcDateTime(), nullable=True),
+        sa.ForeignKeyConstraint(["project_id"], ["project.id"], name=op.f("fk_loose_model_folder_project_id")),
+        sa.PrimaryKeyConstraint("uid", name=op.f("pk_loose_model_folder")),
+    )
+    with op.batch_alter_table("loose_model_folder", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_loose_model_folder_project_id"), ["project_id"], unique=False)
+
+    op.create_table(
         "registered_model",
         sa.Column("id", database.BigId(), nullable=False),
         sa.Column("project_id", database.BigId(), nullable=False),
@@ -69,6 +80,8 @@ def upgrade() -> None:
         sa.Column("framework", sa.String(length=32), nullable=False),
         sa.Column("entry", database.LongText(), nullable=False),
         sa.Column("signature", database.JsonText(), nullable=True),
+        sa.Column("adapter", database.JsonText(), nullable=True),
+        sa.Column("remarks", database.JsonText(), nullable=False),
         sa.Column("metrics", database.JsonText(), nullable=False),
         sa.Column("files", database.JsonText(), nullable=False),
         sa.Column("size", sa.BigInteger(), nullable=False),
