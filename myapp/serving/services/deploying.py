@@ -103,9 +103,7 @@ def tell_of_new(session: Session, revision: Revision, message: str, type: str = 
     if revision.role == "next":
         for older in with_role(live_revisions(session, service), "next"):
             if older is not revision:
-                cause = (
-                    f"Revision {older.number} was superseded by revision {revision.number} before it had taken over."
-                )
+                cause = f"Revision {older.number} was superseded by revision {revision.number}."
                 end_revision(session, older, "Retired", "Superseded", cause)
 
 

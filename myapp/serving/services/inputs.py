@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, TypeVar
 
-from pydantic import AwareDatetime, BaseModel, Field
+from pydantic import AwareDatetime, BaseModel, Field, field_serializer
 
 from myapp.rest import Input
 from myapp.rest.fields import Text
@@ -19,6 +19,11 @@ class ServiceChange(Input):
     limits: Limits = Limits()
     needs_key: bool = True
     """Without it, anyone who reaches the gateway may call the service."""
+
+    @field_serializer("scaling", "limits", "batching", check_fields=False)
+    def _only_given(self, part: BaseModel) -> dict[str, Any]:
+        """Sent with its defaults filled in, a part would reset what the service has."""
+        return part.model_dump(exclude_unset=True)
 
 
 class Deployment(ServiceChange, ReplicaSpec):

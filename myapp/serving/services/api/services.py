@@ -1,7 +1,7 @@
 from typing import Annotated
 
 from pydantic import Field
-from sqlalchemy import select
+from sqlalchemy import or_, select
 from sqlalchemy.orm import joinedload
 
 from myapp.projects.access import require_project
@@ -20,6 +20,8 @@ router = Router("Services")
 
 
 class ServicesQuery(PageQuery):
+    search: Text = ""
+    """A part of the name or the description."""
     model: Text | None = None
     """Only those with a live revision of the model of this name."""
     version: Annotated[int, Field(ge=1, lt=2**31)] | None = None
@@ -30,6 +32,9 @@ class ServicesQuery(PageQuery):
 def list_services(call: Call, project: str, query: ServicesQuery) -> Page[ServiceSummary]:
     """A project's services, newest first."""
     found = services_in(require_project(call.session, call.actor, project)).options(joinedload(Service.creator))
+    if query.search:
+        columns = (Service.name, Service.description)
+        found = found.where(or_(*(each.icontains(query.search, autoescape=True) for each in columns)))
     if query.model is not None:
         using = select(Revision.service_id).join(ModelVersion).join(RegisteredModel)
         using = using.where(Revision.phase.in_(LIVE), RegisteredModel.name == query.model)
