@@ -53,7 +53,7 @@ SUBJECTS = (
 )
 
 
-def subject_modules(name: Literal["models", "api", "tasks", "reactions", "kinds"]) -> list[ModuleType]:
+def subject_modules(name: Literal["models", "api", "tasks", "reactions", "kinds", "uses"]) -> list[ModuleType]:
     """Import this module of every subject that has one."""
     wanted = [f"myapp.{subject}.{name}" for subject in SUBJECTS]
     return [import_module(module) for module in wanted if find_spec(module)]

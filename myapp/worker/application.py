@@ -26,6 +26,7 @@ SCHEDULE = {
     "monitoring.sample": timedelta(seconds=30),
     "workloads.idle": timedelta(minutes=1),
     "images.sweep-contexts": timedelta(hours=1),
+    "models.sweep": timedelta(hours=1),
     "cleanup.sweep": timedelta(hours=1),
     "cleanup.purge": timedelta(minutes=10),
     "housekeeping.tidy": timedelta(minutes=10),

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, get_args
 
-from cubeyard.serving.formats.found import Found
+from cubeyard.serving.formats.found import Adapter, Found
 from cubeyard.serving.formats.tensors import MOST_DIMENSIONS, MOST_TENSORS
 from cubeyard.serving.formats.wire import DamageError
 from cubeyard.serving.signatures import ANY_SIZE, Datatype, Framework, Signature, TensorSpec
@@ -57,7 +57,7 @@ def read_trained_folder(folder: Path) -> Found:
 def read_hugging_face(folder: Path) -> Found | None:
     """One whose only weights are an ONNX file is not for Transformers."""
     if (folder / ADAPTER_FILE).is_file():
-        return Found("transformers", ".", remarks=("It is an adapter, so a server also needs its base model.",))
+        return Found("transformers", ".", adapter=_adapter(read_object(folder / ADAPTER_FILE)))
     if (folder / "config.json").is_file() and any(any(folder.glob(pattern)) for pattern in _WEIGHTS):
         config = read_object(folder / "config.json")
         return Found("transformers", ".") if "model_type" in config or "architectures" in config else None
@@ -89,6 +89,16 @@ def as_described(found: Found, described: dict[str, Any]) -> Found:
     metrics = described.get("metrics")
     given = metrics.items() if isinstance(metrics, dict) else ()
     return replace(found, metrics={name: float(value) for name, value in given if _is_finite(value)})
+
+
+def _adapter(config: dict[str, Any]) -> Adapter:
+    base, revision = (
+        text if isinstance(text, str) and 0 < len(text) <= 1024 and text.isprintable() else None
+        for text in (config.get("base_model_name_or_path"), config.get("revision"))
+    )
+    of_layers = config.get("rank_pattern")
+    ranks = [config.get("r"), *(of_layers.values() if isinstance(of_layers, dict) else ())]
+    return Adapter(base=base, revision=revision, rank=max((each for each in ranks if type(each) is int), default=None))
 
 
 def _signature(given: object) -> Signature:

@@ -4,6 +4,7 @@ from typing import Any, TypedDict
 from sqlalchemy import ForeignKey, Integer, String, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
+from cubeyard.serving.formats.found import Adapter
 from cubeyard.serving.signatures import Framework, Signature
 from myapp.accounts.models import User
 from myapp.database import NEVER_REUSE_IDS, Base, ExactString, Id, JsonText, LongText, utc_now
@@ -52,13 +53,16 @@ class ModelVersion(Base):
     entry: Mapped[str] = mapped_column(LongText)
     """What the framework opens: one of its files or folders, or "." for all of it."""
     signature: Mapped[Signature | None] = mapped_column(JsonText)
+    adapter: Mapped[Adapter | None] = mapped_column(JsonText)
+    remarks: Mapped[list[str]] = mapped_column(JsonText, default=list)
+    """What reading its files found amiss, as sentences."""
     metrics: Mapped[dict[str, float]] = mapped_column(JsonText, default=dict)
     files: Mapped[list[ModelFile]] = mapped_column(JsonText, deferred=True)
     size: Mapped[int]
     checksum: Mapped[str] = mapped_column(String(64))
 
     run_id: Mapped[int | None] = mapped_column(ForeignKey("run.id", ondelete="SET NULL"), index=True)
-    lineage: Mapped[dict[str, Any] | None] = mapped_column(JsonText)
+    lineage: Mapped[dict[str, Any] | None] = mapped_column(JsonText, deferred=True)
     """Its run, task and their inputs as they were, which outlives the run."""
     once_key: Mapped[str | None] = mapped_column(String(64), unique=True)
     """Names the task that registered it, so that a repeated step finds it and makes no second one."""
@@ -78,3 +82,14 @@ class ModelAlias(Base):
     name: Mapped[str] = mapped_column(ExactString(NAME_LENGTH), primary_key=True)
     version_id: Mapped[int] = mapped_column(ForeignKey("model_version.id"), index=True)
     set_at: Mapped[datetime] = mapped_column(default=utc_now)
+
+
+class LooseFolder(Base):
+    """A folder of the storage that no version owns, since it is still being filled or its version has gone."""
+
+    __tablename__ = "loose_model_folder"
+
+    uid: Mapped[str] = mapped_column(String(20), primary_key=True)
+    project_id: Mapped[int] = mapped_column(ForeignKey("project.id"), index=True)
+    kept_until: Mapped[datetime | None]
+    """None once its removal is decided."""
