@@ -43,3 +43,5 @@ class GatewayReport(Base):
     at: Mapped[datetime]
     drained: Mapped[list[int]] = mapped_column(JsonText, default=list)
     """The replicas that it knows to be draining, and at which it has nothing under way."""
+    demands: Mapped[dict[str, float]] = mapped_column(JsonText, default=dict)
+    """The requests a second that lately came to it under each rate limit, so that the gateways can share them out."""
