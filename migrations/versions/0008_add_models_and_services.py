@@ -15,6 +15,7 @@ def upgrade() -> None:
         sa.Column("gateway", sa.String(length=64), nullable=False),
         sa.Column("at", database.UtcDateTime(), nullable=False),
         sa.Column("drained", database.JsonText(), nullable=False),
+        sa.Column("demands", database.JsonText(), nullable=False),
         sa.PrimaryKeyConstraint("gateway", name=op.f("pk_gateway_report")),
     )
     op.create_table(
