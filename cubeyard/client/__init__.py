@@ -23,6 +23,7 @@ from cubeyard.client.files import FileEntry, Workspace
 from cubeyard.client.images import BuildOptions, Image, ImageBuild
 from cubeyard.client.logs import LogLine
 from cubeyard.client.metrics import Metric
+from cubeyard.client.models import Model, ModelVersion
 from cubeyard.client.pipelines import PipelineVersion, StoredPipeline
 from cubeyard.client.results import Event
 from cubeyard.client.run import Run
@@ -50,6 +51,8 @@ __all__ = [
     "InvalidInputError",
     "LogLine",
     "Metric",
+    "Model",
+    "ModelVersion",
     "NotFoundError",
     "PipelineVersion",
     "RefusedError",

@@ -12,6 +12,7 @@ from cubeyard.client.experiments import Experiment, Experiments
 from cubeyard.client.files import Workspace
 from cubeyard.client.images import Images
 from cubeyard.client.locating import locate
+from cubeyard.client.models import Models
 from cubeyard.client.notebooks import Notebooks, Tensorboards
 from cubeyard.client.pipelines import Pipelines, PipelineVersion, StoredPipeline
 from cubeyard.client.records import Project, addressable
@@ -56,6 +57,7 @@ class Client:
         self.tensorboards = Tensorboards(self._project)
         self.workloads = Workloads(self._project)
         self.images = Images(self._project)
+        self.models = Models(self._project)
         self.files = Workspace(self._project, self._project.path("files"), "/workspaces/shared")
         """The project's shared workspace."""
         self.private_files = Workspace(self._project, "/me/files", "/workspaces/private")

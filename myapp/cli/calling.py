@@ -4,12 +4,15 @@ import inspect
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
+from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 from urllib.parse import quote
 
 from pydantic import BaseModel, ValidationError
 from starlette.datastructures import Headers
 
+from cubeyard.client.connection import RECONNECT_SECONDS, Connection
+from cubeyard.client.transport import ANSWER_SECONDS
 from cubeyard.workflow.problems import InvalidDocumentError
 from myapp.accounts.actors import home_admin
 from myapp.cli.runs.gateway import ServerError
@@ -17,7 +20,7 @@ from myapp.cli.runs.over_http import HttpGateway
 from myapp.cli.runs.text import remark
 from myapp.errors import InvalidInputError, RefusedError
 from myapp.home import Installation, open_home
-from myapp.rest import Call, Page, PageQuery
+from myapp.rest import Call, Page, PageQuery, Upload
 from myapp.rest.routes import Endpoint
 from myapp.settings import load_settings
 
@@ -51,11 +54,17 @@ class AtHome:
 
 
 class OnServer(HttpGateway):
+    patience: float = ANSWER_SECONDS
+
     def call(
         self, handler: Callable[Concatenate[Call, Arguments], Answer], *args: Arguments.args, **kwargs: Arguments.kwargs
     ) -> Answer:
         given = inspect.signature(handler).bind(None, *args, **kwargs).arguments
         return cast(Answer, self._send(_endpoint_of(handler), given))
+
+    def download(self, path: str, query: dict[str, str], target: Path) -> None:
+        """Raises the client's errors."""
+        Connection(self._transport, RECONNECT_SECONDS, remark).download(path, query, target)
 
     def _send(self, endpoint: Endpoint, given: dict[str, Any]) -> object:
         steps = {name: quote(str(given[name]), safe="") for name in endpoint.path_parameters.model_fields}
@@ -64,13 +73,13 @@ class OnServer(HttpGateway):
         if "query" in given:
             options["params"] = given["query"].model_dump(mode="json", exclude_none=True)
         if (body := given.get("body")) is not None:
-            if isinstance(body, bytes):
+            if isinstance(body, bytes | Upload):
                 options["content"] = body
             else:  # a route may tell what was left out from what is null
                 options["json"] = body.model_dump(
                     mode="json", include=body.model_fields_set, exclude_unset=endpoint.method == "PATCH"
                 )
-        answer = self._json(endpoint.method, path, **options)
+        answer = self._json(endpoint.method, path, patience=self.patience, **options)
         return None if endpoint.status == 204 else endpoint.returns.model_validate(answer)
 
 

@@ -41,6 +41,7 @@ COMMANDS = {
     "schedule": ("myapp.cli.schedules.schedules:schedule", "Run pipelines by the clock, and look after their slots."),
     "backfill": ("myapp.cli.schedules.backfills:backfill", "Run a schedule's slots of a past range."),
     "study": ("myapp.cli.studies:study", "Search for the best hyperparameters."),
+    "model": ("myapp.cli.models.verbs:model", "Keep versions of models, with their metrics and lineage."),
     "alert": ("myapp.cli.alerts:alert", "Choose who hears of a pipeline's runs, and see what was sent."),
     "image": ("myapp.cli.images.images:image", "Keep a project's catalogue of images, and build new ones."),
     "registry": ("myapp.cli.images.registries:registry", "Register image registries, and let projects use them."),

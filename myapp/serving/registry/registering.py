@@ -161,10 +161,7 @@ def _register(
     with explaining_full_disk(wanted.model), Staging(installation.home.staging).place() as place:
         folder = _gathered(source, wanted, place)
         files, found = contents.settle(folder), inspect(folder)
-        metrics = {**wanted.metrics, **source.metrics, **found.metrics}
-        metrics = {
-            name: {**found.metrics, **source.metrics, **wanted.metrics}[name] for name in islice(metrics, MOST_METRICS)
-        }
+        metrics = _merged(wanted.metrics, source.metrics, found.metrics)
         with storing.stored(installation, project.id, folder, files) as uid:
 
             def version() -> ModelVersion:
@@ -175,7 +172,7 @@ def _register(
                     signature=found.signature,
                     adapter=found.adapter,
                     remarks=list(found.remarks),
-                    metrics={storable(name): value for name, value in metrics.items()},
+                    metrics=metrics,
                     files=files,
                     size=sum(file["size"] for file in files),
                     checksum=contents.checksum_of(files),
@@ -199,6 +196,15 @@ def _gathered(source: _Source, wanted: Registration, place: Path) -> Path:
             raise
         raise InvalidInputError(f"A path in the archive is longer than {contents.MOST_PATH_BYTES} bytes.") from None
     return folder
+
+
+def _merged(*sources: Mapping[str, float]) -> dict[str, float]:
+    """The first that has a name counts."""
+    metrics: dict[str, float] = {}
+    for source in sources:
+        for name, value in source.items():
+            metrics.setdefault(storable(name), value)
+    return dict(islice(metrics.items(), MOST_METRICS))
 
 
 def _add(installation: Installation, actor: Actor, wanted: Registration, version: ModelVersion) -> ModelVersion:

@@ -70,12 +70,12 @@ def upload_model_version(
     from myapp.serving.registry.registering import Registration, register_upload
 
     wanted = Registration(
-        project, model, query.description, query.alias, dict(map(_metric, query.metric)), query.unpack
+        project, model, query.description, query.alias, dict(map(parse_metric, query.metric)), query.unpack
     )
     return _view(call, register_upload(call.installation, call.actor, wanted, query.file_name, body, body.size))
 
 
-def _metric(text: str) -> tuple[str, float]:
+def parse_metric(text: str) -> tuple[str, float]:
     name, _, number = text.rpartition("=")
     try:
         return name, float(number)
