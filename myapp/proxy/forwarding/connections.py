@@ -3,18 +3,15 @@
 import asyncio
 import socket
 import time
+from collections import deque
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-
-import h11
 
 from myapp.proxy.forwarding.errors import BadGatewayError, GatewayTimeoutError
 
 _DIAL_SECONDS = 30
 _IDLE_SECONDS = 60
 _SURELY_OPEN_SECONDS = 1.5  # servers close an idle connection after as little as 2 s
-_MOST_IDLE = 32
-_READ_BYTES = 256 * 1024
 
 
 class Connection:
@@ -22,23 +19,23 @@ class Connection:
 
     def __init__(self, connected: socket.socket) -> None:
         self._socket = connected
-        self.http = h11.Connection(h11.CLIENT)
+        self._loop = asyncio.get_running_loop()
         self.idle_since: float | None = None
         """None until it has served a request."""
 
-    async def write(self, data: bytes) -> None:
+    async def write(self, data: bytes | memoryview) -> None:
         if data:
-            await asyncio.get_running_loop().sock_sendall(self._socket, data)
+            await self._loop.sock_sendall(self._socket, data)
 
-    async def read(self) -> None:
-        self.http.receive_data(await asyncio.get_running_loop().sock_recv(self._socket, _READ_BYTES))
+    async def read(self, most: int) -> bytes:
+        return await self._loop.sock_recv(self._socket, most)
 
     def is_quiet(self) -> bool:
         """The server has neither closed it nor sent what nobody asked for."""
         try:
             self._socket.recv(1, socket.MSG_PEEK)
         except OSError as error:
-            return isinstance(error, BlockingIOError) and self.http.trailing_data == (b"", False)
+            return isinstance(error, BlockingIOError)
         return False
 
     def close(self) -> None:
@@ -48,11 +45,15 @@ class Connection:
 class Upstream:
     """`dial` gives a connected, non-blocking socket. `name` begins the sentences of errors, as "The notebook" does."""
 
-    def __init__(self, name: str, dial: Callable[[], Awaitable[socket.socket]], answer_seconds: float = 600) -> None:
-        self.name, self._dial = name, dial
+    def __init__(
+        self, name: str, dial: Callable[[], Awaitable[socket.socket]], answer_seconds: float = 600, most_idle: int = 32
+    ) -> None:
+        self.name, self._dial, self._most_idle = name, dial, most_idle
         self.answer_seconds = answer_seconds
         """How long it may take to begin an answer. The rest may take any time."""
-        self._idle: dict[Connection, asyncio.TimerHandle] = {}
+        self._idle: deque[Connection] = deque()
+        """Oldest first."""
+        self._sweep: asyncio.TimerHandle | None = None
 
     async def dial(self) -> socket.socket:
         try:
@@ -69,26 +70,31 @@ class Upstream:
     async def take(self, *, can_repeat: bool) -> Connection:
         """A request that cannot be repeated gets no connection that the server might be closing just now."""
         oldest = time.monotonic() - (_IDLE_SECONDS if can_repeat else _SURELY_OPEN_SECONDS)
-        for connection in reversed(list(self._idle)):
-            if (connection.idle_since or 0) < oldest:
-                break
+        while self._idle and (self._idle[-1].idle_since or 0) >= oldest:
+            connection = self._idle.pop()
             if connection.is_quiet():
-                self._idle.pop(connection).cancel()
                 return connection
-            self._discard(connection)
+            connection.close()
         return Connection(await self.dial())
 
     def give_back(self, connection: Connection) -> None:
-        http = connection.http
-        if not (http.our_state is http.their_state is h11.DONE):
-            connection.close()
-            return
-        if len(self._idle) >= _MOST_IDLE:
-            self._discard(next(iter(self._idle)))
-        http.start_next_cycle()
         connection.idle_since = time.monotonic()
-        self._idle[connection] = asyncio.get_running_loop().call_later(_IDLE_SECONDS, self._discard, connection)
+        self._idle.append(connection)
+        if len(self._idle) > self._most_idle:
+            self._idle.popleft().close()
+        if self._sweep is None:
+            self._close_expired()
 
-    def _discard(self, connection: Connection) -> None:
-        self._idle.pop(connection).cancel()
-        connection.close()
+    def close(self) -> None:
+        """Its idle connections, and from now on each that is given back."""
+        self._most_idle = 0
+        while self._idle:
+            self._idle.pop().close()
+
+    def _close_expired(self) -> None:
+        self._sweep = None
+        while self._idle:
+            if (left := (self._idle[0].idle_since or 0) + _IDLE_SECONDS - time.monotonic()) > 0:
+                self._sweep = asyncio.get_running_loop().call_later(left, self._close_expired)
+                return
+            self._idle.popleft().close()

@@ -9,3 +9,7 @@ class BadGatewayError(RefusedError):
 
 class GatewayTimeoutError(BadGatewayError):
     code, status = "gateway_timeout", 504
+
+
+class UnansweredError(BadGatewayError):
+    """The connection ended before the first byte of an answer."""
