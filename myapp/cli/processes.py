@@ -26,6 +26,18 @@ def web(
     serve(installation, listener)
 
 
+def gateway(
+    host: Host = DEFAULT_HOST,
+    port: Port = 8090,
+    drain_seconds: Annotated[int, typer.Option(min=1, help="How long requests may still take once it stops.")] = 30,
+) -> None:
+    """Run only a gateway, which answers at services' addresses. `web` has one too, and any number may run."""
+    from myapp.web.gateway_process import serve_gateway
+
+    installation = open_home(load_settings())
+    serve_gateway(installation, listen_on(host, port), drain_seconds)
+
+
 def worker(probes: Probes = None) -> None:
     """Run only the worker for background tasks."""
     from myapp.schema import database_problem

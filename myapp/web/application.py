@@ -1,7 +1,5 @@
 """The ASGI application: the API, probes, metrics and the studio's files in Starlette; all else in Flask-AppBuilder."""
 
-import hmac
-import os
 import threading
 from collections.abc import Iterable
 from functools import cache
@@ -32,8 +30,10 @@ from myapp.schema import database_problem
 from myapp.subjects import subject_modules
 from myapp.web.dispatch import route_for
 from myapp.web.failures import answer_exception
+from myapp.web.gateway_mount import WithGateway
 from myapp.web.headers import announcing_closes, with_security_headers
 from myapp.web.openapi import openapi_document
+from myapp.web.probes import has_metrics_token, verdict
 from myapp.web.proxying import WithProxy
 from myapp.web.sockets import socket_route_for
 from myapp.web.studio import assets_route
@@ -80,7 +80,8 @@ class Web:
             ),
         )
         self.starlette.router.default = self._fall_through
-        everything = WithProxy(with_security_headers(self.starlette), installation, self._read_session_cookie)
+        self._mount = WithGateway(with_security_headers(self.starlette), installation)
+        everything = WithProxy(self._mount, installation, self._read_session_cookie)
         self.asgi: ASGIApp = self._traffic.measuring(announcing_closes(everything))
 
     @property
@@ -137,25 +138,18 @@ class Web:
         cause = database_problem(self._installation.database, exact=True)
         if not cause and not watch_is_running(self._installation):
             cause = "`watch` is not running, so no run would start. Start it with `cubeyard up` or `cubeyard watch`."
-        return _verdict(cause)
+        return verdict(cause)
 
     def _readiness(self, request: Request) -> Response:
-        return _verdict(database_problem(self._installation.database))
+        return verdict(database_problem(self._installation.database))
 
     def _metrics(self, request: Request) -> Response:
-        token = self._installation.settings.metrics_token
-        scheme, _, given = request.headers.get("authorization", "").encode("latin-1").partition(b" ")
-        expected = token and scheme.lower() == b"bearer" and os.fsencode(token.get_secret_value())
-        if not (expected and hmac.compare_digest(given.strip(), expected)):
+        if not has_metrics_token(self._installation.settings, request):
             require_admin(self._authenticate(request), "read the metrics")
         from myapp.web.metrics import metrics_response
 
-        return metrics_response(self._installation, self._traffic)
+        return metrics_response(self._installation, self._traffic, self._mount)
 
 
 async def _liveness(request: Request) -> Response:
-    return _verdict(None)
-
-
-def _verdict(cause: str | None) -> Response:
-    return JSONResponse({"status": "unavailable", "cause": cause}, 503) if cause else JSONResponse({"status": "ok"})
+    return verdict(None)

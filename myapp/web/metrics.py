@@ -5,9 +5,7 @@ from datetime import datetime
 from importlib.metadata import version
 from itertools import accumulate
 
-from prometheus_client import ProcessCollector
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily, Metric
-from prometheus_client.exposition import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 from starlette.responses import Response
@@ -19,20 +17,14 @@ from myapp.leases.models import WATCH_LEASE, Lease
 from myapp.leases.status import present_leader
 from myapp.runs.models import Run
 from myapp.runs.queueing.models import RunPlacement
+from myapp.web.exposition import exposition
+from myapp.web.gateway_mount import WithGateway
 from myapp.web.traffic import BOUNDS, Traffic
 
 _PHASES = ("Pending", "Running", "Succeeded", "Failed", "Error")
 
 
-class _Families:
-    def __init__(self, families: list[Metric]) -> None:
-        self._families = families
-
-    def collect(self) -> list[Metric]:
-        return self._families
-
-
-def metrics_response(installation: Installation, traffic: Traffic) -> Response:
+def metrics_response(installation: Installation, traffic: Traffic, mount: WithGateway) -> Response:
     release = GaugeMetricFamily("cubeyard_build_info", "The release that serves this.", labels=["version"])
     release.add_metric([version("cubeyard")], 1)
     with installation.database.read() as session:
@@ -44,8 +36,11 @@ def metrics_response(installation: Installation, traffic: Traffic) -> Response:
             *_clusters(session, {each.id: each.name for each in clusters if each.kind == KUBERNETES}),
             *_leader(session, installation.home),
         ]
-    families += [*_requests(traffic), *ProcessCollector(registry=None).collect()]
-    return Response(generate_latest(_Families(families)), headers={"Content-Type": CONTENT_TYPE_PLAIN_0_0_4})
+    if mount.gateway:
+        from myapp.serving.gateway.metrics import gateway_families
+
+        families += gateway_families(mount.gateway.directory)
+    return exposition([*families, *_requests(traffic)])
 
 
 def _runs(session: Session, names: dict[int, str]) -> Metric:

@@ -1,4 +1,4 @@
-"""What gunicorn's WebSockets lack. It has no setting for their class, so `serving` puts this one in its place."""
+"""What gunicorn's WebSockets lack. It has no setting for their class, so `running` puts this one in its place."""
 
 import asyncio
 from http import HTTPStatus

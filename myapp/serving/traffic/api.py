@@ -6,9 +6,8 @@ from typing import Annotated
 from pydantic import AwareDatetime, Field
 
 from myapp.database import utc_now
-from myapp.projects.access import require_project
 from myapp.rest import Call, Input, Router
-from myapp.serving.traffic.finding import require_service
+from myapp.serving.services.finding import require_service
 from myapp.serving.traffic.merging import KEPT
 from myapp.serving.traffic.reading import WRITTEN_AFTER
 from myapp.serving.traffic.series import traffic_of
@@ -27,6 +26,6 @@ class TrafficQuery(Input):
 @router.get("/projects/{project}/services/{service}/traffic")
 def read_traffic(call: Call, project: str, service: str, query: TrafficQuery) -> TrafficView:
     """The rate, the errors and the latency of each revision, in about 180 steps at most."""
-    found = require_service(call.session, require_project(call.session, call.actor, project), service)
+    found = require_service(call.session, call.actor, project, service)
     now = utc_now()
     return traffic_of(call.session, found, query.seconds, min(query.until or now, now - WRITTEN_AFTER), now)
