@@ -215,14 +215,14 @@ def open_database(settings: "Settings", home: Home, wake: Wake, *, upgrade: bool
     from sqlalchemy import URL, inspect
     from sqlalchemy.exc import ArgumentError, DBAPIError
 
-    from myapp.database import LOCAL_CLUSTER_IS_ON, LOCAL_USES_IMAGES, Database
+    from myapp.database import LOCAL_CLUSTER_IS_ON, LOCAL_USES_IMAGES, SETTINGS, Database
     from myapp.schema import alone_in, is_current, migrate
     from myapp.seed import is_seeded, seed
 
     url = settings.database_url or URL.create("sqlite", database=str(home.database_file))
     try:
         local = {LOCAL_CLUSTER_IS_ON: settings.local_cluster, LOCAL_USES_IMAGES: settings.local_containers != "off"}
-        database = Database(url, wake, local)
+        database = Database(url, wake, {**local, SETTINGS: settings})
     except ImportError as error:
         extra = {"psycopg": "postgres", "pymysql": "mysql"}.get(error.name or "")
         advice = f"Install Cubeyard with its `{extra}` extra" if extra else "Install it"
