@@ -11,8 +11,10 @@ from myapp.engine.diagnosis import excerpt
 from myapp.errors import InvalidInputError, blaming
 from myapp.projects.models import Project
 from myapp.serving.models import Revision
+from myapp.serving.registry.finding import require_version
 from myapp.serving.registry.models import ModelVersion
-from myapp.serving.specs import ReplicaSpec, Server
+from myapp.serving.servers.planning import check_server, server_of
+from myapp.serving.specs import ReplicaSpec
 from myapp.workloads.setups import Setup, check_setup, place_for
 
 _OF_ONE_SERVER = ("image", "command", "arguments", "packages", "port", "ready_path", "batching")
@@ -34,7 +36,7 @@ def inherit(base: Revision | None, given: ReplicaSpec) -> ReplicaSpec:
     inherited: dict[str, Any] = dict(base.spec)
     server = own.get("server", "plain" if own.get("command") else inherited["server"])
     if server is None:
-        server = _default_server(ReplicaSpec.model_validate(inherited | own))
+        server = server_of(ReplicaSpec.model_validate(inherited | own))
     if server != inherited["server"]:  # Triton's image or flags would mean nothing to another server
         inherited = {field: value for field, value in inherited.items() if field not in _OF_ONE_SERVER}
     if "cluster" in own or "group" in own:
@@ -45,9 +47,6 @@ def inherit(base: Revision | None, given: ReplicaSpec) -> ReplicaSpec:
 
 
 def settle(session: Session, project: Project, name: str, spec: ReplicaSpec) -> Settled:
-    from myapp.serving.registry.finding import require_version
-    from myapp.serving.servers.planning import check_server
-
     if not (spec.model or spec.command or spec.image):
         with blaming("model"):
             raise InvalidInputError("There is nothing to serve. Name a model, or give a command or an image.")
@@ -55,11 +54,11 @@ def settle(session: Session, project: Project, name: str, spec: ReplicaSpec) -> 
     with blaming("environment"):
         _check_environment(spec)
     with blaming("model"):
-        version = None if spec.model is None else require_version(session, project, spec.model)
+        version = None if spec.model is None else require_version(session, project, spec.model, hold=True)
     cluster, group = place_for(session, project, spec.cluster, spec.group)
     settled = {
         "model": version.reference if version else None,
-        "server": spec.server or _default_server(spec),
+        "server": server_of(spec),
         "cluster": cluster.name,
         "group": group.name if group else None,
     }
@@ -71,10 +70,6 @@ def settle(session: Session, project: Project, name: str, spec: ReplicaSpec) -> 
 
         vet(session, project, cluster, spec)
     return Settled(spec, version, cluster, group)
-
-
-def _default_server(spec: ReplicaSpec) -> Server:
-    return "plain" if spec.command or spec.model is None else "cubeyard"
 
 
 def _check_environment(spec: ReplicaSpec) -> None:
