@@ -42,6 +42,7 @@ SUBJECTS = (
     "serving.local",
     "serving.kubernetes",
     "serving.gateway",
+    "serving.in_pipelines",
     "sizing",
     "alerts",
     "schedules",

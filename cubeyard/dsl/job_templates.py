@@ -18,7 +18,7 @@ from cubeyard.dsl.sources import Constant, Source
 from cubeyard.dsl.tree import Declared, Leaf, Work
 from cubeyard.dsl.value_types import Type
 from cubeyard.dsl.values import constant
-from cubeyard.tuning.steps import STUDY_INPUT
+from cubeyard.workflow.duties import DUTIES
 from cubeyard.workflow.gangs import GANG, role_annotation
 
 if TYPE_CHECKING:
@@ -35,9 +35,11 @@ _TYPES: dict[str, Type] = {"boolean": "bool", "list": ("list", "str"), "json": "
 
 @dataclass(frozen=True)
 class WaitingWork(Work):
-    """An approval or a search. It has no process, and its outputs are supplied."""
+    """An approval, or a step that the platform carries out. It has no process, and its outputs are supplied."""
 
     annotations: Mapping[str, str]
+    files: tuple[str, ...] = ()
+    """The arguments that are files."""
 
 
 def job_template(
@@ -113,8 +115,9 @@ def _add(spec: Mapping[str, Any], annotations: Mapping[str, str], arguments: dic
     for fields in declared_arguments:
         _check_bounds(spec["name"], fields, arguments.get(fields["name"]))
     work: Work = WaitingWork(annotations)
-    if spec.get("kind") == "search":
-        arguments = {**arguments, STUDY_INPUT: constant("{}")}
+    if duty := DUTIES.get(spec.get("kind", "")):
+        work = WaitingWork(annotations, duty.files)
+        arguments = {**arguments, duty.marker: constant("{}")}
     elif spec.get("kind") != "approval":
         words, variables = _words(spec.get("command", ())), spec.get("environment", {})
         image = _word(spec["image"])

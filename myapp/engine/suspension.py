@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from cubeyard.tuning.steps import FAILED, FAILURE, WAITING, is_search, why_failed
+from cubeyard.workflow.duties import FAILURE, duty_of, why_failed
 from cubeyard.workflow.models import Outputs, Parameter, Template
 from myapp.engine.diagnosis import Diagnosis, SetupError
 from myapp.engine.events import Resumed
@@ -20,20 +20,20 @@ def run_suspend(run: Execution, call: Call, template: Template) -> Steps[None]:
     node.outputs = node.outputs or _awaited_outputs(template)
     run.graph.start(node, run.now)
     due = None if pause is None else (node.running_at or run.now) + pause
+    duty = duty_of(node.inputs)
     supplied: Mapping[str, str] = {}
     while due is None or run.now < due:
         if halt := run.halt(call):
             run.interrupt(node, halt)
             return
         cause = "it is suspended until someone resumes it" if pause is None else f"it pauses for {in_words(pause)}"
-        why = WAITING if is_search(node.inputs) else ("Suspended", cause, f"To go on now: cubeyard resume {run.name}")
+        why = duty.waiting if duty else ("Suspended", cause, f"To go on now: cubeyard resume {run.name}")
         run.graph.wait(node, run.now, Diagnosis(*why))
         if isinstance(event := (yield from run.receive(node.id, due)), Resumed):
             supplied = event.parameters
             break
-    if FAILURE in supplied:
-        message = FAILED + supplied[FAILURE]
-        run.graph.finish(node, run.now, Phase.FAILED, message, Diagnosis(*why_failed(message)))
+    if failure := why_failed(supplied.get(FAILURE, "")):
+        run.graph.finish(node, run.now, Phase.FAILED, supplied[FAILURE], Diagnosis(*failure))
         return
     publish(run, node, supply(node.outputs, supplied))
     run.graph.finish(node, run.now, Phase.SUCCEEDED)

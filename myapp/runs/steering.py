@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from sqlalchemy.orm import Session
 
-from cubeyard.tuning.steps import is_search
+from cubeyard.workflow.duties import duty_of
 from cubeyard.workflow.library import Library, effective_spec
 from cubeyard.workflow.normalizing import normalized
 from myapp.accounts.actors import Actor
@@ -104,7 +104,7 @@ def answer_step(session: Session, step: RunNode, values: Mapping[str, str], mess
 def waiting_steps(session: Session, run: Run, node: str | None = None) -> list[RunNode]:
     steps = nodes_of(run).filter_by(type=str(NodeType.SUSPEND))
     candidates = session.scalars(steps).all() if node is None else find_nodes(session, run, node)
-    return [each for each in candidates if _awaits_resuming(each) and not is_search(each.details.get("inputs"))]
+    return [each for each in candidates if _awaits_resuming(each) and not duty_of(each.details.get("inputs"))]
 
 
 def retry_run(session: Session, actor: Actor, reference: str) -> Run:

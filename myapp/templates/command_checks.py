@@ -4,7 +4,7 @@ import difflib
 import re
 from collections.abc import Collection, Iterator
 
-from cubeyard.tuning.steps import OUTPUTS
+from cubeyard.workflow.duties import DUTIES
 from cubeyard.workflow.problems import FieldPath, Problem
 from cubeyard.workflow.validation.report import quote, shortened
 from myapp.templates import limits
@@ -24,7 +24,7 @@ _VARIABLE_NAME = re.compile(r"[A-Za-z_.-][A-Za-z0-9_.-]*")  # as in Kubernetes
 
 def command_problems(spec: TemplateSpec) -> Iterator[Problem]:
     if spec.kind != "container":
-        yield from _waiting_problems(spec, "An approval" if spec.kind == "approval" else "A search")
+        yield from _waiting_problems(spec)
         return
     parts = [
         *walk_parts(spec.image, ("image",)),
@@ -43,17 +43,20 @@ def command_problems(spec: TemplateSpec) -> Iterator[Problem]:
     yield from references.unused()
 
 
-def _waiting_problems(spec: TemplateSpec, subject: str) -> Iterator[Problem]:
-    for field in ("image", "command", "environment", "inputs"):
+def _waiting_problems(spec: TemplateSpec) -> Iterator[Problem]:
+    subject, duty = spec.noun().capitalize(), DUTIES.get(spec.kind)
+    files = duty.files if duty else ()
+    for field in ("image", "command", "environment", *(() if files else ("inputs",))):
         if getattr(spec, field):
             yield Problem(f"{subject} runs no program, so it takes no {field}.", "Remove it.", path=(field,))
+    if files and tuple(each.name for each in spec.inputs) != files:
+        yield Problem(f"{subject} takes one input, named {files[0]}.", "Declare that one alone.", path=("inputs",))
     for index, output in enumerate(spec.outputs):
         if output.kind != "value":
             yield Problem(f"{subject} writes no file.", "Make it a value.", path=("outputs", index, "kind"))
-        elif spec.kind == "search" and output.name not in OUTPUTS:
-            yield Problem(
-                "A search has no such output.", f"It has {', '.join(OUTPUTS)}.", path=("outputs", index, "name")
-            )
+        elif duty and output.name not in duty.outputs:
+            fix = f"It has {', '.join(duty.outputs)}."
+            yield Problem(f"{subject} has no such output.", fix, path=("outputs", index, "name"))
     for index, argument in enumerate(spec.arguments):
         if argument.type == "secret":
             yield Problem(f"{subject} cannot use a secret.", "Remove it.", path=("arguments", index, "type"))

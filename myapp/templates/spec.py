@@ -5,6 +5,7 @@ from typing import Annotated, Literal, TypeAlias
 
 from pydantic import BaseModel, ConfigDict, Discriminator, Field, Tag
 
+from cubeyard.workflow.duties import DUTIES
 from cubeyard.workflow.gangs import GANG, ROLE_FIELDS, role_annotation
 
 SPEC_FORMAT = 1
@@ -168,8 +169,8 @@ class TemplateSpec(_Declared):
     description: str = ""
     category: str = ""
     icon: str | None = None
-    kind: Literal["container", "approval", "search"] = "container"
-    """A search runs a study, which its arguments describe as those of the built-in template `search` do."""
+    kind: Literal["container", "approval", "search", "register", "deploy"] = "container"
+    """The platform carries the last three out, and reads their arguments as those of its own such templates."""
     image: str | InputValuePart = ""
     """An `inputValue` lets each task choose the image."""
     command: list[Part] = []
@@ -185,6 +186,10 @@ class TemplateSpec(_Declared):
     """The task runs as several members at once, each with the command and the resources."""
     translations: dict[str, dict[str, str]] = {}
     """By language, then by a key such as `title`, `arguments.NAME.label` or `outputs.NAME.help`."""
+
+    def noun(self) -> str:
+        """Of one that runs no program, as in "an approval"."""
+        return f"a {DUTIES[self.kind].noun}" if self.kind in DUTIES else "an approval"
 
 
 for _recursive in (ConcatPart, Branches, IfPart):

@@ -40,8 +40,8 @@ def scene_from_editor(
     task = task_in(graph, part.task)
     task.skip = False
     content = content_from_graph(session, project.id, graph)
-    if (template := content.specs.get(task.template)) and template.kind == "approval":
-        raise no_container(task.name, "an approval")
+    if (template := content.specs.get(task.template)) and template.kind != "container":
+        raise no_container(task.name, template.noun())
     checked, source = prepare_lone_task(
         session, installation.storage, actor, project.name, pipeline, content, part, request
     )

@@ -5,10 +5,10 @@ from cubeyard.dsl.compiling.scopes import Scope, made_name
 from cubeyard.dsl.literals import escape
 from cubeyard.dsl.names import INPUTS_FOLDER
 from cubeyard.dsl.runtime.launcher import encode
-from cubeyard.dsl.sources import Constant, Source
+from cubeyard.dsl.sources import Constant, Located, Source, Written
 from cubeyard.dsl.texts import Computed, is_printable, reference
 from cubeyard.dsl.tree import Leaf
-from cubeyard.dsl.values import source_of, text_of
+from cubeyard.dsl.values import file_of, source_of, text_of
 from cubeyard.workflow.scalars import unusable_character
 
 
@@ -44,6 +44,15 @@ class Inputs:
         """Gives its path."""
         self.artifacts[made_name(name)] = f"{{{{{self._scope.artifact(source, self.leaf)}}}}}"
         return self.file(name)
+
+    def unplaced_file(self, name: str, source: Source) -> None:
+        """For a step with no process: another task's artifact, or else the path in a workspace as a parameter."""
+        file = file_of(source)
+        if isinstance(file, Located | Written):
+            self.escaped(name, file.text)
+        else:
+            self.artifact(name, file)
+            del self.files[made_name(name)]["path"]
 
     def file(self, name: str, **fields: object) -> str:
         path = f"{INPUTS_FOLDER}/{made_name(name)}"

@@ -14,6 +14,7 @@ from cubeyard.dsl.compiling.settings import seconds
 from cubeyard.dsl.containers import ContainerWork
 from cubeyard.dsl.functions import FunctionWork
 from cubeyard.dsl.gangs import annotations_of
+from cubeyard.dsl.job_templates import WaitingWork
 from cubeyard.dsl.launching import SOURCE_LINES, shared_code
 from cubeyard.dsl.literals import EMPTY_VARIABLE, escape
 from cubeyard.dsl.names import GANG_PACKAGES, JSON_OUTPUTS, OUTPUTS_FOLDER
@@ -66,8 +67,9 @@ class LeafCall:
         elif isinstance(work, ContainerWork):
             self._body = container_body(work, inputs)
         else:
+            assert isinstance(work, WaitingWork)
             for name, source in self._leaf.arguments.items():
-                inputs.escaped(name, source)
+                (inputs.unplaced_file if name in work.files else inputs.escaped)(name, source)
             return {"suspend": {}}
         for name, digest in self._leaf.digests.items():
             inputs.json(name, digest)

@@ -39,6 +39,7 @@ from myapp.runs.views import (
     StreamQuery,
     SubmittedRun,
 )
+from myapp.serving.in_pipelines.attending import StandIn
 from myapp.settings import Settings
 from myapp.tuning.in_pipelines.standing_in import Attendant
 from myapp.wake import CHANGES, DRIVERS, LEADER
@@ -128,6 +129,7 @@ class HomeGateway:
             moving = query.follow and found.finished_at is None
             driver = stack.enter_context(standing_in(self._installation, found)) if moving else None
             studies = stack.enter_context(closing(Attendant(self._installation, found.id if moving else None)))
+            deployments = StandIn(self._installation)
             while True:
                 with self._read() as session:
                     update = follower.advance(session)
@@ -137,6 +139,7 @@ class HomeGateway:
                     studies.finish()
                     return
                 studies.look()
+                deployments.look()
                 if driver and driver.done():
                     driver.result()
                 if not follower.behind:

@@ -10,6 +10,7 @@ from myapp.cli.calling import AtHome, Routes
 from myapp.cli.runs.text import print_json, remark
 from myapp.cli.studies.common import counts_text, parameters_text, trials_of, values_text
 from myapp.errors import ConflictError
+from myapp.serving.in_pipelines.attending import StandIn
 from myapp.tuning.api import studies
 from myapp.tuning.in_pipelines.standing_in import Attendant
 from myapp.tuning.keeping import AWAITING_TUNER
@@ -85,7 +86,16 @@ def _moving_on(opened: Routes, study: StudyView) -> Iterator[Callable[[], None]]
         return
     installation = opened.installation
     with standing_in(installation, study.id) as driver, closing(Attendant(installation, study_id=study.id)) as searches:
-        yield lambda: driver.result() if driver.done() else searches.look()
+        deployments = StandIn(installation)
+
+        def look() -> None:
+            if driver.done():
+                driver.result()
+            else:
+                searches.look()
+                deployments.look()
+
+        yield look
         searches.finish()
 
 

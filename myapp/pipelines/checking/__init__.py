@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from cubeyard.workflow.validation.report import quote
-from myapp.pipelines.checking import gangs, options, searches, settings, structure, wiring
+from myapp.pipelines.checking import duties, gangs, options, settings, structure, wiring
 from myapp.pipelines.checking.context import Context, Finding
 from myapp.pipelines.compiling.steps import Step
 from myapp.pipelines.graph import GraphProblem, GraphTask
@@ -26,8 +26,8 @@ _OF_TASK = (
     options.resources_are_quantities,
     options.accelerator_is_sound,
     gangs.gang_is_possible,
-    searches.study_is_sound,
-    searches.searches_give_no_files,
+    duties.study_is_sound,
+    duties.duties_give_no_files,
     options.mounts_are_sound,
     options.limits_are_in_range,
     options.options_apply,

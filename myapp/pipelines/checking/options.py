@@ -109,10 +109,9 @@ def limits_are_in_range(context: Context, step: Step) -> Iterator[Finding]:
 
 
 def options_apply(context: Context, step: Step) -> Iterator[Finding]:
-    subject = "an approval" if step.spec.kind == "approval" else "a search"
     for field in ("retries", "timeout_seconds", "cache", "mounts") if step.spec.kind != "container" else ():
         if getattr(step.task, field):
-            yield Finding(field, f"This has no effect on {subject}.", "Remove it.", "warning")
+            yield Finding(field, f"This has no effect on {step.spec.noun()}.", "Remove it.", "warning")
 
 
 def cache_can_hit(context: Context, step: Step) -> Iterator[Finding]:

@@ -14,7 +14,7 @@ from cubeyard.dsl.names import (
     value_name,
 )
 from cubeyard.dsl.texts import without_empty
-from cubeyard.tuning.steps import STUDY_INPUT
+from cubeyard.workflow.duties import DUTIES
 from myapp.compute.capacity import GPU
 from myapp.engine.execution import DISPLAY_NAME
 from myapp.pipelines.compiling import caching
@@ -42,10 +42,14 @@ def leaf_template(step: Step, graph: PipelineGraph, filed: _Outputs, *, names_or
     parameters = [{"name": name} for name in (*map(value_name, step.texts), *origins)]
     if step.spec.kind == "approval":
         return {**head, **without_empty({"inputs": without_empty({"parameters": parameters})}), "suspend": {}}
-    if step.spec.kind == "search":
-        inputs = {"parameters": [*parameters, {"name": STUDY_INPUT, "value": "{}"}]}
+    if duty := DUTIES.get(step.spec.kind):
+        files = [
+            *({"name": value_name(name)} for name in step.files),
+            *({"name": value_name(name), "s3": {"key": key}} for name, key in step.stored.items()),
+        ]
+        inputs = {"parameters": [*parameters, {"name": duty.marker, "value": "{}"}], "artifacts": files}
         supplied = [{"name": each.name, "valueFrom": {"supplied": {}}} for each in step.spec.outputs]
-        return {**head, "inputs": inputs, "outputs": {"parameters": supplied}, "suspend": {}}
+        return {**head, "inputs": without_empty(inputs), "outputs": {"parameters": supplied}, "suspend": {}}
     if _has_accelerator(step) and (model := _resource(step, "accelerator_model")):
         annotations[ACCELERATOR_MODEL] = model
     command = Command(step, unset_parameters(graph))

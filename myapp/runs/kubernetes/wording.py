@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from cubeyard.tuning.steps import FAILED, WAITING, is_search, why_failed
+from cubeyard.workflow.duties import duty_of, why_failed
 from cubeyard.workflow.problems import Problem
 from myapp.compute.kubernetes.client import KubeError
 from myapp.compute.kubernetes.workflows.nodes import Reported
@@ -35,8 +35,8 @@ def stopped(strategy: Shutdown | None) -> Diagnosis:
 
 
 def failure(phase: str, message: str, pod: PodState | None = None, log_tail: bytes = b"") -> Diagnosis | None:
-    if message.startswith(FAILED):
-        return Diagnosis(*why_failed(message))
+    if why := why_failed(message):
+        return Diagnosis(*why)
     unknown = Diagnosis("Failed", f"Argo says: {excerpt(message, 500)}", "Mend what the message names.")
     return diagnose(phase, message, pod, log_tail) or (unknown if message else None)
 
@@ -50,8 +50,8 @@ def wait_without_pod(reported: Reported, run_name: str, pause: str | None) -> Di
     """`pause` is the duration of a suspend template."""
     phase, message = reported.get("phase", Phase.PENDING), reported.get("message", "")
     if reported["type"] == NodeType.SUSPEND and phase == Phase.RUNNING:
-        if is_search(reported.get("inputs")):
-            return Diagnosis(*WAITING)
+        if duty := duty_of(reported.get("inputs")):
+            return Diagnosis(*duty.waiting)
         cause = f"it pauses for {excerpt(pause)}" if pause else "it is suspended until someone resumes it"
         return Diagnosis("Suspended", cause, f"To go on now: cubeyard resume {run_name}")
     return diagnose(phase, message, None) if message else None

@@ -6,35 +6,30 @@ from collections.abc import Mapping
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from cubeyard.dsl.literals import is_marked, unescape
 from cubeyard.dsl.runtime.launcher import encode_line
 from cubeyard.tuning.forms import read_step
 from cubeyard.tuning.spec import StudySpec
-from cubeyard.tuning.steps import FAILURE
 from cubeyard.tuning.values import typed_values
 from cubeyard.workflow.problems import InvalidDocumentError
 from myapp.database import utc_now
-from myapp.engine.diagnosis import excerpt
 from myapp.errors import InvalidInputError, RefusedError
 from myapp.home import Installation
+from myapp.runs.attending import TaskKey, awaits_answer, fail_step, finish_step, owner_of, parameters_of, report
 from myapp.runs.models import Run, RunNode
 from myapp.runs.queueing.entering import destination_of
 from myapp.runs.retention.holds import lock_run
-from myapp.runs.steering import answer_step
-from myapp.runs.timeline import Entry, record
 from myapp.tuning.budgets import spec_of
 from myapp.tuning.changing import best_trials, call_tuner, touch, wind_up
 from myapp.tuning.checking import check_study
 from myapp.tuning.endings import STOPPED, Ending
 from myapp.tuning.finding import lock_study
 from myapp.tuning.in_pipelines.models import AttendedTask
-from myapp.tuning.in_pipelines.owners import TaskKey, owner_of, study_name
+from myapp.tuning.in_pipelines.names import study_name
 from myapp.tuning.keeping import create_study
 from myapp.tuning.models import Study, Trial
 
 DEEPEST = 2
 """A trial may hold a search, but the trials of that one may not: a pipeline that searches itself would never end."""
-_LONGEST_CAUSE = 2000
 
 
 def attend_search(installation: Installation, key: TaskKey) -> None:
@@ -43,36 +38,30 @@ def attend_search(installation: Installation, key: TaskKey) -> None:
         task, node = session.get(AttendedTask, key), session.get(RunNode, key)
         if task is None or node is None:
             return
-        if _waits(node) and task.study_id is None:
+        if awaits_answer(node) and task.study_id is None:
             planned = _planned(installation, session, node)
-        elif _waits(node) and (study := session.get(Study, task.study_id)) and study.finished_at is None:
+        elif awaits_answer(node) and (study := session.get(Study, task.study_id)) and study.finished_at is None:
             return
     with installation.database.write() as session:
         lock_run(session, key[0])
         task, node = session.get(AttendedTask, key), session.get(RunNode, key)
         if task is None or node is None:
             return
-        if not _waits(node):
+        if not awaits_answer(node):
             _stop_study(session, task, node)
             session.delete(task)
         elif task.study_id is not None:
             _conclude(session, node, session.get(Study, task.study_id))
         elif isinstance(planned, str):
-            _fail(session, node, planned)
+            fail_step(session, node, planned)
         elif planned:
             task.study_id = _start(session, node, planned).id
-
-
-def _waits(node: RunNode) -> bool:
-    return node.finished_at is None and node.resume_with is None and not node.replaced
 
 
 def _planned(installation: Installation, session: Session, node: RunNode) -> StudySpec | str:
     """The study, or why it cannot start. Its trials go where the run went, unless it says otherwise."""
     run = session.get_one(Run, node.run_id)
-    inputs = {each["name"]: str(each.get("value", "")) for each in node.details["inputs"]["parameters"]}
-    if is_marked(run.annotations):
-        inputs = {name: unescape(text) for name, text in inputs.items()}
+    inputs = parameters_of(run, node)
     try:
         if _depth(session, run) >= DEEPEST:
             raise InvalidInputError(f"Searches are nested past the limit of {DEEPEST} levels.")
@@ -103,28 +92,26 @@ def _start(session: Session, node: RunNode, spec: StudySpec) -> Study:
     run = session.get_one(Run, node.run_id)
     study = create_study(session, owner_of(session, run), run.project.name, spec, node=node)
     message, advice = f"{node.label} started the study {study.name}.", f"To see it: cubeyard study show {study.id}"
-    record(
-        session, run.id, run.attempt, [Entry("reported", utc_now(), message, node_id=node.node_id, next_step=advice)]
-    )
+    report(session, run, node, message, advice)
     return study
 
 
 def _conclude(session: Session, node: RunNode, study: Study | None) -> None:
     """A study that a user stopped gives the best that it had found."""
     if study is None:
-        _fail(session, node, "its study was deleted")
+        fail_step(session, node, "its study was deleted")
     elif study.finished_at is None:
         return
     elif study.state == "failed" or not study.best:
-        _fail(session, node, f"its study {study.name} ended without a result. {study.cause or ''}")
+        fail_step(session, node, f"its study {study.name} ended without a result. {study.cause or ''}")
     else:
         best = best_trials(session, study)[0]
         metric = spec_of(study)["objectives"][0]["metric"]
         message = f"{node.label} found its best in trial {best.number}, with {metric}={best.metrics[metric]!r}."
-        answer_step(session, node, _outputs(session, node, study, best, best.metrics[metric]), message)
+        finish_step(session, node, _outputs(session, study, best, best.metrics[metric]), message)
 
 
-def _outputs(session: Session, node: RunNode, study: Study, best: Trial, value: float) -> Mapping[str, str]:
+def _outputs(session: Session, study: Study, best: Trial, value: float) -> Mapping[str, str]:
     parameters = encode_line(typed_values(spec_of(study), best.parameters))
     known = {
         "best": parameters,
@@ -135,15 +122,7 @@ def _outputs(session: Session, node: RunNode, study: Study, best: Trial, value: 
         "run": session.scalar(select(Run.uid).filter_by(id=best.run_id)) or "",
         "study": str(study.id),
     }
-    offered = {**best.parameters, **known}
-    wanted = {each["name"]: each for each in node.details.get("outputs", {}).get("parameters", ())}
-    if missing := [name for name, each in wanted.items() if name not in offered and "default" not in each["valueFrom"]]:
-        return {FAILURE: f"a search has no output {missing[0]!r}. It has: {', '.join(offered)}"}
-    return {name: offered[name] for name in wanted if name in offered}
-
-
-def _fail(session: Session, node: RunNode, cause: str) -> None:
-    answer_step(session, node, {FAILURE: excerpt(cause.strip().removesuffix("."), _LONGEST_CAUSE)})
+    return {**best.parameters, **known}
 
 
 def _stop_study(session: Session, task: AttendedTask, node: RunNode) -> None:

@@ -15,6 +15,7 @@ from myapp.engine.diagnosis import excerpt
 from myapp.engine.state import Phase
 from myapp.errors import RefusedError
 from myapp.home import Installation
+from myapp.runs.attending import TaskKey, owner_of
 from myapp.runs.logs import Log, RunLogs
 from myapp.runs.metrics.series import Series
 from myapp.runs.models import Run, RunNode
@@ -23,7 +24,7 @@ from myapp.tuning.budgets import spec_of
 from myapp.tuning.endings import STOPPED, Ending
 from myapp.tuning.finding import lock_study
 from myapp.tuning.in_pipelines.models import AttendedTask
-from myapp.tuning.in_pipelines.owners import TaskKey, owner_of, study_name
+from myapp.tuning.in_pipelines.names import study_name
 from myapp.tuning.keeping import create_study
 from myapp.tuning.metrics.reports import Reports, wanted_metrics
 from myapp.tuning.models import Study, Trial

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from datetime import datetime
 
-from cubeyard.tuning.steps import FAILED, FAILURE
+from cubeyard.workflow.duties import FAILURE
 from myapp.compute.kubernetes.workflows.nodes import ReportedNodes
 from myapp.compute.kubernetes.workflows.packing import Status
 from myapp.engine.state import NodeType, Phase
@@ -28,7 +28,7 @@ def resumed(status: Status, approvals: Approvals, now: datetime) -> Status:
         if not awaits_resuming(status, node_id):
             continue
         if FAILURE in values:
-            ending = {"phase": Phase.FAILED, "message": FAILED + values[FAILURE], "finishedAt": timestamp(now)}
+            ending = {"phase": Phase.FAILED, "message": values[FAILURE], "finishedAt": timestamp(now)}
             nodes[node_id] = {**nodes[node_id], **ending}
             continue
         given = supply(reported.changing_fields(nodes[node_id])["outputs"], values)

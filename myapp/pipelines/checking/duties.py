@@ -1,7 +1,8 @@
-"""Checks the study that a search's arguments describe."""
+"""Checks the tasks that the platform carries out, such as the study that a search's arguments describe."""
 
 from collections.abc import Iterator
 
+from cubeyard.workflow.duties import DUTIES
 from cubeyard.workflow.validation.report import quote
 from myapp.pipelines.checking.context import Context, Finding
 from myapp.pipelines.compiling.steps import Step
@@ -34,8 +35,8 @@ def study_is_sound(context: Context, step: Step) -> Iterator[Finding]:
             yield Finding(f"arguments.{name or 'trials'}", problem.message, problem.fix, problem.severity)
 
 
-def searches_give_no_files(context: Context, step: Step) -> Iterator[Finding]:
+def duties_give_no_files(context: Context, step: Step) -> Iterator[Finding]:
     for name, value in step.files.items():
         source = context.tasks.get(value.task)
-        if source and (spec := context.specs.get(source.template)) and spec.kind == "search":
+        if source and (spec := context.specs.get(source.template)) and spec.kind in DUTIES:
             yield Finding(f"inputs.{name}", f"{quote(source.name)} writes no file.", "Pass its output to an argument.")

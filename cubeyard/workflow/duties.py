@@ -1,0 +1,67 @@
+"""Suspend steps that the platform carries out, so that they hold no quota and need no token. Internal."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+FAILURE = "cubeyard/failure"
+"""Among the values that such a step is resumed with: the message with which it fails. No output can have this name."""
+
+
+@dataclass(frozen=True)
+class Duty:
+    noun: str
+    marker: str
+    """The input parameter that makes a suspend step one of these. It is stored data."""
+    waiting: tuple[str, str, str]
+    """The reason, cause and next step of its wait."""
+    failed: str
+    """The reason of its failure."""
+    outputs: tuple[str, ...]
+    files: tuple[str, ...] = ()
+    """The input artifacts that it takes."""
+
+    @property
+    def failure_prefix(self) -> str:
+        """Argo keeps nothing of a failure but its message."""
+        return f"{self.noun} failed: "
+
+
+SEARCH = Duty(
+    noun="search",
+    marker="cubeyard-study",
+    waiting=("Searching", "it searches for the best parameters", "`cubeyard study list` shows how far it is."),
+    failed="SearchFailed",
+    outputs=("best", "output", "flags", "value", "trial", "run", "study"),
+)
+REGISTER = Duty(
+    noun="registration",
+    marker="cubeyard-register",
+    waiting=("Registering", "its model is being copied to the registry", "A large model takes a while."),
+    failed="RegistrationFailed",
+    outputs=("version", "number"),
+    files=("model",),
+)
+DEPLOY = Duty(
+    noun="deployment",
+    marker="cubeyard-deploy",
+    waiting=("Deploying", "its service is being rolled out", "`cubeyard service list` shows how far it is."),
+    failed="DeploymentFailed",
+    outputs=("url", "service", "revision"),
+)
+DUTIES = {"search": SEARCH, "register": REGISTER, "deploy": DEPLOY}
+"""By a job template's `kind`."""
+
+
+def duty_of(inputs: Mapping[str, Any] | None) -> Duty | None:
+    """From a suspend step's `inputs`."""
+    names = {each.get("name") for each in (inputs or {}).get("parameters") or ()}
+    return next((duty for duty in DUTIES.values() if duty.marker in names), None)
+
+
+def why_failed(message: str) -> tuple[str, str, str] | None:
+    """The reason, cause and next step, if this is the message of such a step."""
+    for duty in DUTIES.values():
+        if message.startswith(duty.failure_prefix):
+            return duty.failed, message.removeprefix(duty.failure_prefix), "Mend that, and run it again."
+    return None

@@ -1,0 +1,1 @@
+"""Registering and deploying as tasks: suspend steps that the worker carries out."""
