@@ -10,6 +10,7 @@ from cubeyard.client.errors import (
     InvalidInputError,
     NotFoundError,
     RefusedError,
+    RolloutFailedError,
     RunFailedError,
     ServerError,
     StudyFailedError,
@@ -26,8 +27,10 @@ from cubeyard.client.metrics import Metric
 from cubeyard.client.models import Model, ModelVersion
 from cubeyard.client.pipelines import PipelineVersion, StoredPipeline
 from cubeyard.client.results import Event
+from cubeyard.client.revisions import Replica, Revision, ServiceKey
 from cubeyard.client.run import Run
 from cubeyard.client.schedules import Schedule
+from cubeyard.client.services import Service
 from cubeyard.client.slots import Backfill, Slot
 from cubeyard.client.studies import Study, Trial
 from cubeyard.client.tasks import GangMember, Task
@@ -56,10 +59,15 @@ __all__ = [
     "NotFoundError",
     "PipelineVersion",
     "RefusedError",
+    "Replica",
+    "Revision",
+    "RolloutFailedError",
     "Run",
     "RunFailedError",
     "Schedule",
     "ServerError",
+    "Service",
+    "ServiceKey",
     "Slot",
     "StoredPipeline",
     "Study",

@@ -19,6 +19,7 @@ from cubeyard.client.records import Project, addressable
 from cubeyard.client.run import Run, submit
 from cubeyard.client.runs import Runs
 from cubeyard.client.schedules import Schedules
+from cubeyard.client.services import Services
 from cubeyard.client.sources import Document, Parameters, Source, load
 from cubeyard.client.studies import Studies
 from cubeyard.client.workloads import Workloads
@@ -58,6 +59,7 @@ class Client:
         self.workloads = Workloads(self._project)
         self.images = Images(self._project)
         self.models = Models(self._project)
+        self.services = Services(self._project)
         self.files = Workspace(self._project, self._project.path("files"), "/workspaces/shared")
         """The project's shared workspace."""
         self.private_files = Workspace(self._project, "/me/files", "/workspaces/private")

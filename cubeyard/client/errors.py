@@ -76,6 +76,10 @@ class WorkloadFailedError(CubeyardError):
     """A notebook or another workload has failed. It says why."""
 
 
+class RolloutFailedError(CubeyardError):
+    """A service's new revision failed or was withdrawn. It says why."""
+
+
 class StudyFailedError(CubeyardError):
     """It has no best trial to give, and says why."""
 

@@ -51,6 +51,7 @@ COMMANDS = {
     "notebook": ("myapp.cli.notebooks.notebook:notebook", "Work in JupyterLab or VS Code."),
     "tensorboard": ("myapp.cli.notebooks.tensorboard:tensorboard", "Open TensorBoard on a folder or a run."),
     "workload": ("myapp.cli.workloads.verbs:workload", "List, start and stop notebooks, TensorBoards and shells."),
+    "service": ("myapp.cli.services:service", "Serve models and programs, and steer their traffic."),
     "serve": ("myapp.cli.serve:serve", "Serve one model file over HTTP, without the platform."),
     "cluster": ("myapp.cli.clusters.clusters:cluster", "Register and look after Kubernetes clusters."),
     "group": ("myapp.cli.clusters.groups:group", "Look after resource groups and their nodes."),

@@ -85,6 +85,7 @@ class Showing:
             ready_replicas=sum(each.ready_replicas for each in live),
             wanted_replicas=sum(each.wanted_replicas for each in live),
             scaling=views.ScalingView.model_validate(service.scaling),
+            limits=views.ServiceLimitsView.model_validate(service.limits),
             current=self.revision(stable_among(standing.live) or latest),
             latest=self.revision(latest),
             revisions=live,
@@ -100,8 +101,7 @@ class Showing:
                 restores=plan.restores.number if plan.restores else None,
                 message=plan_in_words(plan, live),
             )
-        limits = views.ServiceLimitsView.model_validate(service.limits)
-        return views.ServiceView(**dict(self.summary(settings, service)), limits=limits, rollback=rollback)
+        return views.ServiceView(**dict(self.summary(settings, service)), rollback=rollback)
 
     def revision(self, revision: Revision) -> views.RevisionView:
         standing, version, is_live = self._standings[revision.service_id], revision.version, revision.phase in LIVE

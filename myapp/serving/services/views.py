@@ -110,6 +110,7 @@ class ServiceSummary(View):
     wanted_replicas: int
     """Of all live revisions, as the one before."""
     scaling: ScalingView
+    limits: ServiceLimitsView
     current: RevisionView
     """The stable revision, or else the newest. A new one inherits from it."""
     latest: RevisionView
@@ -126,7 +127,6 @@ class RollbackView(View):
 
 
 class ServiceView(ServiceSummary):
-    limits: ServiceLimitsView
     rollback: RollbackView | None
     """What a rollback would do now. Null if there is nothing to go back to, or one is under way."""
 
