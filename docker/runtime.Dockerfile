@@ -1,4 +1,4 @@
-# The image that the built-in templates run in. From the top of the checkout:
+# The image that the built-in templates and the model server run in. From the top of the checkout:
 #   docker build -f docker/runtime.Dockerfile -t cubeyard/runtime:0.1 .
 ARG BASE=python:3.11-slim-bookworm
 

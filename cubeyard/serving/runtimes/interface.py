@@ -7,7 +7,7 @@ from typing import Any, Literal, Protocol, runtime_checkable
 
 from numpy.typing import NDArray
 
-from cubeyard.serving.signatures import Signature
+from cubeyard.serving.signatures import Framework, Signature
 
 Tensors = Mapping[str, NDArray[Any]]
 """BYTES are arrays of objects, each `bytes`."""
@@ -27,6 +27,9 @@ class LoadOptions:
     cache: Path | None = None
     """A folder that outlives the process, for compiled engines."""
     max_batch_size: int = 64
+    framework: Framework | None = None
+    signature: Signature | None = None
+    """What the files show, or their folder declares."""
 
 
 class Loaded(Protocol):
@@ -41,6 +44,7 @@ class Predictor(Loaded, Protocol):
     signature: Signature
     can_batch: bool
     """Whether rows of several requests may be joined along the first dimension, and the outputs split again."""
+    # One that also has `takes_any_number = True` is handed numbers in whichever datatype they were sent.
 
     def predict(self, inputs: Tensors, outputs: Sequence[str]) -> Tensors:
         """Blocks, and is called by one thread at a time. The inputs fit the signature. It may raise InputError."""

@@ -1,0 +1,3 @@
+from cubeyard.serving.server.starting import main
+
+main()

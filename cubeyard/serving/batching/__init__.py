@@ -1,0 +1,1 @@
+"""Computes concurrent requests together, on a thread beside the one that answers."""

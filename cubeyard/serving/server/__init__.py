@@ -1,0 +1,1 @@
+"""The process around a model: its flags, its start and end, and HTTP."""
