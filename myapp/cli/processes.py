@@ -8,7 +8,7 @@ import typer
 from myapp.cli.up import Host, Port, Probes, admin_lacks_password, set_admin_password
 from myapp.home import Home, open_home
 from myapp.settings import Settings, load_settings
-from myapp.supervisor.ports import DEFAULT_HOST, DEFAULT_PORT, listen_on
+from myapp.supervisor.ports import DEFAULT_HOST, DEFAULT_PORT, address_of, listen_on
 
 
 def web(
@@ -35,7 +35,9 @@ def gateway(
     from myapp.web.gateway_process import serve_gateway
 
     installation = open_home(load_settings())
-    serve_gateway(installation, listen_on(host, port), drain_seconds)
+    listener = listen_on(host, port)
+    print(f"The gateway is running at {address_of(listener)}", flush=True)
+    serve_gateway(installation, listener, drain_seconds)
 
 
 def worker(probes: Probes = None) -> None:

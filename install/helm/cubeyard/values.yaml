@@ -50,6 +50,15 @@ web:
   resources:
     requests: {cpu: 100m, memory: 256Mi}
     limits: {memory: 1Gi}
+gateway:
+  enabled: false  # pods of its own for /serve/, which `web` answers otherwise
+  replicas: 2  # with autoscaling, the least
+  autoscaling: {enabled: false, maxReplicas: 10, cpu: 600m}  # `cpu` is the aim for each pod, which can use one core
+  drainSeconds: 60  # for the requests of a pod that stops
+  service: {type: ClusterIP, port: 80, annotations: {}}
+  resources:
+    requests: {cpu: 250m, memory: 256Mi}
+    limits: {memory: 1Gi}
 watch:
   replicas: 2  # one leads, and the others stand by
   resources:
@@ -84,7 +93,7 @@ ingress:
   proxyHops: 1  # the proxies between a browser and `web`
 
 metrics:
-  annotations: true  # prometheus.io/* on the pods of `web`
+  annotations: true  # prometheus.io/* on the pods of `web` and `gateway`
   serviceMonitor:
     enabled: false  # for the Prometheus Operator
     labels: {}

@@ -35,6 +35,7 @@ def test_kubernetes_accepts_every_object_with_every_option_and_the_longest_name(
         "workspaces": {"volume": {"nfs": {"server": "files.example.org", "path": "/a"}, "mountOptions": ["hard"]}},
         "cluster": {"name": "训练 one", "projects": ["a b"], "options": {"images": {"a/": "b/"}}},
         "ingress": {"enabled": True, "host": "*.example.org", "className": "x", "tlsSecret": "tls"},
+        "gateway": {"enabled": True, "autoscaling": {"enabled": True}},
         "podAnnotations": {"note": awkward},
         "nodeSelector": {"pool": "true"},
         "tolerations": [{"operator": "Exists"}],
@@ -57,7 +58,7 @@ def test_kubernetes_accepts_every_object_with_every_option_and_the_longest_name(
     assert env["CUBEYARD_DATABASE_URL"] == {"secretKeyRef": {"name": "postgres", "key": "uri"}}
     assert {"训练 one", "--project=a b", '--option=images={"a/":"b/"}'} < set(containers["register"]["command"])
     with_token = {pod["containers"][0]["name"] for pod in pods if pod["automountServiceAccountToken"]}
-    assert with_token == {"web", "watch", "worker", "register"}
+    assert with_token == {"web", "gateway", "watch", "worker", "register"}
 
 
 def test_notebooks_are_told_of_the_service_and_can_have_hosts_of_their_own():
@@ -69,6 +70,19 @@ def test_notebooks_are_told_of_the_service_and_can_have_hosts_of_their_own():
     env = {each["name"]: each.get("value") for each in web["spec"]["template"]["spec"]["containers"][0]["env"]}
     assert env["CUBEYARD_WORKLOAD_DOMAIN"] == "nb.example.org"
     assert env["CUBEYARD_INTERNAL_URL"] == "http://cubeyard.ml.svc:80"
+
+
+def test_a_gateway_of_its_own_gets_the_services_path_and_has_one_owner_of_its_count():
+    ingress = {"enabled": True, "host": "ml.example.org", "workloadDomain": "nb.example.org"}
+    gateway = {"enabled": True, "autoscaling": {"enabled": True}}
+    objects = rendered({**SERVERS, "ingress": ingress, "gateway": gateway}, release="cubeyard")
+    own = {each["kind"]: each["spec"] for each in objects if each["metadata"]["name"] == "cubeyard-gateway"}
+    assert "replicas" not in own["Deployment"]
+    assert own["HorizontalPodAutoscaler"]["scaleTargetRef"]["name"] == "cubeyard-gateway"
+    assert own["Service"]["selector"] == own["Deployment"]["selector"]["matchLabels"]
+    (rules,) = (each["spec"]["rules"] for each in objects if each["kind"] == "Ingress")
+    paths = [{path["path"]: path["backend"]["service"]["name"] for path in rule["http"]["paths"]} for rule in rules]
+    assert paths == [{"/serve": "cubeyard-gateway", "/": "cubeyard"}, {"/": "cubeyard"}]
 
 
 def test_a_platform_that_only_steers_other_clusters_gets_no_rights_in_its_own():

@@ -4,13 +4,14 @@
 {{- $name := include "cubeyard.name" .root }}
 {{- $selector := include "cubeyard.selector" (list .root .component) }}
 {{- $hasWorkspaces := has .component (list "web" "watch" "worker") }}
-{{- $usesCluster := has .component (list "web" "watch" "worker" "register") -}}
+{{- $isCalled := has .component (list "web" "gateway") }}
+{{- $usesCluster := has .component (list "web" "gateway" "watch" "worker" "register") -}}
 metadata:
   labels: {{- $selector | nindent 4 }}
   annotations:
     # A changed address restarts the pods.
     checksum/servers: {{ list $values.database $values.broker $values.storage | toJson | sha256sum | trunc 8 | quote }}
-    {{- if and (eq .component "web") $values.metrics.annotations }}
+    {{- if and $isCalled $values.metrics.annotations }}
     prometheus.io/scrape: "true"
     prometheus.io/port: {{ .port | quote }}
     prometheus.io/path: /metrics
@@ -21,6 +22,9 @@ spec:
   automountServiceAccountToken: {{ $usesCluster }}
   enableServiceLinks: false  # they would look like CUBEYARD_ settings
   restartPolicy: {{ if .port }}Always{{ else }}OnFailure{{ end }}
+  {{- if eq .component "gateway" }}
+  terminationGracePeriodSeconds: {{ add $values.gateway.drainSeconds 10 }}
+  {{- end }}
   securityContext: {{- toYaml $values.podSecurityContext | nindent 4 }}
   {{- with $values.image.pullSecrets }}
   imagePullSecrets:
@@ -63,7 +67,7 @@ spec:
       livenessProbe: {httpGet: {path: /livez, port: http}, periodSeconds: 10, timeoutSeconds: 5, failureThreshold: 6}
       readinessProbe: {httpGet: {path: /readyz, port: http}, periodSeconds: 5, timeoutSeconds: 5}
       {{- end }}
-      {{- if eq .component "web" }}
+      {{- if $isCalled }}
       lifecycle:
         preStop: {sleep: {seconds: 3}}  # until the Service sends it no more requests
       {{- end }}
@@ -108,7 +112,7 @@ spec:
 - name: CUBEYARD_{{ upper $server }}_URL
   valueFrom: {secretKeyRef: {{ ternary $own $given (empty $given.name) | toJson }}}
 {{- end }}
-{{- $further := dict "web" (list "admin-password" "metrics-token") "migrate" (list "admin-password") }}
+{{- $further := dict "web" (list "admin-password" "metrics-token") "gateway" (list "metrics-token") "migrate" (list "admin-password") }}
 {{- range $key := concat (list "encryption-key" "session-key") (get $further .component | default list) }}
 - name: CUBEYARD_{{ $key | replace "-" "_" | upper }}
   valueFrom: {secretKeyRef: {name: {{ include "cubeyard.keysSecret" $root | quote }}, key: {{ $key }}}}

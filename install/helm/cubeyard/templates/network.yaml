@@ -36,6 +36,12 @@ spec:
     - host: {{ quote . }}
       http:
         paths:
+          {{- if and $.Values.gateway.enabled (eq . $.Values.ingress.host) }}
+          - path: /serve
+            pathType: Prefix
+            backend:
+              service: {name: {{ include "cubeyard.name" $ }}-gateway, port: {name: http}}
+          {{- end }}
           - path: /
             pathType: Prefix
             backend:
