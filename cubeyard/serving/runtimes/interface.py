@@ -19,6 +19,10 @@ class InputError(Exception):
     """The request's fault, and a 400. The message names what was expected."""
 
 
+class ContextError(InputError):
+    """A prompt leaves no room for an answer."""
+
+
 @dataclass(frozen=True)
 class LoadOptions:
     device: Device = "auto"
@@ -27,6 +31,8 @@ class LoadOptions:
     cache: Path | None = None
     """A folder that outlives the process, for compiled engines."""
     max_batch_size: int = 64
+    signature: Signature | None = None
+    """What was found without loading. It counts where the model itself has no types or shapes."""
     framework: Framework | None = None
     signature: Signature | None = None
     """What the files show, or their folder declares."""
@@ -66,6 +72,8 @@ class Sampling:
     top_p: float = 1.0
     stop: tuple[str, ...] = ()
     seed: int | None = None
+    presence_penalty: float = 0.0
+    frequency_penalty: float = 0.0
 
 
 @runtime_checkable
