@@ -25,5 +25,5 @@ def list_cluster_nodes(call: Call, cluster: str, query: Scope) -> ClusterNodes:
 
 @router.delete("/clusters/{cluster}")
 def remove_cluster(call: Call, cluster: str) -> None:
-    """Forget a cluster's credentials, groups and grants. Refused while it has unfinished runs. For admins."""
+    """Forget a cluster's credentials, groups and grants. Refused while it has live runs or services. For admins."""
     removing.remove_cluster(call.session, call.actor, cluster)

@@ -2,15 +2,11 @@
 
 import time
 from collections.abc import Callable
-from urllib.parse import urljoin
 
-from cubeyard.client.errors import CubeyardError
-from cubeyard.client.locating import locate
-from myapp.cli.calling import PAGE, AtHome, Routes, items_of
+from myapp.cli.addresses import server_address
+from myapp.cli.calling import PAGE, Routes, items_of
 from myapp.cli.runs.text import print_json, print_lines, remark
-from myapp.cli.workloads.awaiting import lines_of
-from myapp.errors import ConflictError
-from myapp.leases.status import watch_is_running
+from myapp.cli.workloads.awaiting import lines_of, require_leader
 from myapp.serving.services.api.observing import ReplicasQuery, ServiceEventsQuery, list_replicas, list_service_events
 from myapp.serving.services.api.revisions import read_revision
 from myapp.serving.services.api.services import read_service
@@ -26,12 +22,9 @@ def timeline_of(opened: Routes, project: str, name: str, **filters: int | None) 
     )
 
 
-def whole_address(view: ServiceSummary) -> str:
-    """The server gives only a path if it knows no public address of its own."""
-    try:
-        return urljoin(locate(None, None).public_url, view.address) if view.address.startswith("/") else view.address
-    except CubeyardError:
-        return view.address
+def whole_address(opened: Routes, view: ServiceSummary) -> str:
+    """The server gives only a path if no public address is set."""
+    return server_address(opened) + view.address if view.address.startswith("/") else view.address
 
 
 class Follower:
@@ -70,20 +63,20 @@ class Follower:
     def conclude(self, *, as_json: bool, is_well: bool = True, key: str | None = None) -> None:
         """Standard output gets the address. Exits with 1 unless all is well."""
         view = self.catch_up()
+        address = whole_address(self._opened, view)
         if not is_well and view.failed_rollout:
             remark(view.failed_rollout.message)
         else:
             remark(f"{view.name} is {view.state}.")
         if as_json:
-            print_json(view.model_dump(mode="json") | {"address": whole_address(view)} | ({"key": key} if key else {}))
+            print_json(view.model_dump(mode="json") | {"address": address} | ({"key": key} if key else {}))
         elif is_well and not view.is_stopped:
-            print_lines([whole_address(view)])
+            print_lines([address])
         if not is_well:
             raise SystemExit(1)
 
     def _until(self, is_over: Callable[[ServiceView], bool], what: str) -> ServiceView:
         while not is_over(view := self.catch_up()):
-            if isinstance(self._opened, AtHome) and not watch_is_running(self._opened.installation):
-                raise ConflictError(f"No server runs on this home. {what} once `cubeyard up` does.")
+            require_leader(self._opened, what)
             time.sleep(_POLL_SECONDS)
         return view

@@ -38,7 +38,7 @@ def show_service(name: Name, project: Project = "default", as_json: ListJson = F
     """Show its state, address, settings and live revisions."""
     with routes() as opened:
         view = opened.call(services.read_service, project, name)
-    view.address = whole_address(view)
+        view.address = whole_address(opened, view)
     if as_json:
         print_json(view.model_dump(mode="json"))
         return

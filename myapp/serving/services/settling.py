@@ -68,7 +68,7 @@ def settle(session: Session, project: Project, name: str, spec: ReplicaSpec) -> 
     if cluster.kind == KUBERNETES:
         from myapp.serving.kubernetes.vetting import vet
 
-        vet(session, project, cluster, spec)
+        vet(session, cluster, spec)
     return Settled(spec, version, cluster, group)
 
 
