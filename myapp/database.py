@@ -53,12 +53,12 @@ _CONNECTION_OPTIONS = {
     "pymysql": {"connect_timeout": str(_CONNECT_SECONDS), "charset": "utf8mb4"},
 }
 
-SETTINGS = "settings"
-"""A key of `Session.info`, for checks that are given only a session."""
 LOCAL_CLUSTER_IS_ON = "local_cluster_is_on"
 """In each session's `info`, for logic that is handed no settings."""
 LOCAL_USES_IMAGES = "local_uses_images"
 """Likewise."""
+SETTINGS = "settings"
+"""Likewise, all of them."""
 
 
 def utc_now() -> datetime:
