@@ -27,7 +27,7 @@ def do_without_gpu(options: LoadOptions, reason: str) -> None:
     log.info("The model runs on the CPU, because %s.", reason)
 
 
-def in_one_line(error: BaseException, most: int = 500) -> str:
+def in_one_line(error: BaseException | str, most: int = 500) -> str:
     """A framework's complaint, fit to end a sentence."""
     text = " ".join(str(error).split()).rstrip(".") or type(error).__name__
     return text if len(text) <= most else text[:most] + "…"

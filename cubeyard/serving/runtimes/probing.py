@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cubeyard.serving.runtimes.interface import Tensors
+from cubeyard.serving.runtimes.interface import InputError, Tensors
 from cubeyard.serving.signatures import ANY_SIZE, Datatype, TensorSpec
 
 NUMPY_NAMES: dict[Datatype, str] = {
@@ -43,14 +43,14 @@ class Trial:
     outputs: Tensors
 
 
-def try_out(compute: Compute, specs: Sequence[TensorSpec]) -> Trial | None:
+def try_out(compute: Compute, specs: Sequence[TensorSpec], sides: Sequence[int] = SIDES) -> Trial | None:
     """None if the model takes none of the made-up inputs, which is no fault of the model."""
     if any("shape" not in spec for spec in specs):
         return None
-    for side in SIDES:
+    for side in sides:
         shapes = [_shape(spec["shape"], side) for spec in specs]
         if sum(np.prod(shape, dtype=float) for shape in shapes) > MOST_VALUES:
-            break
+            continue
         random = np.random.default_rng(0)
         inputs = {s["name"]: _made_up(s["datatype"], shape, random) for s, shape in zip(specs, shapes, strict=True)}
         try:
@@ -74,6 +74,22 @@ def keeps_rows_apart(compute: Compute, specs: Sequence[TensorSpec], trial: Trial
         if not all(are_alike(alone[name], joined[part]) for name, joined in trial.outputs.items()):
             return False
     return True
+
+
+def leaves_shapes_open(specs: Sequence[TensorSpec]) -> bool:
+    """If so, inputs may fit the signature and not the model, and a failure is taken for the request's fault."""
+    return any("shape" not in spec or ANY_SIZE in spec["shape"][1:] for spec in specs)
+
+
+def in_slices(compute: Compute, inputs: Tensors, most_rows: int | None) -> Tensors:
+    """For a model that keeps rows apart, and takes only so many at once."""
+    if most_rows is None or (rows := max(map(len, inputs.values()))) <= most_rows:
+        return compute(inputs)
+    if any(len(values) != rows for values in inputs.values()):
+        raise InputError(f"The inputs differ in their first dimension. The model expects {rows} rows in each.")
+    starts = range(0, rows, most_rows)
+    parts = [compute({name: values[at : at + most_rows] for name, values in inputs.items()}) for at in starts]
+    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
 
 def are_alike(one: NDArray[Any], other: NDArray[Any]) -> bool:

@@ -70,6 +70,8 @@ def _on_tensorrt(path: Path, options: LoadOptions, on_cuda: OnnxModel) -> OnnxMo
     inputs = on_cuda.signature["inputs"]
     if any(ANY_SIZE in spec["shape"][1 if on_cuda.can_batch else 0 :] for spec in inputs):
         raise Unusable("more than the size of a batch varies, and requests would wait for new engines")
+    if on_cuda.can_batch and any(set(":,") & set(spec["name"]) for spec in inputs):
+        raise Unusable("the name of an input has a colon or a comma, which a profile of its shapes cannot hold")
     most_rows = max(options.max_batch_size, 8)  # the trial's rows have to fit
     profile = engines.profile_for(inputs, most_rows)
     settings = profile | ({"trt_max_workspace_size": str(limit // 2)} if (limit := memory_limit()) else {})

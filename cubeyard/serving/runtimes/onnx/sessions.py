@@ -1,21 +1,23 @@
 """A model, opened with one of ONNX Runtime's providers."""
 
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import onnxruntime
 from onnxruntime.capi.onnxruntime_pybind11_state import InvalidArgument
 
 from cubeyard.serving.runtimes.devices import in_one_line
 from cubeyard.serving.runtimes.interface import InputError, LoadOptions, Tensors
 from cubeyard.serving.runtimes.onnx import values
-from cubeyard.serving.runtimes.probing import keeps_rows_apart, try_out
+from cubeyard.serving.runtimes.probing import in_slices, keeps_rows_apart, leaves_shapes_open, try_out
 from cubeyard.serving.signatures import Signature
 
 CPU, CUDA, TENSORRT = "CPUExecutionProvider", "CUDAExecutionProvider", "TensorrtExecutionProvider"
 ONLY_FATAL = 4
+LACKS_RESOURCES = re.compile(r"allocate memory|bad_alloc|Available memory|out of memory|CU[A-Z]+ failure")
+PLACE_IN_SOURCE = re.compile(r"\S+\.(?:cc|h):\d+ .*?\)(?: const)?(?: \[with .*?\])? ")
 
 Providers = Mapping[str, Mapping[str, str]]
 """Each with its options, the preferred one first."""
@@ -41,13 +43,7 @@ class OnnxModel:
         self.can_batch = keeps_rows_apart(self._compute_all, inputs, self.trial)
 
     def predict(self, inputs: Tensors, outputs: Sequence[str]) -> Tensors:
-        if self.most_rows is None or (rows := max(map(len, inputs.values()))) <= self.most_rows:
-            return self._compute(inputs, outputs)
-        parts = [
-            self._compute({name: each[start : start + self.most_rows] for name, each in inputs.items()}, outputs)
-            for start in range(0, rows, self.most_rows)
-        ]
-        return {name: np.concatenate([part[name] for part in parts]) for name in outputs}
+        return in_slices(lambda part: self._compute(part, outputs), inputs, self.most_rows)
 
     def _compute_all(self, inputs: Tensors) -> Tensors:
         return self._compute(inputs, list(self._outputs))
@@ -57,10 +53,11 @@ class OnnxModel:
             inputs = {**inputs, **{name: values.as_text(name, inputs[name]) for name in self._texts}}
         try:
             results = self.session.run(outputs, inputs, self._quietly)
-        except InvalidArgument as error:
-            raise InputError(f"The model refuses the inputs: {in_one_line(error)}.") from None
-        except Exception:
+        except Exception as error:
             self._check_named_sizes(inputs)
+            is_of_shapes = leaves_shapes_open(self.signature["inputs"]) and not LACKS_RESOURCES.search(str(error))
+            if is_of_shapes or isinstance(error, InvalidArgument):
+                raise InputError(f"The model refuses the inputs: {_cause(error)}.") from None
             raise
         return {name: values.as_tensor(self._outputs[name], each) for name, each in zip(outputs, results, strict=True)}
 
@@ -78,6 +75,10 @@ class OnnxModel:
                         ) from None
 
 
+def _cause(error: Exception) -> str:
+    return in_one_line(PLACE_IN_SOURCE.sub("", str(error).rpartition("Status Message: ")[2]))
+
+
 def _open(path: Path, options: LoadOptions, providers: Providers, profile: Path | None) -> Any:
     settings = onnxruntime.SessionOptions()
     settings.intra_op_num_threads = options.threads or 0
@@ -86,6 +87,7 @@ def _open(path: Path, options: LoadOptions, providers: Providers, profile: Path 
     settings.add_session_config_entry("session.inter_op.allow_spinning", "0")
     if profile:
         settings.enable_profiling, settings.profile_file_prefix = True, str(profile)
-    session = onnxruntime.InferenceSession(path, settings, list(providers), [dict(o) for o in providers.values()])
-    session.disable_fallback()  # or a failed request would move the model to another provider for good
+    chosen = [(name, dict(each)) for name, each in providers.items()]
+    session = onnxruntime.InferenceSession(path, settings, chosen, enable_fallback=False)
+    session.disable_fallback()  # older versions ignore the keyword, and a failed request would change the provider
     return session
