@@ -27,6 +27,7 @@ from myapp.rest.dialects import NATIVE, Dialect
 from myapp.rest.routes import Endpoint
 from myapp.rest.sockets import Socket
 from myapp.schema import database_problem
+from myapp.serving.kubernetes.model_files import model_files_route
 from myapp.subjects import subject_modules
 from myapp.web.dispatch import route_for
 from myapp.web.failures import answer_exception
@@ -67,6 +68,7 @@ class Web:
                 Route("/readyz", self._readiness),
                 Route("/metrics", self._metrics),
                 assets_route(),
+                model_files_route(installation),
                 Route("/api/v1/openapi.json", lambda request: JSONResponse(document())),
                 *(route_for(path, each, installation, self._authenticate) for path, each in by_path.items()),
                 *(

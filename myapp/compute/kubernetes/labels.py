@@ -15,6 +15,8 @@ WORKLOAD = "cubeyard/workload"
 """The workload's `uid`."""
 START = "cubeyard/start"
 """The number of the workload's start."""
+REVISION = "cubeyard/revision"
+"""The `uid` of a service's revision."""
 
 ATTEMPT = "cubeyard/attempt"
 """An annotation on the Workflow. A retry uses the same object, whose earlier states must then be ignored."""
