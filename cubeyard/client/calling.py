@@ -68,9 +68,10 @@ class Caller:
         if chosen:
             headers["x-cubeyard-revision"] = str(chosen)
         address = f"{transport.url}{path_of('serve', self._project.name, self._name)}/{path.lstrip('/')}"
+        signed: Json = options | {"headers": headers}
         try:
             with httpx.Client(timeout=_PATIENCE, verify=transport._tls, trust_env=transport.uses_proxy) as http:
-                return http.request(method, address, **options | {"headers": headers})
+                return http.request(method, address, **signed)
         except httpx.TransportError as error:
             cause = str(error).rstrip(".") or type(error).__name__
             raise UnreachableError(f"Service {self._name!r} at {transport.url} does not answer: {cause}.") from None
