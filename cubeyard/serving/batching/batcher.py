@@ -44,9 +44,7 @@ class Batcher:
     def check_room(self) -> None:
         count = len(self._waiting)
         if count >= self._options.max_queue or self._expected_wait() > LONGEST_WAIT_SECONDS:
-            raise HttpError(
-                429, f"The model is overloaded: its queue is full, with {count:,} waiting. Try again shortly."
-            )
+            raise HttpError(429, f"The model is overloaded: its queue is full at {count:,}. Try again shortly.")
 
     async def predict(
         self, inputs: Tensors, outputs: tuple[str, ...], until_gone: Callable[[], Coroutine[None, None, None]]

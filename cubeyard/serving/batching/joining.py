@@ -67,10 +67,8 @@ class Joiner:
 
 
 def _are_alike(requests: Sequence[Tensors]) -> bool:
-    first = requests[0]
-    return all(
-        _content(each[name]) == content for name in first for content in [_content(first[name])] for each in requests
-    )
+    first = {name: _content(array) for name, array in requests[0].items()}
+    return all(_content(each[name]) == content for each in requests[1:] for name, content in first.items())
 
 
 def _content(array: NDArray[Any]) -> object:

@@ -7,11 +7,11 @@ from numpy.typing import NDArray
 
 from cubeyard.serving.protocols.binary import from_bytes, to_bytes
 from cubeyard.serving.protocols.expectations import Expectations
-from cubeyard.serving.protocols.values import DATATYPES, MOST_DIMENSIONS, flatten, to_array
+from cubeyard.serving.protocols.values import DATATYPES, DTYPES, MOST_DIMENSIONS, flatten, to_array
 from cubeyard.serving.protocols.wording import described, quoted
 from cubeyard.serving.runtimes.interface import InputError, Tensors
 from cubeyard.serving.server.documents import dump, parse_object
-from cubeyard.serving.signatures import TensorSpec
+from cubeyard.serving.signatures import ANY_SIZE, TensorSpec
 
 _MOST_VALUES = 2**31
 _UNSUPPORTED = ("classification", "shared_memory_region")
@@ -26,6 +26,8 @@ class InferRequest(NamedTuple):
 
 
 def read_request(body: bytes, json_length: bytes | None, expected: Expectations) -> InferRequest:
+    if json_length == b"0":
+        return _read_raw(body, expected)
     binary = _NOTHING
     if json_length is not None:
         length = int(json_length) if json_length.isdigit() and len(json_length) < 20 else 0
@@ -56,6 +58,23 @@ def write_answer(heading: dict[str, Any], request: InferRequest, outputs: Tensor
     document = heading | ({"outputs": entries} if request.id is None else {"id": request.id, "outputs": entries})
     text = dump(document)
     return (b"".join([text, *binary]), len(text)) if binary else (text, None)
+
+
+def _read_raw(body: bytes, expected: Expectations) -> InferRequest:
+    """A body that is nothing but the model's one input, such as an image's file."""
+    if len(expected.inputs) != 1:
+        raise expected.refusal("Only a model with one input takes a body without JSON.")
+    [(name, spec)] = expected.inputs.items()
+    datatype, declared = spec["datatype"], spec.get("shape", [ANY_SIZE])
+    if datatype == "BYTES":
+        array = to_array(name, [body], datatype)
+    else:
+        array = from_bytes(name, memoryview(body), datatype, len(body) // DTYPES[datatype].itemsize)
+    free, fixed = declared.count(ANY_SIZE), math.prod(size for size in declared if size != ANY_SIZE)
+    shape = [1, *declared[1:]] if free > 1 and declared[0] == ANY_SIZE else declared  # one row is meant
+    if shape.count(ANY_SIZE) > 1 or not fixed or (array.size % fixed if free else array.size != fixed):
+        raise InputError(f"The body's {array.size:,} values make no clear shape for the input {described(spec)}.")
+    return InferRequest(None, {name: array.reshape(shape)}, dict.fromkeys(expected.output_names, True))
 
 
 def _inputs(entries: object, binary: memoryview, expected: Expectations) -> Tensors:

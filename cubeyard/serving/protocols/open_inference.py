@@ -1,5 +1,6 @@
 """The routes of the Open Inference Protocol, but for those of health."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from importlib import metadata
 from typing import Any
@@ -10,6 +11,7 @@ from cubeyard.serving.protocols.inference_bodies import read_request, write_answ
 from cubeyard.serving.runtimes.interface import Generator, Predictor
 from cubeyard.serving.server.exchange import Exchange, Routes, by_size, constant
 from cubeyard.serving.server.options import Options
+from cubeyard.serving.signatures import ANY_SIZE, TensorSpec
 
 _JSON_LENGTH = b"inference-header-content-length"
 
@@ -20,7 +22,11 @@ def describing_routes(model: Predictor | Generator, options: Options) -> Routes:
     if isinstance(model, Generator):
         described |= {"inputs": [], "outputs": [], "parameters": parameters | {"task": "text-generation"}}
     else:
-        described |= {**model.signature, "parameters": parameters}
+        described |= {
+            "inputs": [*map(_tensor_metadata, model.signature["inputs"])],
+            "outputs": [*map(_tensor_metadata, model.signature["outputs"])],
+            "parameters": parameters,
+        }
     server = {"name": "cubeyard", "version": _version(), "extensions": ["binary_tensor_data"]}
     return {("GET", "/v2"): constant(server), **{("GET", path): constant(described) for path in _paths(options)}}
 
@@ -42,6 +48,11 @@ def routes_for(batcher: Batcher, options: Options) -> Routes:
             await exchange.answer(answer, 200, b"application/octet-stream", [(_JSON_LENGTH, b"%d" % json_length)])
 
     return {("POST", f"{path}/infer"): infer for path in _paths(options)}
+
+
+def _tensor_metadata(spec: TensorSpec) -> Mapping[str, object]:
+    """The protocol demands a shape, and has no word for an unknown rank."""
+    return spec if "shape" in spec else {**spec, "shape": [ANY_SIZE], "parameters": {"any_rank": True}}
 
 
 def _paths(options: Options) -> tuple[str, str]:

@@ -9,15 +9,10 @@ from numpy.typing import NDArray
 
 from cubeyard.serving.protocols.wording import quoted
 from cubeyard.serving.runtimes.interface import InputError
-from cubeyard.serving.signatures import Datatype
+from cubeyard.serving.runtimes.probing import NUMPY_NAMES
 
-DTYPES: dict[str, np.dtype[Any]] = {
-    "BOOL": np.dtype(bool),
-    "BYTES": np.dtype(object),
-    **{f"{kind}{bits}": np.dtype(f"{kind.lower()}{bits}") for kind in ("INT", "UINT") for bits in (8, 16, 32, 64)},
-    **{f"FP{bits}": np.dtype(f"float{bits}") for bits in (16, 32, 64)},
-}
-DATATYPES: dict[np.dtype[Any], Datatype] = {dtype: name for name, dtype in DTYPES.items()}  # type: ignore[misc]
+DTYPES: dict[str, np.dtype[Any]] = {datatype: np.dtype(name) for datatype, name in NUMPY_NAMES.items()}
+DATATYPES = {dtype: datatype for datatype, dtype in DTYPES.items()}
 MOST_DIMENSIONS = 32
 _NUMBERS = frozenset({int, float})
 _LARGEST = {name: float(np.finfo(dtype).max) for name, dtype in DTYPES.items() if dtype.kind == "f"}

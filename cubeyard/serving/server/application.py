@@ -126,6 +126,4 @@ def _as_http_error(error: Exception) -> HttpError:
         return HttpError(400, str(error))
     _logger.error("A request failed.", exc_info=error)
     cause = harmless(shortened(" ".join(str(error).split()), 500))
-    return HttpError(
-        500, f"The model failed on this request, and the server's log has more: {type(error).__name__}: {cause}"
-    )
+    return HttpError(500, f"The model failed on this request: {type(error).__name__}: {cause}")
