@@ -11,6 +11,7 @@ Server = Literal["cubeyard", "triton", "tensorflow-serving", "torchserve", "vllm
 Metric = Literal["requests_per_second", "concurrency", "cpu_percent", "memory_percent", "gpu_percent"]
 Mode = Literal["replace", "canary", "shadow"]
 MOST_REPLICAS = 200
+DEFAULT_TARGETS: dict[Metric, float] = {"concurrency": 8}
 _Word = Annotated[Text, Field(max_length=65_536)]
 _Positive = Annotated[float, Field(gt=0, le=1e9, allow_inf_nan=False)]
 

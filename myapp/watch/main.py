@@ -1,4 +1,4 @@
-"""Drives every run and workload of the installation for as long as this process leads, until told to stop."""
+"""Drives every run, workload and service of the installation for as long as this process leads, until told to stop."""
 
 import asyncio
 import logging
@@ -12,6 +12,7 @@ from myapp.leases.terms import elected
 from myapp.runs.driving.driver import drive
 from myapp.runs.driving.reserve import spend_reserve
 from myapp.runs.kubernetes.fleet import watching_clusters
+from myapp.serving.control.loop import keeping_services
 from myapp.wake import DRIVERS, WATCH
 from myapp.workloads.leading.loop import keeping_workloads
 
@@ -40,7 +41,12 @@ async def _stand_for_election(installation: Installation) -> None:
     while await elected(leadership, installation.wake, stands_again):
         try:
             leading = leadership.installation
-            with watching_clusters(leading), keeping_workloads(leading), suppress(DeposedError):
+            with (
+                watching_clusters(leading),
+                keeping_workloads(leading),
+                keeping_services(leading),
+                suppress(DeposedError),
+            ):
                 await _drive_for_a_term(leadership)
         finally:
             leadership.release()

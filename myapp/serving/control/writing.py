@@ -1,0 +1,58 @@
+"""Writes what was decided to the rows and the timeline."""
+
+from datetime import datetime
+
+from sqlalchemy import delete, select
+from sqlalchemy.orm import Session
+
+from myapp.clusters.models import Cluster
+from myapp.database import Database, notify_after_commit
+from myapp.serving.control.facts import Why
+from myapp.serving.control.plans import End, Note, Plan, Scale, Serve, TakeOver
+from myapp.serving.control.reading import PRESENT
+from myapp.serving.models import Replica, Revision, Service
+from myapp.serving.revisions import end_revision, lock_service
+from myapp.serving.timeline import label_of, tell
+from myapp.serving.topics import EVERYONE
+
+
+def carry_out(session: Session, plan: Plan, now: datetime) -> None:
+    """The caller has locked the service."""
+    for revision_id, change in plan.changes:
+        revision = session.get_one(Revision, revision_id)
+        match change:
+            case Serve():
+                revision.phase, revision.ready_at = "Serving", now
+                tell(session, revision, "serving", f"The first replica of {label_of(revision)} is ready.")
+            case TakeOver():
+                revision.role = "stable"
+                tell(session, revision, "rolled_out", f"The rollout of {label_of(revision)} is complete.")
+            case End(phase, why):
+                end_revision(session, revision, phase, why.reason, why.cause, why.next_step)
+            case Scale(replicas, because):
+                step = f"from {revision.wanted_replicas} to {replicas} replica{'s' * (replicas != 1)}"
+                tell(session, revision, "scaled", f"Scaled {label_of(revision)} {step}: {because}.")
+                revision.wanted_replicas = replicas
+            case Note(why):
+                _note(session, revision, why)
+        notify_after_commit(session, *EVERYONE)
+
+
+def remove_deleted(database: Database) -> None:
+    """A deleted service's row goes once its replicas have. Those of a removed cluster are out of anyone's reach."""
+    occupied = select(Revision.service_id).join(Replica).join(Cluster, Revision.cluster_id == Cluster.id)
+    occupied = occupied.where(PRESENT, Cluster.removed_at.is_(None))
+    vacated = select(Service.id).where(Service.name.is_(None), Service.id.not_in(occupied))
+    with database.read() as session:
+        found = session.scalars(vacated).all()
+    for service_id in found:
+        with database.write() as session:
+            if lock_service(session, service_id) and session.scalar(vacated.filter_by(id=service_id)):
+                session.execute(delete(Service).filter_by(id=service_id))
+                notify_after_commit(session, *EVERYONE)
+
+
+def _note(session: Session, revision: Revision, why: Why | None) -> None:
+    revision.reason, revision.cause, revision.next_step = why and why.reason, why and why.cause, why and why.next_step
+    if why:
+        tell(session, revision, "waiting", why.cause, level="warning", reason=why.reason, next_step=why.next_step)
