@@ -31,6 +31,10 @@ class Spec(TypedDict):
     """Whether those are among its variables. They are, unless this is false."""
     run_id: NotRequired[int]
     """The run whose own ConfigMaps, Secrets and claims its template may name."""
+    claims: NotRequired[dict[str, str]]
+    """On the local cluster, further claims that it may name, each with its folder among the home's volumes."""
+    ready_seconds: NotRequired[int]
+    """How long it may take from its program's start to its first answer, if that is not the usual."""
 
 
 @dataclass(frozen=True)

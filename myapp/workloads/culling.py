@@ -16,7 +16,7 @@ from myapp.settings import Settings
 from myapp.workloads.finding import EXISTING
 from myapp.workloads.idling import Deadline, deadline_of, in_words
 from myapp.workloads.keeping import delete_workload, stop_workload
-from myapp.workloads.kinds import kind_of
+from myapp.workloads.kinds import is_personal, kind_of
 from myapp.workloads.models import AT_REST, Workload
 from myapp.workloads.targets import Target, target_of
 from myapp.workloads.timeline import NEWS, subject_of, tell
@@ -37,7 +37,7 @@ def cull(installation: Installation, now: datetime) -> datetime | None:
     """Gives the time of the next warning or stop."""
     _delete_rested(installation, now)
     with installation.database.read() as session:
-        running = session.scalars(EXISTING.where(*_IS_RUNNING)).all()
+        running = session.scalars(EXISTING.where(*_IS_RUNNING, is_personal())).all()
         targets = [target_of(session, installation.cipher, workload) for workload in running]
     with ThreadPoolExecutor(_ASKED_AT_ONCE, "idle") as threads:
         return min(filter(None, threads.map(partial(_look_safely, installation, now), targets)), default=None)

@@ -7,7 +7,7 @@ from myapp.accounts.actors import Actor
 from myapp.engine.diagnosis import excerpt
 from myapp.errors import ConflictError, ForbiddenError, NotFoundError
 from myapp.projects.access import require_project, role_in
-from myapp.workloads.kinds import kind_of
+from myapp.workloads.kinds import is_personal, kind_of
 from myapp.workloads.models import AT_REST, Workload
 from myapp.workloads.timeline import subject_of
 
@@ -17,7 +17,7 @@ _BY_UID = EXISTING.where(Workload.uid == bindparam("uid"))
 
 def require_managed(session: Session, actor: Actor, uid: str) -> Workload:
     """For its owner, and for the owners of its project and admins, who may see, stop and delete it."""
-    workload = session.scalar(_BY_UID, {"uid": uid})
+    workload = session.scalar(_BY_UID.where(is_personal()), {"uid": uid})
     role = None if workload is None else role_in(session, actor, workload.project_id)
     if workload is None or role is None or (workload.owner_id != actor.id and role != "owner"):
         raise NotFoundError(f"You have no notebook or other workload with the id {excerpt(uid)!r}.")
@@ -46,5 +46,5 @@ def require_running(session: Session, actor: Actor, uid: str) -> Workload:
 
 def workloads_in(session: Session, actor: Actor, project: str, *, everyone: bool) -> Select[Workload]:
     found = require_project(session, actor, project, "owner" if everyone else "viewer")
-    listed = EXISTING.where(Workload.project_id == found.id)
+    listed = EXISTING.where(Workload.project_id == found.id, is_personal())
     return listed if everyone else listed.where(Workload.owner_id == actor.id)

@@ -27,6 +27,10 @@ _ID_ALPHABET = "abcdefghijkmnpqrstuvwxyz23456789"
 _FOR_THE_NEXT_START = {"image", "resources", "cluster", "group"}
 
 
+def new_uid() -> str:
+    return "w" + "".join(secrets.choice(_ID_ALPHABET) for _ in range(15))
+
+
 def create_workload(
     session: Session,
     actor: Actor,
@@ -44,7 +48,7 @@ def create_workload(
     own = (Workload.project_id == project.id, Workload.owner_id == actor.id, Workload.name.is_not(None))
     if session.execute(select(func.count()).where(*own)).scalar_one() >= MOST_FOR_ONE_USER:
         raise ConflictError(f"You have {MOST_FOR_ONE_USER} notebooks and shells in this project. Delete some first.")
-    uid = "w" + "".join(secrets.choice(_ID_ALPHABET) for _ in range(15))
+    uid = new_uid()
     workload = Workload(
         uid=uid,
         kind=kind,

@@ -6,6 +6,7 @@ from datetime import datetime
 from functools import cache
 from typing import ClassVar, Literal
 
+from sqlalchemy import ColumnElement
 from sqlalchemy.orm import Session
 
 from cubeyard.workflow.models import Container, ResourceRequirements
@@ -35,12 +36,18 @@ class Occasion:
     session: Session
     installation: Installation
     workload: Workload
-    owner: Actor
+    entitled: Actor | None
     way: Way
     host: str
     port: int
     """Where a server is to listen."""
     token: str
+
+    @property
+    def owner(self) -> Actor:
+        """Of any kind that is a person's."""
+        assert self.entitled
+        return self.entitled
 
     def container(self, default_image: str) -> Container:
         """With the image and the resources that its owner chose. It may use idle CPU beyond its request."""
@@ -65,6 +72,8 @@ class Kind:
     """Stored data."""
     noun: ClassVar[str]
     """As in "The notebook is waiting"."""
+    is_personal: ClassVar[bool] = True
+    """Otherwise it has no owner: the platform keeps it for a project, and no route of workloads knows of it."""
     is_temporary: ClassVar[bool] = False
     """Such a workload is deleted a day after it came to rest."""
     loss: ClassVar[str | None] = None
@@ -114,3 +123,7 @@ def _kinds() -> dict[str, Kind]:
 
 def kind_of(name: str) -> Kind:
     return _kinds()[name]
+
+
+def is_personal() -> ColumnElement[bool]:
+    return Workload.kind.not_in([kind.name for kind in _kinds().values() if not kind.is_personal])

@@ -48,7 +48,11 @@ def begin(session: Session, installation: Installation, workload: Workload, room
     return None
 
 
-def entitled_owner(session: Session, workload: Workload) -> Actor | None:
+def has_lost_its_owner(session: Session, workload: Workload) -> bool:
+    return kind_of(workload.kind).is_personal and _entitled_owner(session, workload) is None
+
+
+def _entitled_owner(session: Session, workload: Workload) -> Actor | None:
     owner = find_actor(session, User.id == workload.owner_id)
     return owner if owner and role_in(session, owner, workload.project_id) in ("developer", "owner") else None
 
@@ -66,7 +70,7 @@ def explain(error: Exception, uid: str) -> Diagnosis:
 
 
 def _plan(session: Session, installation: Installation, workload: Workload) -> None:
-    if (owner := entitled_owner(session, workload)) is None:
+    if (owner := _entitled_owner(session, workload)) is None and kind_of(workload.kind).is_personal:
         raise SetupError("OwnerLeft", OWNER_LEFT, "An owner of the project can give the role back.")
     require_cluster(session, workload.project, workload.cluster.name)
     way, token = way_of(installation.settings, workload.cluster), secrets.token_hex(24)

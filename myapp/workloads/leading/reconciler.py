@@ -14,7 +14,7 @@ from myapp.engine.events import Held, Report
 from myapp.errors import DeposedError
 from myapp.home import Installation
 from myapp.workloads.kinds import Kind, kind_of
-from myapp.workloads.leading.beginning import entitled_owner, explain
+from myapp.workloads.leading.beginning import explain, has_lost_its_owner
 from myapp.workloads.leading.recording import Prepared
 from myapp.workloads.leading.room import Room
 from myapp.workloads.leading.sides import Sides
@@ -45,8 +45,9 @@ class Reconciler:
             self._unstored[report.run_id].append(report)
         with self._installation.database.read() as session:
             rows = session.execute(UNSETTLED).all()
-            checked = {(row.owner_id, row.project_id): row.id for row in rows if checks_rights}
-            ousted = {key for key, n in checked.items() if not entitled_owner(session, session.get_one(Workload, n))}
+            owned = [row for row in rows if checks_rights and kind_of(row.kind).is_personal]
+            checked = {(row.owner_id, row.project_id): row.id for row in owned}
+            ousted = {key for key, n in checked.items() if has_lost_its_owner(session, session.get_one(Workload, n))}
         for uid in self._unstored.keys() - {row.uid for row in rows}:
             del self._unstored[uid]
         for row in rows:

@@ -15,7 +15,7 @@ from myapp.engine.events import Report
 from myapp.engine.values import in_words
 from myapp.errors import ConflictError
 from myapp.home import Installation
-from myapp.workloads.leading.beginning import OWNER_LEFT, begin, entitled_owner
+from myapp.workloads.leading.beginning import OWNER_LEFT, begin, has_lost_its_owner
 from myapp.workloads.leading.recording import Record
 from myapp.workloads.leading.room import NO_GROUP, Room, reservation_of
 from myapp.workloads.models import AT_REST, Workload
@@ -24,9 +24,6 @@ from myapp.workloads.timeline import NEWS
 
 READY_WITHIN = timedelta(minutes=10)
 """Of its process's start, so neither the queue nor a pull counts. A new leader counts anew, as it may be ready."""
-_NEVER_READY = Diagnosis(
-    "NeverReady", f"it did not answer within {in_words(READY_WITHIN)} of its start", "Read its log, and start it again."
-)
 _UNREADABLE = Diagnosis("UnreadableSecret", "its token was encrypted with another key", "Start it again.")
 
 
@@ -69,7 +66,7 @@ def step(
 
 
 def _end_if_unwanted(session: Session, workload: Workload, record: Record, now: datetime, since: datetime) -> None:
-    if workload.wanted_start and entitled_owner(session, workload) is None:
+    if workload.wanted_start and has_lost_its_owner(session, workload):
         workload.wanted_start, workload.stop_cause = None, f"It was stopped because {OWNER_LEFT}."
     if workload.phase == "Stopping":
         return
@@ -78,8 +75,13 @@ def _end_if_unwanted(session: Session, workload: Workload, record: Record, now: 
         record.stop()
         if not has_processes:
             record.end(now)
-    elif workload.started_at and not workload.address and now - max(workload.started_at, since) > READY_WITHIN:
-        record.give_up(_NEVER_READY)
+    elif workload.started_at and not workload.address:
+        seconds = cast(Spec, workload.spec).get("ready_seconds")
+        if now - max(workload.started_at, since) > (
+            patience := timedelta(seconds=seconds) if seconds else READY_WITHIN
+        ):
+            cause = f"it did not answer within {in_words(patience)} of its start"
+            record.give_up(Diagnosis("NeverReady", cause, "Read its log, and start it again."))
 
 
 def _admit(session: Session, workload: Workload, room: Room, record: Record, now: datetime) -> None:

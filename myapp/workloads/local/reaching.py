@@ -17,16 +17,21 @@ def folder_of(installation: Installation, target: Target) -> str:
 
 
 async def dial(installation: Installation, target: Target) -> socket.socket:
+    try:
+        return await connect(target.address, target.spec["port"])
+    except OSError as error:
+        cause = os.strerror(error.errno or 0).lower()
+        raise UnavailableError(f"Its server does not answer: {cause}. Read its log, or restart it.") from None
+
+
+async def connect(host: str, port: int) -> socket.socket:
     connection = socket.socket()
     connection.setblocking(False)
     connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     try:
-        await asyncio.get_running_loop().sock_connect(connection, (target.address, target.spec["port"]))
-    except BaseException as error:
+        await asyncio.get_running_loop().sock_connect(connection, (host, port))
+    except BaseException:
         connection.close()
-        if isinstance(error, OSError):
-            cause = os.strerror(error.errno or 0).lower()
-            raise UnavailableError(f"Its server does not answer: {cause}. Read its log, or restart it.") from None
         raise
     return connection
 

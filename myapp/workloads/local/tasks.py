@@ -64,6 +64,7 @@ def _objects(session: Session, cipher: Cipher, launch: Launch) -> RunObjects:
     run = session.get(Run, launch.spec["run_id"]) if "run_id" in launch.spec else None
     document = stored_document(session, run) if run else RunDocument(library=[])
     objects = RunObjects(document, launch.project_id, launch.owner_id, cipher)
+    objects.own_claims |= launch.spec.get("claims", {})
     if run:
         spec = effective_spec(normalized(document.workflow), Library(map(normalized, document.library)))
         for volume in claim_volumes(run.name, spec):
