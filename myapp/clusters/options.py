@@ -53,7 +53,7 @@ class ClusterOptions(BaseModel):
     workspace_volume: WorkspaceVolume = {}
     """The `nfs`, `csi` or `hostPath` source of the home's `workspaces` folder. Without it, tasks get empty folders."""
     platform_url: PlatformUrl = ""
-    """Where the cluster's pods reach Cubeyard, for the SDK in notebooks. Without it, the server's own address."""
+    """Where the cluster's pods reach Cubeyard, for notebooks and models' files. Without it, its own address."""
 
     prometheus_url: ServerUrl = ""
     """A Prometheus to ask what tasks use, in place of the kubelets. Only it can tell the load of GPUs."""

@@ -123,6 +123,23 @@ def test_no_allowance_lets_a_task_pass_for_a_workload_or_read_its_secret(guarded
     assert "`any-workspace`" in guarded.pod_refusal(foreign, **workload)
 
 
+def test_no_allowance_lets_a_task_pass_for_a_replica_or_read_its_secret(guarded):
+    guarded.allow(ALLOWANCES)
+    own, marks = "cubeyard-revision-ra", {labels.REVISION: "ra"}
+    task = {"apiVersion": "v1", "kind": "Workflow", "name": f"{own}-1", "uid": "1"}
+    its_set = {"apiVersion": "apps/v1", "kind": "ReplicaSet", "name": f"{own}-5d8f", "uid": "2"}
+    another = {"labels": {labels.REVISION: "rb"}, "ownerReferences": [its_set | {"name": "cubeyard-revision-rb-1"}]}
+    for reading in (
+        main(env=[{"name": "A", "valueFrom": {"secretKeyRef": {"name": own, "key": "token"}}}]),
+        {"volumes": [{"name": "a", "projected": {"sources": [{"secret": {"name": own}}]}}]},
+    ):
+        assert guarded.pod_refusal(reading, labels=marks, ownerReferences=[its_set]) == ""
+        assert "Secret of a service" in guarded.pod_refusal(reading, ownerReferences=[task])
+        assert "Secret of a service" in guarded.pod_refusal(reading, **another)
+    for owners in ([], [task], [its_set, task], [its_set | {"name": "mine-5d8f"}]):
+        assert "label of a service's replica" in guarded.pod_refusal({}, labels=marks, ownerReferences=owners)
+
+
 def test_annotations_that_loosen_a_pod_are_refused(guarded):
     guarded.allow(["host-path"])  # so that Pod Security does not answer first
     assert "`host-network`" in guarded.pod_refusal({}, annotations={"k8s.v1.cni.cncf.io/networks": "fabric"})

@@ -127,7 +127,8 @@ class Cluster:
         site, state = self.site, self.site.state
         alone = {"kubeconfig": site.kubeconfig, "leader-elect": "false", "secure-port": 0}
         keys = {"service-account-private-key-file": state / "tls.key", "root-ca-file": state / "tls.crt"}
-        self._start("kube-controller-manager", {**alone, **keys, "flex-volume-plugin-dir": state / "flex"})
+        brisk = {"horizontal-pod-autoscaler-sync-period": "2s"}  # in place of 15 s
+        self._start("kube-controller-manager", {**alone, **keys, **brisk, "flex-volume-plugin-dir": state / "flex"})
         self._start("kube-scheduler", alone)
         node = {"kubeconfig": site.kubeconfig, "hostname-override": NODE}
         kubelet = {

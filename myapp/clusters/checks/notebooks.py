@@ -1,4 +1,4 @@
-"""Whether the SDK in a cluster's notebooks can find the server."""
+"""Whether the SDK in a cluster's notebooks, and the pods that fetch a model, can find the server."""
 
 from collections.abc import Iterator
 
@@ -13,4 +13,5 @@ def way_back(cluster: Cluster, settings: Settings) -> Iterator[Finding]:
         yield ok("notebooks", f"Their SDK will look for Cubeyard at {url}.")
     else:
         advice = "Set the option platform_url, or CUBEYARD_PUBLIC_URL, to an address that pods reach."
-        yield warning("notebooks", "Their SDK is not signed in, as pods know no address of Cubeyard.", advice)
+        lack = "Their SDK is not signed in, and no model can be deployed, as pods know no address of Cubeyard."
+        yield warning("notebooks", lack, advice)

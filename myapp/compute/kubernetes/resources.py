@@ -31,8 +31,10 @@ class Resource:
 _ARGO, _RBAC = "argoproj.io/v1alpha1", "rbac.authorization.k8s.io/v1"
 _TRAINING = "kubeflow.org/v1"
 
+AUTOSCALERS = Resource("autoscaling/v2", "HorizontalPodAutoscaler", "horizontalpodautoscalers")
 CLAIMS = Resource("v1", "PersistentVolumeClaim", "persistentvolumeclaims")
 CONFIG_MAPS = Resource("v1", "ConfigMap", "configmaps")
+DEPLOYMENTS = Resource("apps/v1", "Deployment", "deployments")
 EVENTS = Resource("v1", "Event", "events")
 JOBS = Resource("batch/v1", "Job", "jobs")
 NAMESPACES = Resource("v1", "Namespace", "namespaces")

@@ -8,6 +8,7 @@ _ARGO, _RBAC = WORKFLOWS.group, ROLES.group
 _ADMISSION = "admissionregistration.k8s.io"
 _GUARD = ("get", "create", "patch", "delete")
 _FOLLOW = ("get", "list", "watch")
+_SCALE = ("get", "list", "create", "patch", "delete")
 _KEEP = ("get", "list", "create", "update", "patch", "delete")
 
 
@@ -51,12 +52,14 @@ RIGHTS = (
     Right("", "pods/log", ("get",), "read the logs of tasks"),
     Right("", "pods/exec", ("get", "create"), "open a terminal in a task, or save an image", optional=True),
     Right("", "pods/attach", ("get", "create"), "open debug shells and image shells", optional=True),
-    Right("", "pods/portforward", ("get", "create"), "reach notebooks from outside the cluster", optional=True),
+    Right("", "pods/portforward", ("get", "create"), "reach notebooks and services from outside", optional=True),
     Right("", "services", ("list", "create", "delete"), "start gangs, notebooks and TensorBoards", optional=True),
     Right("", "events", ("list", "watch"), "explain why tasks wait"),
     Right("batch", "jobs", _FOLLOW, "follow Jobs"),
     Right("batch", "jobs", ("delete",), "remove the Jobs of finished gangs and runs", optional=True),
     Right("batch", "jobs", ("create",), "start gangs", optional=True),
+    Right("apps", "deployments", _SCALE, "run services", optional=True),
+    Right("autoscaling", "horizontalpodautoscalers", _SCALE, "let Kubernetes scale services", optional=True),
     *(
         Right(kind.group, kind.plural, ("get", "create", "delete"), f"start gangs as {kind.kind}s", True, operator=name)
         for name, kinds in OPERATORS_KINDS.items()

@@ -6,7 +6,6 @@ from myapp.clusters.models import Cluster
 from myapp.clusters.options import platform_url
 from myapp.database import SETTINGS
 from myapp.errors import ConflictError, blaming
-from myapp.projects.models import Project
 from myapp.serving.specs import ReplicaSpec
 
 SET_AN_ADDRESS = (
@@ -14,11 +13,11 @@ SET_AN_ADDRESS = (
 )
 
 
-def vet(session: Session, project: Project, cluster: Cluster, spec: ReplicaSpec) -> None:
+def vet(session: Session, cluster: Cluster, spec: ReplicaSpec) -> None:
     """Nothing in a spec needs an allowance: its pods are the platform's own making."""
     if spec.model and not platform_url(cluster, session.info[SETTINGS]):
         with blaming("cluster"):
             raise ConflictError(
-                f"The pods of the project {project.name} on the cluster {cluster.name} know no address of Cubeyard, "
+                f"Pods on the cluster {cluster.name} know no address of Cubeyard, "
                 f"from which they would fetch the model. {SET_AN_ADDRESS}"
             )

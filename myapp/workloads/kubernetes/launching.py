@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
@@ -45,15 +46,17 @@ class Launcher:
     def place_of(self, project_id: int) -> Place:
         return Place(self.api, self.cluster.namespace_of(project_id), self.cluster.uid or "", project_id)
 
+    def keeper_of(self, project_id: int) -> Keeper:
+        return self._keepers.setdefault(project_id, Keeper(self.installation, self.place_of(project_id), self.options))
+
     def launch(self, launch: Launch) -> KubeObject:
         """Gives the pod. May be repeated until that exists. Raises SetupError if it can never start here."""
-        where = self.place_of(launch.project_id)
-        keeper = self._keepers.setdefault(launch.project_id, Keeper(self.installation, where, self.options))
+        where, keeper = self.place_of(launch.project_id), self.keeper_of(launch.project_id)
         with explaining_faults(), keeper.lock:
             keeper.make_ready()
             spec = manifests.as_workflow_spec(launch.spec)
             with self.installation.database.read() as session:
-                placement = self._placement(session, launch, keeper)
+                placement = self.placement(session, launch.terms, keeper)
                 self._vet(spec, keeper, placement, group_of(session, launch))
                 furnishings = self._furnishings(session, launch)
                 supplied = self._supplied(session, launch)
@@ -85,24 +88,28 @@ class Launcher:
             said = problem.message.replace("`spec.templates[0].", "`").rstrip(".")
             raise SetupError("Refused", f"the cluster does not allow it: {said}", problem.fix)
 
-    def _placement(self, session: Session, launch: Launch, keeper: Keeper) -> Placement:
+    def placement(self, session: Session, terms: Mapping[str, Any], keeper: Keeper) -> Placement:
         return Placement(
-            node_selector=launch.terms.get("node_selector", {}),
-            tolerations=launch.terms.get("tolerations", []),
+            node_selector=terms.get("node_selector", {}),
+            tolerations=terms.get("tolerations", []),
             accelerators=self.options.known_accelerators(),
             may_leave="any-node" in keeper.allowed,
             node_labels=session.scalars(select(ClusterNode.labels).filter_by(cluster_id=self.cluster.id)).all(),
         )
 
-    def _furnishings(self, session: Session, launch: Launch) -> Furnishings:
-        is_wanted = launch.spec.get("workspaces", True)
-        mounts = mounts_for_run(session, launch.project_id, launch.owner_id) if is_wanted else ()
+    def furnishings(self, session: Session, project_id: int, owner_id: int | None, *, workspaces: bool) -> Furnishings:
+        mounts = mounts_for_run(session, project_id, owner_id) if workspaces else ()
         return Furnishings(
             mounts if self.options.workspace_volume else [replace(each, sub_path=None) for each in mounts],
             {},
             self.options.images,
-            project_secrets=launch.spec.get("project_secrets", True),
         )
+
+    def _furnishings(self, session: Session, launch: Launch) -> Furnishings:
+        usual = self.furnishings(
+            session, launch.project_id, launch.owner_id, workspaces=launch.spec.get("workspaces", True)
+        )
+        return replace(usual, project_secrets=launch.spec.get("project_secrets", True))
 
     def _supplied(self, session: Session, launch: Launch) -> dict[Key, KubeObject]:
         """The ConfigMaps and Secrets that came with its run. That run's claims are in the namespace already."""

@@ -21,10 +21,12 @@ def to_mask(installation: Installation, project_id: int, spec: Spec, secrets: Ma
     return spellings([*values, *(value.encode() for value in secrets.values())])
 
 
-def log_tail(api: KubeApi, namespace: str, pod: str, container: str, masked: Iterable[bytes] = ()) -> bytes:
+def log_tail(
+    api: KubeApi, namespace: str, pod: str, container: str, masked: Iterable[bytes] = (), *, previous: bool = False
+) -> bytes:
     """Empty if the container has not started, or is gone."""
     masker, tail, is_cut = Masker(list(masked)), bytearray(), False
-    query: Query = {"container": container, "tailLines": _LINES}
+    query: Query = {"container": container, "tailLines": _LINES, "previous": "true" if previous else None}
     try:
         with api.stream(PODS.path(namespace, pod, "log"), query, _SILENCE_SECONDS) as stream:
             for block in stream.blocks():

@@ -37,17 +37,17 @@ async def dial(installation: Installation, target: Target) -> socket.socket:
     (namespace, name), port = _address(target), target.spec["port"]
     if target.cluster.encrypted_kubeconfig is None:  # we run there
         with suppress(OSError):  # its name may be too new for the cluster's DNS, or a NetworkPolicy in the way
-            return await _connect(f"{name}.{namespace}.svc", port)
-    with _explaining(target):
-        return await forward(_api(installation, target.cluster).endpoint, namespace, name, port)
+            return await connect_to(f"{name}.{namespace}.svc", port)
+    with explaining(target.cluster):
+        return await forward(api_of(installation, target.cluster).endpoint, namespace, name, port)
 
 
 @asynccontextmanager
 async def execute(
     installation: Installation, target: Target, command: Sequence[str], *, tty: bool = False, ends_input: bool = True
 ) -> AsyncIterator[Channel]:
-    with _explaining(target, command[0]):
-        endpoint = _api(installation, target.cluster).endpoint
+    with explaining(target.cluster, command[0]):
+        endpoint = api_of(installation, target.cluster).endpoint
         wanted = executing.Command(*_address(target), MAIN, command, tty, "closable" if ends_input else "open")
         async with executing.execute(endpoint, wanted) as execution:
             yield execution
@@ -55,8 +55,8 @@ async def execute(
 
 @asynccontextmanager
 async def attach(installation: Installation, target: Target) -> AsyncIterator[Channel]:
-    with _explaining(target):
-        api, address = _api(installation, target.cluster), _address(target)
+    with explaining(target.cluster):
+        api, address = api_of(installation, target.cluster), _address(target)
         async with executing.attach(api.endpoint, *address, MAIN) as attached:
             shown = await asyncio.to_thread(log_tail, api, *address, MAIN)
             yield Console(attached, shown, partial(asyncio.to_thread, _exit_code, api, *address))
@@ -66,15 +66,15 @@ def read_log(installation: Installation, target: Target) -> str:
     if target.spec.get("console"):  # what a terminal shows is its owner's alone
         return ""
     masked = to_mask(installation, target.project_id, target.spec, target.secrets)
-    with _explaining(target):
-        return log_tail(_api(installation, target.cluster), *_address(target), MAIN, masked).decode(errors="replace")
+    with explaining(target.cluster):
+        return log_tail(api_of(installation, target.cluster), *_address(target), MAIN, masked).decode(errors="replace")
 
 
 def _address(target: Target) -> tuple[str, str]:
     return target.cluster.namespace_of(target.project_id), Start(target.uid, target.start).name
 
 
-def _api(installation: Installation, cluster: Cluster) -> KubeApi:
+def api_of(installation: Installation, cluster: Cluster) -> KubeApi:
     with _apis_lock:
         known = _apis.get(cluster.uid)
         if known is None or known[0] != cluster.revision:
@@ -84,7 +84,7 @@ def _api(installation: Installation, cluster: Cluster) -> KubeApi:
         return _apis[cluster.uid][1]
 
 
-async def _connect(host: str, port: int) -> socket.socket:
+async def connect_to(host: str, port: int) -> socket.socket:
     loop = asyncio.get_running_loop()
     async with asyncio.timeout(_DIRECT_SECONDS):
         family, kind, _, _, address = (await loop.getaddrinfo(host, port, type=socket.SOCK_STREAM))[0]
@@ -117,15 +117,15 @@ def _exit_code(api: KubeApi, namespace: str, name: str) -> int:
 
 
 @contextmanager
-def _explaining(target: Target, program: str | None = None) -> Iterator[None]:
+def explaining(cluster: Cluster, program: str | None = None) -> Iterator[None]:
     try:
         yield
     except KubeError as error:
-        cluster, said = target.cluster.name, excerpt(error.message, 400).rstrip(".")
+        said = excerpt(error.message, 400).rstrip(".")
         if right := lacking_right(error):
-            raise ConflictError(f"Cubeyard may not {right} in the cluster {cluster}. {GRANT_RIGHTS}") from None
+            raise ConflictError(f"Cubeyard may not {right} in the cluster {cluster.name}. {GRANT_RIGHTS}") from None
         if error.status == 404 or any(words in error.message for words in _NOT_RUNNING):
             raise ConflictError("Its pod is not running any more. Its timeline says why.") from None
         if program and error.status and any(words in error.message for words in _NO_PROGRAM):
             raise ConflictError(f"Its image has no program {excerpt(program)!r}. Use an image that has it.") from None
-        raise UnavailableError(f"Its pod in the cluster {cluster} cannot be reached: {said}.") from None
+        raise UnavailableError(f"Its pod in the cluster {cluster.name} cannot be reached: {said}.") from None

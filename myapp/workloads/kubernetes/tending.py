@@ -20,7 +20,7 @@ from myapp.runs.kubernetes.observing import judging, telling
 from myapp.runs.kubernetes.observing.accounts import Account
 from myapp.workloads.kubernetes import causes
 from myapp.workloads.kubernetes.evidence import gather
-from myapp.workloads.kubernetes.launching import Launcher
+from myapp.workloads.kubernetes.launching import Launcher, group_of
 from myapp.workloads.kubernetes.logs import log_tail, to_mask
 from myapp.workloads.kubernetes.names import MAIN, Start, start_of
 from myapp.workloads.kubernetes.removing import remove_objects
@@ -107,7 +107,9 @@ class Tending:
         main = next(each for each in pods.containers_of(pod) if each.name == MAIN)
         is_leaving = "deletionTimestamp" in pod["metadata"]
         if not (self.is_stopped or self._ending_since or is_leaving):
-            evidence = gather(self._launcher, self._launch, pod, now - self._since)
+            with self._launcher.installation.database.read() as session:
+                group = group_of(session, self._launch)
+            evidence = gather(self._launcher, self._launch.project_id, group, pod, now - self._since)
             self._tell_progress(evidence, main, now)
             if not (pods.has_ended(pod) or main.state("terminated") or self._is_hopeless(evidence, now)):
                 return judging.next_look(self._account, evidence, self._launcher.options, now)

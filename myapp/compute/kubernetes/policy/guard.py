@@ -13,6 +13,7 @@ from myapp.compute.kubernetes.policy.allowances import ALLOWANCES, LABEL_PREFIX,
 from myapp.compute.kubernetes.policy.gang_rules import GANG_RULES
 from myapp.compute.kubernetes.policy.guard_rules import CLAIM_RULES, FORGED_METADATA, POD_RULES, POD_VARIABLES, Rule
 from myapp.compute.kubernetes.policy.object_rules import BY_A_TASK, OBJECT_RULES
+from myapp.compute.kubernetes.policy.replica_rules import REPLICA_RULES
 from myapp.compute.kubernetes.policy.workload_rules import WORKLOAD_RULES
 from myapp.compute.kubernetes.resources import CLAIMS, CONFIG_MAPS, PODS, SECRETS, WORKFLOWS, KubeObject, Resource
 
@@ -22,7 +23,8 @@ BINDINGS = Resource(_ADMISSION, "ValidatingAdmissionPolicyBinding", "validatinga
 
 PATIENCE_SECONDS = 20
 _PROBE = "cubeyard/probe"
-_RULES = [POD_VARIABLES, POD_RULES, CLAIM_RULES, FORGED_METADATA, OBJECT_RULES, WORKLOAD_RULES, GANG_RULES]
+_NO_POD_MAY = (*WORKLOAD_RULES, *REPLICA_RULES, *GANG_RULES)
+_RULES = [POD_VARIABLES, POD_RULES, CLAIM_RULES, FORGED_METADATA, OBJECT_RULES, _NO_POD_MAY]
 _REVISION = hashlib.sha256(json.dumps(_RULES).encode()).hexdigest()[:12]
 _OWNERS = "object.metadata.?ownerReferences.orValue([])"
 
@@ -83,7 +85,7 @@ def guard_objects(cluster_uid: str) -> list[tuple[Resource, KubeObject]]:
         "expression": f"!('{_PROBE}' in variables.annotations)",
         "messageExpression": f"'Guard {_REVISION} allows [' + variables.allowed.join(',') + ']'",
     }
-    pods["validations"] = [answer, *pods["validations"], *_refusals((*WORKLOAD_RULES, *GANG_RULES))]
+    pods["validations"] = [answer, *pods["validations"], *_refusals(_NO_POD_MAY)]
     return [
         *_bound(cluster_uid, "objects", [CLAIMS, CONFIG_MAPS, SECRETS], objects, ("CREATE", "UPDATE", "DELETE")),
         *_bound(cluster_uid, "claims", [CLAIMS], claims),

@@ -19,7 +19,7 @@ _ARGOS_LABELS = (
     "workflow",
     "workflow-archiving-status",
 )
-_LABELS = {*limits.IDENTITY_LABELS, *limits.WORKLOAD_LABELS, *(_ARGO + name for name in _ARGOS_LABELS)}
+_LABELS = {*limits.IDENTITY_LABELS, *limits.WORKLOAD_LABELS, labels.REVISION, *(_ARGO + name for name in _ARGOS_LABELS)}
 _ANNOTATIONS = {labels.ATTEMPT, labels.NODE_ID, f"{_ARGO}node-name", SELECTOR_ANNOTATION, TOLERATIONS_ANNOTATION}
 
 

@@ -9,7 +9,7 @@ from myapp.compute.kubernetes.client import KubeApi
 from myapp.compute.kubernetes.resources import KubeObject, Resource
 
 ORIGIN = "cubeyard/origin"
-Origin = Literal["platform", "project", "run", "runs", "workload"]
+Origin = Literal["platform", "project", "run", "runs", "workload", "service"]
 """Whose an object is, and so when it goes. `runs` marks what came with a run but is shared by its name."""
 
 
