@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-from contextlib import suppress
 
 from starlette.types import Receive, Scope, Send
 
@@ -21,7 +20,6 @@ from myapp.serving.gateway.shadowing import Shadows
 from myapp.serving.gateway.visits import Visit
 
 _log = logging.getLogger(__name__)
-_LEAVING_SECONDS = 2
 
 
 class Gateway:
@@ -50,19 +48,18 @@ class Gateway:
         return not self._jobs.done()
 
     async def close(self) -> None:
-        """Once its requests have ended."""
+        """Once its requests have ended. If the database hangs, gunicorn's master ends the wait."""
         self._jobs.cancel()
         await asyncio.wait([self._jobs])
-        with suppress(TimeoutError):
-            async with asyncio.timeout(_LEAVING_SECONDS):
-                await self._reporter.leave()
+        await self._reporter.leave()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         visit = Visit(scope, receive, send)
         try:
             await self._serve(visit, await self._admit(visit))
         except RefusedError as error:
-            await refuse(visit, error)
+            if not visit.has_begun:  # or else the answer is left incomplete, which ends the connection
+                await refuse(visit, error)
         except Exception:
             if visit.has_begun:
                 raise

@@ -3,7 +3,7 @@
 import asyncio
 import socket
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 
 from starlette.types import Message, Send
@@ -28,9 +28,22 @@ class BrokenError(BadGatewayError):
     was_reused = False
 
 
+class DeclinedError(Exception):
+    """The replica answered 503, and another is to be asked."""
+
+    def __init__(self, instead: Backend) -> None:
+        self.instead = instead
+
+
 class Attempt:
-    def __init__(self, visit: Visit, backend: Backend, timeout_seconds: float) -> None:
-        self._visit, self._backend, self._seconds = visit, backend, timeout_seconds
+    def __init__(
+        self,
+        visit: Visit,
+        backend: Backend,
+        timeout_seconds: float,
+        stand_in_for: Callable[[Backend], Backend | None] = lambda _: None,
+    ) -> None:
+        self._visit, self._backend, self._seconds, self._stand_in_for = visit, backend, timeout_seconds, stand_in_for
         self.outcome: Outcome | None = None
         self.answered_at: float | None = None
 
@@ -54,6 +67,8 @@ class Attempt:
                 raise broken from None
             answer, self.answered_at = exchange.answer, time.monotonic()
             self.outcome = "error" if answer.status >= 500 else "refused" if answer.status >= 400 else "answered"
+            if answer.status == 503 and (other := self._stand_in_for(backend)):
+                raise DeclinedError(other)
             headers = visit.answer_headers(backend.lane, answer.headers)
             await send({"type": "http.response.start", "status": answer.status, "headers": headers})
             if not await exchange.relay_body(send, self._seconds):

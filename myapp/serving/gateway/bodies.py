@@ -9,7 +9,7 @@ from myapp.serving.gateway.visits import Visit
 
 SERVICE_BYTES = 128 * 2**20
 GATEWAY_BYTES = 512 * 2**20
-_SILENT_SECONDS = 30
+_SILENT_SECONDS = 20  # after 30, gunicorn reports that the caller has left
 
 
 class Bodies:

@@ -8,11 +8,11 @@ from starlette.types import Message
 
 from myapp.errors import UnavailableError
 from myapp.proxy.forwarding import IDEMPOTENT, BadGatewayError
-from myapp.serving.gateway.attempts import Attempt, BrokenError, UnreachedError
+from myapp.serving.gateway.attempts import Attempt, BrokenError, DeclinedError, UnreachedError
 from myapp.serving.gateway.directory import Directory
 from myapp.serving.gateway.lanes import Backend, Lane
 from myapp.serving.gateway.paths import check_is_open
-from myapp.serving.gateway.refusals import OverloadedError
+from myapp.serving.gateway.refusals import OverloadedError, SlowCallerError
 from myapp.serving.gateway.reporting import Reporter
 from myapp.serving.gateway.routes import Route, least_busy
 from myapp.serving.gateway.visits import Visit
@@ -30,6 +30,7 @@ class Delivery:
         self._canary = None if visit.pinned else route.canary_for(visit.scope["headers"])
         self._broken: set[Backend] = set()
         self._breaks = 0
+        self._was_declined = False
         self._is_owed = False
         """It has waited or been tried, so it is no longer turned away as overload."""
         self._gives_up_at: float | None = None
@@ -45,11 +46,13 @@ class Delivery:
                     return await self._try(backend)
                 except UnreachedError:
                     pass
+                except DeclinedError as declined:
+                    again, self._was_declined = declined.instead, True
                 except BrokenError as error:
                     again = self._after_break(backend, error)
                 backend.lane.meter.retries += 1
                 self._is_owed = True
-                if not again and backend.lane is self._canary:
+                if again is not backend and backend.lane is self._canary:
                     self._canary = None
         finally:
             for lane, (outcome, seconds) in self._outcomes.items():
@@ -112,7 +115,7 @@ class Delivery:
     async def _try(self, backend: Backend) -> None:
         visit, lane = self._visit, backend.lane
         check_is_open(lane.server, visit.path)
-        attempt = Attempt(visit, backend, self._route.limits.timeout_seconds)
+        attempt = Attempt(visit, backend, self._route.limits.timeout_seconds, self._stand_in_for)
         backend.in_flight += 1
         lane.meter.occupy(1)
         try:
@@ -129,8 +132,20 @@ class Delivery:
                 self._reporter.hurry()
 
     async def _send(self, message: Message) -> None:
-        self._visit.has_begun = True
-        await self._visit.send(message)
+        """A caller who stops reading would keep a place at the replica for ever."""
+        self._visit.has_begun, seconds = True, self._route.limits.timeout_seconds
+        try:
+            async with asyncio.timeout(seconds):
+                await self._visit.send(message)
+        except TimeoutError:
+            raise SlowCallerError(f"The caller read nothing of the answer for {seconds:g} s.") from None
+
+    def _stand_in_for(self, backend: Backend) -> Backend | None:
+        """A model server answers 503 while it loads or stops, which a gateway may learn of only later."""
+        if backend.lane.server == "plain" or self._was_declined:
+            return None
+        other = least_busy(self._lanes(), time.monotonic(), {backend})
+        return other if other and other is not backend and other.in_flight < self._route.limits.max_in_flight else None
 
     def _probation(self, backend: Backend) -> float | None:
         if backend in self._broken:

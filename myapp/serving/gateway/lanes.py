@@ -11,6 +11,7 @@ from myapp.serving.models import Replica, Revision
 from myapp.serving.reaching import TOKEN_HEADER
 
 REVISION_HEADER = b"x-cubeyard-revision"
+_SHADOW_MARK = (b"x-cubeyard-shadow", b"true")  # so that a plain service can leave out a request's effects
 _DIAL_SECONDS = 5  # another replica is a better hope than a longer wait
 _ASIDE_SECONDS = (0.1, 2.0)
 """After the first refusal, and at most. It doubles."""
@@ -24,7 +25,7 @@ class Lane:
     def __init__(self, revision: Revision, token: bytes | None) -> None:
         self.id, self.number = revision.id, revision.number
         self.server: str = revision.spec["server"]
-        self.credentials = [(TOKEN_HEADER.encode(), token)] if token else []
+        self._credentials = [(TOKEN_HEADER.encode(), token)] if token else []
         self.label = (REVISION_HEADER, b"%d" % revision.number)
         self.meter = Meter()
         self.backends: list[Backend] = []
@@ -34,10 +35,12 @@ class Lane:
         self.waiting = 0
         self.is_demanded = False
         """A request has wanted a replica of it since the last report."""
+        self.demanded_at = -float("inf")
         self.update(revision, [])
 
     def update(self, revision: Revision, replicas: list[Replica]) -> None:
         self.role = revision.role
+        self.added_headers = self._credentials + [_SHADOW_MARK] * (self.role == "shadow")
         self.percent: float = revision.rollout.get("percent") or 0
         rule = revision.rollout.get("header")
         self.header = (rule["name"].lower().encode(), rule["value"].encode()) if rule else None

@@ -56,9 +56,11 @@ class Reporter:
         self._due.set()
 
     def demand(self, lane: Lane) -> None:
-        if not (lane.is_demanded or lane.waiting):
+        """The first is told at once, and further ones with each second's counts."""
+        now = time.monotonic()
+        if now - lane.demanded_at > 1:
             self.hurry()
-        lane.is_demanded = True
+        lane.is_demanded, lane.demanded_at = True, now
 
     def note_use(self, key_id: int, now: float) -> None:
         if now - self._keys_told_at.get(key_id, -_KEY_USE_SECONDS) >= _KEY_USE_SECONDS:

@@ -42,7 +42,7 @@ class Visit:
 
     def headers_for(self, lane: Lane) -> RawHeaders:
         is_secure = self.scope.get("scheme") in ("https", "wss") or self.named.get(b"x-forwarded-proto") == b"https"
-        return for_replica(self.scope["headers"], self._base_path, is_secure) + lane.credentials
+        return for_replica(self.scope["headers"], self._base_path, is_secure) + lane.added_headers
 
     def head_for(self, lane: Lane) -> bytes:
         headers = self.headers_for(lane)
