@@ -1,9 +1,8 @@
-import { CheckOutlined, CopyOutlined } from "@ant-design/icons";
 import { Alert, Button, Form, Input, Select } from "antd";
 import { useState } from "react";
-import { copyText } from "@/ui/clipboard";
+import { Copyable } from "@/ui/Copyable";
 import { Dialog } from "@/ui/Dialog";
-import { fieldError, useReportError } from "@/ui/errors";
+import { fieldError } from "@/ui/errors";
 import { FormField } from "@/ui/FormField";
 import { Refusal } from "@/ui/ProblemList";
 import { useCommonText } from "@/ui/text";
@@ -80,25 +79,5 @@ export function NewTokenDialog({ onClose }: { onClose: () => void }) {
         {!nameError && <Refusal error={create.error} />}
       </Form>
     </Dialog>
-  );
-}
-
-/** With a `label`, its button shows only an icon. */
-function Copyable({ text, label }: { text: string; label?: string }) {
-  const common = useCommonText();
-  const report = useReportError();
-  const [copied, setCopied] = useState(false);
-  return (
-    <div className={styles.copyable}>
-      <code>{text}</code>
-      <Button
-        autoFocus={!label}
-        aria-label={label}
-        icon={copied ? <CheckOutlined aria-hidden /> : <CopyOutlined aria-hidden />}
-        onClick={() => void copyText(text).then(() => setCopied(true), report)}
-      >
-        {label ? null : common(copied ? "copied" : "copy")}
-      </Button>
-    </div>
   );
 }

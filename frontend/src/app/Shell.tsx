@@ -1,5 +1,6 @@
 import {
   AimOutlined,
+  ApiOutlined,
   AppstoreOutlined,
   AuditOutlined,
   BarChartOutlined,
@@ -9,6 +10,7 @@ import {
   CalendarOutlined,
   ClearOutlined,
   DashboardOutlined,
+  DeploymentUnitOutlined,
   ExperimentOutlined,
   FolderOutlined,
   HomeOutlined,
@@ -40,6 +42,7 @@ const SECTIONS = [
     studies: AimOutlined,
     alerts: BellOutlined,
   },
+  { models: DeploymentUnitOutlined, services: ApiOutlined },
   { templates: AppstoreOutlined, images: BlockOutlined, files: FolderOutlined, secrets: KeyOutlined },
   {
     capacity: DashboardOutlined,

@@ -36,6 +36,15 @@ export const paths = {
   studies: (project: string) => within(project, "/studies"),
   newStudy: (project: string, search?: Search) => within(project, "/studies/new", search),
   study: (project: string, id: number | string, search?: Search) => within(project, `/studies/${id}`, search),
+  models: (project: string) => within(project, "/models"),
+  model: (project: string, name: string) => within(project, `/models/${encodeURIComponent(name)}`),
+  modelVersion: (project: string, name: string, version: number | string) =>
+    within(project, `/models/${encodeURIComponent(name)}/versions/${encodeURIComponent(version)}`),
+  compareVersions: (project: string, name: string, versions: readonly number[]) =>
+    within(project, `/models/${encodeURIComponent(name)}/compare`, { version: versions.map(String) }),
+  services: (project: string, search?: Search) => within(project, "/services", search),
+  service: (project: string, name: string, search?: Search) =>
+    within(project, `/services/${encodeURIComponent(name)}`, search),
   templates: (project: string) => within(project, "/templates"),
   newTemplate: (project: string, search?: Search) => within(project, "/templates/new", search),
   template: (project: string, scope: string, name: string, search?: Search) =>

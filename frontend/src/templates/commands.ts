@@ -45,3 +45,8 @@ export function splitWords(line: string): string[] | undefined {
   }
   return word === undefined ? words : [...words, word];
 }
+
+/** As a POSIX shell, and `splitWords`, read it back. */
+export function quoteWord(word: string): string {
+  return /^[\w@%+:,./-][\w@%+=:,./-]*$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}

@@ -36,6 +36,7 @@ function chartTheme(colours: Palette) {
     categoryAxis: axis,
     valueAxis: axis,
     logAxis: axis,
+    timeAxis: axis,
     legend: { textStyle: { color: colours.text } },
     // Drawn as text and not as HTML, so that no formatter can turn a user's label into markup.
     tooltip: {

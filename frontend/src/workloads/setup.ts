@@ -1,6 +1,7 @@
 import type { Place, Workload } from "./queries";
 
 export const GPU = "nvidia.com/gpu";
+export const GPU_MEMORY = "cubeyard/accelerator-memory";
 
 /** What the fields of a workload's form hold. */
 export interface SetupDraft {
@@ -21,8 +22,10 @@ export function newDraft(image = ""): SetupDraft {
   return { image, cpu: "", memory: "", devices: "", accelerator: GPU, others: {} };
 }
 
-export function draftOf({ image, resources, cluster, group, idle_seconds }: Workload): SetupDraft {
-  const accelerator = Object.keys(resources).find((name) => name.includes("/")) ?? GPU;
+type Setup = Pick<Workload, "image" | "resources" | "cluster" | "group"> & Partial<Pick<Workload, "idle_seconds">>;
+
+export function draftOf({ image, resources, cluster, group, idle_seconds }: Setup): SetupDraft {
+  const accelerator = Object.keys(resources).find((name) => name.includes("/") && name !== GPU_MEMORY) ?? GPU;
   const { cpu = "", memory = "", [accelerator]: devices = "", ...others } = resources;
   const place = { cluster, group };
   return { image: image ?? "", cpu, memory, devices, accelerator, others, place, idleSeconds: idle_seconds };

@@ -1,16 +1,21 @@
 import { formatDuration } from "@/ui/format";
 import { useNow } from "@/ui/time";
 import type { Workload } from "./queries";
-import { GPU } from "./setup";
+import { GPU, GPU_MEMORY } from "./setup";
 import { useText } from "./text";
 
+const SHORT_NAMES = new Map([
+  [GPU, "GPU"],
+  [GPU_MEMORY, "VRAM"],
+]);
+
 /** Such as "2 CPU · 4Gi · 1 GPU". */
-export function resourcesText({ resources: { cpu, memory, ...others } }: Workload): string {
-  const rest = Object.entries(others).map(([name, amount]) => `${amount} ${name === GPU ? "GPU" : name}`);
+export function resourcesText({ resources: { cpu, memory, ...others } }: Pick<Workload, "resources">): string {
+  const rest = Object.entries(others).map(([name, amount]) => `${amount} ${SHORT_NAMES.get(name) ?? name}`);
   return [cpu && `${cpu} CPU`, memory, ...rest].filter(Boolean).join(" · ");
 }
 
-export function placeText({ cluster, group }: Workload): string {
+export function placeText({ cluster, group }: Record<"cluster" | "group", string | null>): string | null {
   return group ? `${cluster} / ${group}` : cluster;
 }
 

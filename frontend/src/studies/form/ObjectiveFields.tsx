@@ -1,9 +1,11 @@
 import { Form, Select } from "antd";
 import { ListEditor } from "@/templates/ListEditor";
 import { FormField } from "@/ui/FormField";
+import { More } from "@/ui/More";
+import { TextField } from "@/ui/TextField";
 import { useText } from "../text";
 import type { Editing } from "./checking";
-import { AddButton, Cell, More, Part, RemoveButton, RowError, TextField } from "./controls";
+import { AddButton, Cell, Part, RemoveButton, RowError } from "./controls";
 import { newObjective, type Draft, type ObjectiveRow } from "./draft";
 import styles from "./form.module.css";
 import { useFormText } from "./text";

@@ -1,9 +1,10 @@
 import { Select } from "antd";
 import { FormField } from "@/ui/FormField";
 import { SecondsInput } from "@/ui/SecondsInput";
+import { TextField } from "@/ui/TextField";
 import { useSamplerName, useText } from "../text";
 import type { Editing } from "./checking";
-import { Part, TextField } from "./controls";
+import { Part } from "./controls";
 import { LEARNING, PRUNERS, SAMPLERS } from "./draft";
 import styles from "./form.module.css";
 import { useFormText } from "./text";

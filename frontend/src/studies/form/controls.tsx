@@ -1,10 +1,10 @@
 import { DeleteOutlined, PlusOutlined } from "@ant-design/icons";
 import { Button, Input } from "antd";
-import { useState, type ReactNode } from "react";
+import type { ReactNode } from "react";
 import { CodeEditor } from "@/ui/CodeEditor";
-import { FormField } from "@/ui/FormField";
 import { Section } from "@/ui/Page";
 import { Sentence } from "@/ui/Sentence";
+import type { TextFieldProps } from "@/ui/TextField";
 import type { Editing } from "./checking";
 import { newPair, type Pair } from "./draft";
 import styles from "./form.module.css";
@@ -18,26 +18,8 @@ export function Part({ title, actions, children }: { title: string; actions?: Re
   );
 }
 
-interface TextFieldProps {
-  label: string;
-  value: string;
-  onChange: (value: string) => void;
-  error?: string;
-  help?: string;
-  placeholder?: string;
-  autoFocus?: boolean;
-}
-
-export function TextField({ label, error, help, onChange, ...input }: TextFieldProps) {
-  return (
-    <FormField {...{ label, error, help }}>
-      <Input {...input} autoComplete="off" spellCheck={false} onChange={({ target }) => onChange(target.value)} />
-    </FormField>
-  );
-}
-
 /** In a row, whose error stands below it. */
-export function Cell({ label, error, onChange, className, ...input }: TextFieldProps & { className?: string }) {
+export function Cell({ label, error, onChange, className, ...input }: TextFieldProps) {
   return (
     <Input
       {...input}
@@ -137,16 +119,5 @@ export function Pairs({ draft: { trial }, change, errorAt, list }: Editing & { l
         );
       })}
     </div>
-  );
-}
-
-/** Fields that few need. They start unfolded if some are filled. */
-export function More({ title, wanted, children }: { title: string; wanted: boolean; children: ReactNode }) {
-  const [open] = useState(wanted);
-  return (
-    <details open={open} className={styles.more}>
-      <summary>{title}</summary>
-      {children}
-    </details>
   );
 }
