@@ -43,7 +43,8 @@ def count_for(situation: Situation, revisions: Sequence[RevisionFacts], least: i
         limit = f"the maximum is {scaling.max_replicas}"
         count = Count(scaling.max_replicas, limit if before > scaling.max_replicas else f"{need.because}, and {limit}")
     elif before < max(least, 1) >= held:
-        count = Count(max(least, 1), f"the minimum is {scaling.min_replicas}" if least else "a request came")
+        awake = "a request came" if situation.is_demanded else "the service is not idle"
+        count = Count(max(least, 1), f"the minimum is {scaling.min_replicas}" if least else awake)
     elif held < before:
         count = Count(max(held, least, 1), f"no more were needed for {scaling.stabilization_seconds} s")
     else:

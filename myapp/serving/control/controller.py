@@ -2,6 +2,7 @@
 
 import logging
 from collections import defaultdict
+from copy import deepcopy
 from datetime import datetime
 
 from sqlalchemy.exc import OperationalError
@@ -45,10 +46,12 @@ class Controller:
         self._fleets.close()
 
     def _step(self, service_id: int, glimpse: Situation) -> None:
-        memory = self._memories[service_id]
-        if decide(glimpse, memory).is_empty:
-            return
-        with self._database.write() as session:
-            lock_service(session, service_id)
-            if found := read_situations(session, glimpse.now, self._fleets.troubles, service_id):
-                carry_out(session, decide(found[service_id], memory), glimpse.now)
+        """What was read without the lock only tells whether to take it. A plan that is not stored leaves no memory."""
+        memory = deepcopy(self._memories[service_id])
+        if not decide(glimpse, memory).is_empty:
+            memory = deepcopy(self._memories[service_id])
+            with self._database.write() as session:
+                lock_service(session, service_id)
+                if found := read_situations(session, glimpse.now, self._fleets.troubles, service_id):
+                    carry_out(session, decide(found[service_id], memory), glimpse.now)
+        self._memories[service_id] = memory

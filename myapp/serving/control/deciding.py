@@ -11,14 +11,16 @@ from myapp.serving.control.stabilizing import Stabilizer
 
 
 def decide(situation: Situation, memory: Memory) -> Plan:
-    """To ask twice about the same situation gives the same counts."""
+    """It brings the memory up to date."""
     plan, waits = Plan(situation), {}
+    since = memory.replacing_since
+    memory.replacing_since = {each.id: since.get(each.id, situation.now) for each in plan.with_role("next")}
     if situation.is_stopped:
         memory.stabilizers.clear()
         for revision in plan.live:
             plan.scale(revision, 0, "the service is stopped")
     else:
-        _judge(plan)
+        _judge(plan, memory)
         waits = _size_main(plan, memory)
         _size_others(plan, memory)
     for revision in plan.live:
@@ -27,9 +29,9 @@ def decide(situation: Situation, memory: Memory) -> Plan:
     return plan
 
 
-def _judge(plan: Plan) -> None:
+def _judge(plan: Plan, memory: Memory) -> None:
     for revision in plan.situation.revisions:
-        if why := fault_of(revision, plan.only("stable")):
+        if why := fault_of(revision, plan.only("stable"), memory.replacing_since.get(revision.id)):
             plan.add(revision, End("Failed", why))
         elif revision.phase == "Starting" and revision.ready:
             plan.add(revision, Serve())
@@ -44,7 +46,6 @@ def _size_main(plan: Plan, memory: Memory) -> dict[int, Why | None]:
         memory.stabilizers[None] = Stabilizer(_present(sharing), least, situation.now)
     before = memory.stabilizers[None].count
     count = count_for(situation, sharing, least, memory.stabilizers[None])
-    memory.replacing_since = {new.id: memory.replacing_since.get(new.id, situation.now)} if new else {}
     if old and new:
         count = Count(old.wanted, "its autoscaler wants so many") if old.is_delegated else count
         return {new.id: rolling.replace(plan, old, new, count, memory.replacing_since[new.id])}

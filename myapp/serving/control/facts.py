@@ -11,6 +11,7 @@ from myapp.serving.traffic.loads import Load
 LOAD_SPAN = timedelta(seconds=10)
 ERROR_SPAN = timedelta(minutes=1)
 CRASH_SPAN = timedelta(minutes=10)
+_DEMAND_LASTS = timedelta(seconds=10)
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,15 @@ class Why:
     cause: str
     """One or more sentences."""
     next_step: str | None = None
+
+
+@dataclass(frozen=True)
+class Crash:
+    """A replica failed by its own fault."""
+
+    why: Why
+    at: datetime
+    was_ready: bool
 
 
 @dataclass(frozen=True)
@@ -48,8 +58,8 @@ class RevisionFacts:
     """Why its cluster has no fleet."""
     replicas: tuple[ReplicaFacts, ...] = ()
     """Those that have not ended."""
-    crashes: tuple[Why, ...] = ()
-    """Of the replicas that failed by their own fault within `CRASH_SPAN`, oldest first."""
+    crashes: tuple[Crash, ...] = ()
+    """Within `CRASH_SPAN`, oldest first."""
     demanded_at: datetime | None = None
     used_at: datetime | None = None
     """Read only if its service may scale to zero."""
@@ -82,3 +92,8 @@ class Situation:
     scaling: Scaling
     revisions: tuple[RevisionFacts, ...]
     is_stopped: bool = False
+
+    @property
+    def is_demanded(self) -> bool:
+        """A request waits for a replica, or did a moment ago."""
+        return any(each.demanded_at and self.now - each.demanded_at < _DEMAND_LASTS for each in self.revisions)

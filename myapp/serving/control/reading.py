@@ -9,7 +9,16 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from cubeyard.workflow.quantities import parse_quantity
-from myapp.serving.control.facts import CRASH_SPAN, ERROR_SPAN, LOAD_SPAN, ReplicaFacts, RevisionFacts, Situation, Why
+from myapp.serving.control.facts import (
+    CRASH_SPAN,
+    ERROR_SPAN,
+    LOAD_SPAN,
+    Crash,
+    ReplicaFacts,
+    RevisionFacts,
+    Situation,
+    Why,
+)
 from myapp.serving.models import GONE, LIVE, Replica, ReplicaPhase, Revision
 from myapp.serving.specs import Metric, Rollout, Scaling
 from myapp.serving.timeline import label_of
@@ -54,7 +63,7 @@ def read_situations(
                 note=_why(each),
                 trouble=troubles.get(each.cluster_id or 0),
                 replicas=tuple(_replica(row, each.spec["resources"], now) for row in rows if row.phase != "Failed"),
-                crashes=tuple(_why(row) or Why("Failed", "A replica failed.") for row in rows if row.phase == "Failed"),
+                crashes=tuple(_crash(row, now) for row in rows if row.phase == "Failed"),
                 demanded_at=each.demanded_at,
                 used_at=None if each.service.scaling["min_replicas"] else last_used_at(session, each.id),
                 load=loads[each.id],
@@ -71,6 +80,10 @@ def read_situations(
 
 def _why(row: Revision | Replica) -> Why | None:
     return Why(row.reason or "", row.cause, row.next_step) if row.cause else None
+
+
+def _crash(row: Replica, now: datetime) -> Crash:
+    return Crash(_why(row) or Why("Failed", "A replica failed."), row.ended_at or now, row.ready_at is not None)
 
 
 def _replica(row: Replica, resources: Mapping[str, str], now: datetime) -> ReplicaFacts:

@@ -9,7 +9,6 @@ from myapp.serving.control.plans import End, Plan, TakeOver
 TRIAL = timedelta(seconds=30)
 _SHORT_WAIT = timedelta(seconds=2)
 """Not worth a word."""
-_DEMAND_LASTS = timedelta(seconds=10)
 
 
 def begin(plan: Plan, first: RevisionFacts, count: Count) -> None:
@@ -32,7 +31,9 @@ def replace(plan: Plan, old: RevisionFacts, new: RevisionFacts, count: Count, si
         return None
 
     lack = _lack_of_room(old, new, now)
-    if _may_rest(old, new, now) or (lack and old.crashes and not old.ready):
+    if not (old.wanted or plan.situation.is_demanded):
+        kept = Count(0, "it is not started only to be replaced")
+    elif lack and old.crashes and not old.ready:
         kept = Count(0, f"it has no ready replica, and {new.label} needs the room")
     elif is_on_trial or not new.ready:
         kept = Count(min(count.replicas, max(old.wanted, count.replicas - new.ready)), count.because)
@@ -43,12 +44,6 @@ def replace(plan: Plan, old: RevisionFacts, new: RevisionFacts, count: Count, si
     spare = total + 1 - max(kept.replicas, old.occupied)  # a draining replica keeps its place until it has gone
     plan.scale(new, min(total, max(new.wanted, spare, 1)), f"it is replacing {old.label}")
     return lack if old.ready else None
-
-
-def _may_rest(old: RevisionFacts, new: RevisionFacts, now: datetime) -> bool:
-    """One that was stopped or at zero is not started only to be replaced, unless a request waits."""
-    is_demanded = any(each.demanded_at and now - each.demanded_at < _DEMAND_LASTS for each in (old, new))
-    return not (old.wanted or is_demanded)
 
 
 def _is_on_trial(old: RevisionFacts, new: RevisionFacts, since: datetime, now: datetime) -> bool:
