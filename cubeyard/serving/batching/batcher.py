@@ -14,7 +14,7 @@ from cubeyard.serving.server.metrics import Metrics
 from cubeyard.serving.server.options import Options
 
 LONGEST_WAIT_SECONDS = 30
-_IMPATIENCE_SECONDS = 0.05  # watching for a caller to hang up costs more than a shorter wait could waste
+IMPATIENCE_SECONDS = 0.05  # watching for a caller to hang up costs more than a shorter wait could waste
 
 
 class _Request(NamedTuple):
@@ -52,7 +52,7 @@ class Batcher:
         self.check_room()
         layout, rows = _layout_of(inputs, outputs)
         request = _Request(inputs, outputs, layout, rows, perf_counter(), self._loop.create_future())
-        is_slow = self._is_busy and max(self._batch_seconds, request.came_at - self._busy_since) > _IMPATIENCE_SECONDS
+        is_slow = self._is_busy and max(self._batch_seconds, request.came_at - self._busy_since) > IMPATIENCE_SECONDS
         self._waiting.append(request)
         self._count_waiting(rows)
         if not self._is_busy:

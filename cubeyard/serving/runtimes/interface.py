@@ -31,11 +31,9 @@ class LoadOptions:
     cache: Path | None = None
     """A folder that outlives the process, for compiled engines."""
     max_batch_size: int = 64
-    signature: Signature | None = None
-    """What was found without loading. It counts where the model itself has no types or shapes."""
     framework: Framework | None = None
     signature: Signature | None = None
-    """What the files show, or their folder declares."""
+    """What the files show, or their folder declares. It counts where the model itself has no types or shapes."""
 
 
 class Loaded(Protocol):

@@ -35,6 +35,8 @@ def load(path: Path, options: LoadOptions) -> Predictor:
         estimator = getattr(xgboost, wrapper)()
         estimator.load_model(content)
         return Estimator(estimator.set_params(n_jobs=options.threads), options.signature)
+    if booster.attr("scikit_learn") and (best := booster.attr("best_iteration")) and not _is_linear(booster):
+        booster = booster[: int(best) + 1]  # a ranker stops there, and a plain Booster does not
     return Trees(booster, options)
 
 
@@ -45,7 +47,7 @@ class Trees:
     def __init__(self, booster: xgboost.Booster, options: LoadOptions) -> None:
         self._booster, self._threads = booster, options.threads or 0
         booster.set_param({"device": "cpu", "nthread": self._threads})
-        self._is_linear = json.loads(booster.save_config())["learner"]["gradient_booster"]["name"] == "gblinear"
+        self._is_linear = _is_linear(booster)
         width = booster.num_features()
         sample = self._predict(np.zeros((2, width), np.float32))
         self.signature = Signature(
@@ -65,6 +67,10 @@ class Trees:
         if self._is_linear:  # which cannot predict in place
             return self._booster.predict(xgboost.DMatrix(matrix, nthread=self._threads), validate_features=False)
         return np.array(self._booster.inplace_predict(matrix, validate_features=False))
+
+
+def _is_linear(booster: xgboost.Booster) -> bool:
+    return bool(json.loads(booster.save_config())["learner"]["gradient_booster"]["name"] == "gblinear")
 
 
 def _complaint(error: ValueError) -> str:

@@ -22,8 +22,8 @@ def load_model(entry: Path, found: Found, options: Options) -> Predictor | Gener
     try:
         runtime = import_module(f"cubeyard.serving.runtimes.{_MODULES.get(found.framework, found.framework)}")
         model: Predictor | Generator = runtime.load(entry, wanted)
-    except ModelError:
-        raise
+    except ModelError as error:  # what was seen in the files is often plainer than the framework's words
+        raise ModelError(" ".join([*found.remarks, str(error)])) from None
     except ModuleNotFoundError as error:
         raise ModelError(
             f"{entry.name} needs the module {error.name}, which this Python does not have. "

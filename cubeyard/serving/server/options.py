@@ -16,8 +16,8 @@ TOKEN_VARIABLE = "CUBEYARD_SERVE_TOKEN"
 @dataclass(frozen=True)
 class Options:
     path: Path
-    name: str
-    port: int
+    name: str = "model"
+    port: int = 8000
     host: str = "127.0.0.1"
     model_version: str = "1"
     device: "Device" = "auto"
@@ -48,9 +48,9 @@ def read_options(arguments: Sequence[str]) -> Options:
     )
 
     def add(flag: str, metavar: str, kind: Callable[[str], object], meaning: str) -> None:
-        default = getattr(Options, flag[2:].replace("-", "_"), ...)
-        told = "" if default in (..., None) else f" Default: {default}."
-        parser.add_argument(flag, metavar=metavar, type=kind, required=default is ..., help=meaning + told)
+        default = getattr(Options, flag[2:].replace("-", "_"))
+        told = "" if default is None else f" Default: {default}."
+        parser.add_argument(flag, metavar=metavar, type=kind, help=meaning + told)
 
     count = _within(int, 1, 2**40)
     parser.add_argument("path", metavar="MODEL_FILE", type=Path, help="The model's file or folder.")

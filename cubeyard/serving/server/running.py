@@ -3,6 +3,7 @@
 import asyncio
 import gc
 import logging
+import signal
 import socket
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -51,12 +52,23 @@ async def _serve(entry: Path, found: Found, options: Options, listener: socket.s
     listener.listen(config.backlog)  # uvloop would swallow the error if another has bound the port too
     host, port = listener.getsockname()[:2]
     address = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
-    serving = asyncio.create_task(uvicorn.Server(config).serve([listener]))
+    serving = asyncio.create_task(_answer_until_stopped(uvicorn.Server(config), listener))
     loading = asyncio.create_task(_load(application, entry, found, options, address))
     for finished in asyncio.as_completed([serving, loading]):
         await finished
         if serving.done():
             return
+
+
+async def _answer_until_stopped(server: uvicorn.Server, listener: socket.socket) -> None:
+    def stop(*_: object) -> None:
+        server.should_exit = True
+
+    for number in (signal.SIGTERM, signal.SIGINT):  # uvicorn passes the signal on when it has drained
+        signal.signal(number, stop)
+    await server.serve([listener])
+    if cancelled := server.server_state.tasks:  # they have yet to send their 503
+        await asyncio.wait(cancelled, timeout=1)
 
 
 async def _load(application: Application, entry: Path, found: Found, options: Options, address: str) -> None:

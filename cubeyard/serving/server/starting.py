@@ -19,7 +19,7 @@ _LONGEST_CAUSE = 2000
 
 def main() -> NoReturn:
     options, temporary, cause = read_options(sys.argv[1:]), None, None
-    for number in (signal.SIGTERM, signal.SIGINT):  # uvicorn takes them over, and passes them on once it has drained
+    for number in (signal.SIGTERM, signal.SIGINT):  # until the server takes them over
         signal.signal(number, lambda *_: sys.exit())
     try:
         found = inspect(options.path)
