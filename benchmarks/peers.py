@@ -26,6 +26,7 @@ from urllib import request
 
 HOME = Path(os.environ.get("PEERS_HOME", Path(tempfile.gettempdir(), "peers"))).resolve()
 PACKAGES = {"dagster": ["dagster", "dagster-webserver"], "airflow": ["apache-airflow"], "floor": []}  # else its name
+PACKAGES |= {name: [name, "onnxruntime", "httptools", "uvloop"] for name in ("mlserver", "kserve")}  # model_server.py
 Submit = Callable[[str], dict[str, float] | None]  # runs graph "warm" or "bench" to its end
 
 PREFECT = """from prefect import flow, task, task_runners
