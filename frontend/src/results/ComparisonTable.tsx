@@ -1,18 +1,17 @@
-import { ArrowDownOutlined, ArrowUpOutlined, CloseOutlined } from "@ant-design/icons";
-import { Button, Tooltip } from "antd";
-import { useState, type CSSProperties, type ReactNode } from "react";
+import { CloseOutlined } from "@ant-design/icons";
+import { Button } from "antd";
+import type { CSSProperties, ReactNode } from "react";
 import { Link } from "react-router";
 import { paths } from "@/app/paths";
 import { formatDuration, runTitle } from "@/ui/format";
 import { PhaseTag } from "@/ui/Phase";
 import { Time } from "@/ui/time";
 import styles from "./compare.module.css";
-import { barLengths, bestOf, formatMetric, isLowerBetter } from "./numbers";
+import { ABSENT, Bar, Group, MetricRow, ParameterRow } from "./comparisonRows";
+import { barLengths } from "./numbers";
 import type { Comparison } from "./queries";
 import { seriesColour } from "./RocChart";
 import { useText } from "./text";
-
-const ABSENT = <span className="quiet">–</span>;
 
 /** Runs of a file with a fixed name all bear that name, so those get the start of their id too. */
 export function distinctNames(runs: Comparison["runs"]): string[] {
@@ -94,81 +93,6 @@ export function ComparisonTable({ comparison, onlyDifferences, onRemove }: Compa
   );
 }
 
-function Group(props: { title: string; note?: string | false; width: number; children: ReactNode }) {
-  return (
-    <tbody>
-      <tr className={styles.group}>
-        <th scope="rowgroup">{props.title}</th>
-        <td colSpan={props.width}>{props.note}</td>
-      </tr>
-      {props.children}
-    </tbody>
-  );
-}
-
-function MetricRow({ metric }: { metric: Comparison["metrics"][number] }) {
-  const t = useText();
-  const [lower, setLower] = useState(isLowerBetter(metric.name));
-  const values = metric.values.map((each) => each?.value ?? null);
-  const [best, lengths] = [bestOf(values, lower), barLengths(values)];
-  const short = metric.values.map((each) => each && formatMetric(each, metric.format));
-  // Rounding must not make different values look equal.
-  const blurred =
-    new Set(short.filter((_, place) => values[place] !== null)).size <
-    new Set(values.filter((value) => value !== null)).size;
-  const direction = t(lower ? "compare.lower" : "compare.higher");
-  return (
-    <tr data-differs={metric.differs}>
-      <th scope="row">
-        <div className={styles.metricName}>
-          <span>
-            {metric.name}
-            {metric.task && <small>{metric.task}</small>}
-          </span>
-          <Tooltip title={direction}>
-            <Button
-              type="text"
-              size="small"
-              aria-label={direction}
-              icon={lower ? <ArrowDownOutlined /> : <ArrowUpOutlined />}
-              onClick={() => setLower(!lower)}
-            />
-          </Tooltip>
-        </div>
-      </th>
-      {metric.values.map((each, place) => {
-        const isBest = best !== null && each?.value === best;
-        return (
-          <td key={place} title={each?.text} data-best={isBest}>
-            <span className="numeric">{each ? (blurred ? each.text : short[place]) : ABSENT}</span>
-            {isBest && <span className={styles.best}>{t("compare.best")}</span>}
-            {metric.differs && values[place] !== null && <Bar length={lengths[place]} />}
-          </td>
-        );
-      })}
-    </tr>
-  );
-}
-
-function ParameterRow({ parameter: { name, values, differs } }: { parameter: Comparison["parameters"][number] }) {
-  const t = useText();
-  return (
-    <tr data-differs={differs}>
-      <th scope="row">
-        {name}
-        {differs && <span className="offscreen"> ({t("compare.differs")})</span>}
-      </th>
-      {values.map((value, place) => (
-        <td key={place}>
-          <div className={`mono ${styles.value}`} data-changed={value !== values[0]}>
-            {value === null ? ABSENT : value || <span className="quiet">{t("compare.emptyText")}</span>}
-          </div>
-        </td>
-      ))}
-    </tr>
-  );
-}
-
 function DurationRow({ name, seconds }: { name: ReactNode; seconds: (number | null)[] }) {
   const lengths = barLengths(seconds);
   return (
@@ -181,13 +105,5 @@ function DurationRow({ name, seconds }: { name: ReactNode; seconds: (number | nu
         </td>
       ))}
     </tr>
-  );
-}
-
-function Bar({ length = 0 }: { length?: number }) {
-  return (
-    <div aria-hidden className={styles.bar}>
-      <div style={{ width: `${100 * length}%` }} />
-    </div>
   );
 }

@@ -1,10 +1,10 @@
 import type { CSSProperties } from "react";
-import { formatMetric } from "./numbers";
+import { formatMetric, type Measured } from "./numbers";
 import type { Metric } from "./queries";
 import styles from "./results.module.css";
 import { useText } from "./text";
 
-export function MetricTiles({ metrics }: { metrics: Metric[] }) {
+export function MetricTiles({ metrics }: { metrics: (Measured & Pick<Metric, "name" | "format">)[] }) {
   return (
     <dl
       className={styles.tiles}

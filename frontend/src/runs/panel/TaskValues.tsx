@@ -1,6 +1,7 @@
 import { Button } from "antd";
 import { lazy, useState } from "react";
 import { apiUrl } from "@/api/client";
+import { RegisterOutput } from "@/models/RegisterOutput";
 import { Section } from "@/ui/Page";
 import { Loaded } from "@/ui/states";
 import { useRunPage } from "../context";
@@ -53,6 +54,10 @@ function Side({ runId, node, direction }: { runId: string; node: NodeView; direc
           key={artifact.name}
           artifact={artifact}
           href={apiUrl(ARTIFACT, { run: runId, node: id, name: artifact.name }, { direction, attempt })}
+          action={
+            direction === "outputs" &&
+            node.phase === "Succeeded" && <RegisterOutput run={runId} task={id} artifact={artifact.name} />
+          }
           preview={
             <ArtifactPreview runId={runId} nodeId={id} name={artifact.name} direction={direction} attempt={attempt} />
           }

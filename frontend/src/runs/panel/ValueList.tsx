@@ -65,9 +65,11 @@ interface ArtifactRowProps {
   artifact: Schemas["ArtifactView"];
   href: string;
   preview?: ReactNode;
+  /** A further small button. */
+  action?: ReactNode;
 }
 
-export function ArtifactRow({ artifact: { name, path, url, downloadable }, href, preview }: ArtifactRowProps) {
+export function ArtifactRow({ artifact: { name, path, url, downloadable }, href, preview, action }: ArtifactRowProps) {
   const t = useText();
   const [open, setOpen] = useState(false);
   return (
@@ -80,6 +82,7 @@ export function ArtifactRow({ artifact: { name, path, url, downloadable }, href,
         <span className={`${styles.place} mono truncate`} title={url ?? path ?? undefined}>
           {url ?? path}
         </span>
+        {downloadable && action}
         {downloadable && preview && (
           <Button
             size="small"
