@@ -47,7 +47,7 @@ def dtype_of_weights(module: Any) -> Any:
 
 
 def _traced_inputs(module: Any) -> list[Any]:
-    examples = module._c._retrieve_traced_inputs().get("forward", [])
+    examples = dict(module._c._retrieve_traced_inputs().items()).get("forward", [])
     return [each for each in examples if isinstance(each, torch.Tensor)]
 
 

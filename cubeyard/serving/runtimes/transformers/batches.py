@@ -10,6 +10,7 @@ from cubeyard.serving.runtimes.transformers.answers import Answer
 
 PROMPT_TOKENS_AT_ONCE = 512
 FREE_PADDING = 256
+_CACHE_NAMES = ("cache", "cache_params", "state")  # by the architecture and the release of Transformers
 
 
 class Network:
@@ -18,7 +19,7 @@ class Network:
     def __init__(self, model: Any) -> None:
         self.model = model
         self._takes = set(inspect.signature(model.forward).parameters)
-        self._cache_name = next((name for name in ("cache_params", "state") if name in self._takes), "past_key_values")
+        self._cache_name = next((name for name in _CACHE_NAMES if name in self._takes), "past_key_values")
         with torch.inference_mode():
             _, cache = self.run([[0, 0]], None, None)
         # These kinds of positions are scaled to the longest sequence of a pass.
