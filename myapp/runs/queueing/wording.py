@@ -76,5 +76,7 @@ def _shortage(shortage: Shortage, decision: Decision, group: Group) -> str:
     limits = group.shares[decision.request.project].quota if own else group.quota
     quota = in_words({name: limits[name] for name in shortage.resources})
     whose = "the project's quota in" if own else "the quota of"
-    state = "is held by notebooks or shells" if shortage.is_lasting else "is in use or kept for runs ahead of it"
+    state = (
+        "is held by services, notebooks or shells" if shortage.is_lasting else "is in use or kept for runs ahead of it"
+    )
     return f"{needs}, and {whose} group `{group.row.name}` ({quota}) {state}"
