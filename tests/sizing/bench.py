@@ -70,13 +70,13 @@ class Bench(Desk):
         for _ in range(runs):
             self.use(self.next_run(), **figures)
 
-    def command(self, *arguments):
+    def command(self, *arguments, exit_code=0):
         """In this process, which spares each call the seconds of a start."""
         words, settings = list(map(str, arguments)), self.installation.settings
         given = {name: getattr(settings, name) for name in ("home", "database_url", "storage_url")}
         env = {f"CUBEYARD_{name.upper()}": str(value) for name, value in given.items() if value}
         result = CliRunner().invoke(_application(words), words, env=env, catch_exceptions=False)
-        assert result.exit_code == 0, result.output
+        assert result.exit_code == exit_code, result.output
         return result
 
     def resources(self, run):

@@ -2,9 +2,11 @@
 
 import json
 import math
+import os
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, get_args
+from unicodedata import normalize
 
 from cubeyard.serving.formats.found import Adapter, Found
 from cubeyard.serving.formats.tensors import MOST_DIMENSIONS, MOST_TENSORS
@@ -67,12 +69,10 @@ def read_hugging_face(folder: Path) -> Found | None:
 def declared_entry(folder: Path, described: dict[str, Any]) -> Path | None:
     if (entry := described.get("entry")) is None:
         return None
-    is_inside = isinstance(entry, str) and not entry.startswith("/") and ".." not in entry.split("/")
-    try:
-        if is_inside and (folder / entry).exists():
-            return folder / str(entry)
-    except OSError:  # too long a name
-        pass
+    if isinstance(entry, str) and not entry.startswith("/") and ".." not in entry.split("/"):
+        for name in (entry, normalize("NFC", entry), normalize("NFD", entry)):  # macOS may spell accents otherwise
+            if os.path.exists(folder / name):
+                return folder / name
     raise DamageError("its `entry` names no file or folder beside it")
 
 
@@ -87,8 +87,12 @@ def as_described(found: Found, described: dict[str, Any]) -> Found:
     if (signature := described.get("signature")) is not None:
         found = replace(found, signature=_signature(signature))
     metrics = described.get("metrics")
-    given = metrics.items() if isinstance(metrics, dict) else ()
-    return replace(found, metrics={name: float(value) for name, value in given if _is_finite(value)})
+    given = [each for each in metrics.items() if each[1] is not None] if isinstance(metrics, dict) else []
+    usable = {name: float(value) for name, value in given if _is_finite(value)}
+    if unusable := ", ".join([repr(name[:100]) for name, _ in given if name not in usable][:5]):
+        remark = f"Metrics of {DESCRIPTION} that are no finite numbers were left out: {unusable}."
+        found = replace(found, remarks=(*found.remarks, remark))
+    return replace(found, metrics=usable)
 
 
 def _adapter(config: dict[str, Any]) -> Adapter:

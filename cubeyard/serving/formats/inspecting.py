@@ -63,7 +63,8 @@ def _by_layout(folder: Path) -> Found | None:
         return _or_damaged(read_saved_model, folder, "tensorflow", GRAPH_FILE)
     if described.is_trained_folder(folder):
         return _or_damaged(described.read_trained_folder, folder, "scikit-learn", "model.json")
-    return _or_damaged(described.read_hugging_face, folder, "transformers", "config.json")
+    config = described.ADAPTER_FILE if (folder / described.ADAPTER_FILE).is_file() else "config.json"
+    return _or_damaged(described.read_hugging_face, folder, "transformers", config)
 
 
 def _or_damaged(read: Callable[[Path], Found | None], folder: Path, framework: Framework, name: str) -> Found | None:

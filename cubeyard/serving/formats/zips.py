@@ -27,7 +27,7 @@ def read_zip(file: Path) -> Found | None:
     if {"config.json", "model.weights.h5"} <= names:
         return unservable(file, "is in Keras' own format. Write a SavedModel with model.export(FOLDER).")
     if "MAR-INF/MANIFEST.json" in names:
-        return unservable(file, "is a TorchServe archive, which only the server `torchserve` can run.")
+        return unservable(file, "is a TorchServe archive. Register the TorchScript file that is in it.")
     return None
 
 

@@ -113,7 +113,8 @@ function Compared({
                   <Aliases aliases={version.aliases} />
                 </div>
                 <div className={styles.about}>
-                  {frameworkName(version.framework)} · <Time at={version.created_at} />
+                  <span>{frameworkName(version.framework)}</span>
+                  <Time at={version.created_at} />
                 </div>
               </th>
             ))}

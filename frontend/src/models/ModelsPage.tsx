@@ -71,7 +71,7 @@ function ModelTable({ models }: { models: Model[] }) {
       render: (_, { latest }) => latest && frameworkName(latest.framework),
     },
     { key: "aliases", title: t("aliases"), width: "26%", render: (_, model) => <AliasLinks model={model} /> },
-    { key: "count", title: t("versions"), width: 100, className: "numeric", dataIndex: "version_count" },
+    { key: "count", title: t("versionCount"), width: 100, className: "numeric", dataIndex: "version_count" },
     { key: "changed", title: t("changed"), width: 150, render: (_, model) => <Time at={model.updated_at} /> },
   ];
   return (

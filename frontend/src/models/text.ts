@@ -5,6 +5,7 @@ export const useText = defineText(
   {
     version: "Version",
     versions: "Versions",
+    versionCount: "Versions",
     newest: "Newest",
     framework: "Framework",
     otherFramework: "Other files",
@@ -98,6 +99,7 @@ export const useText = defineText(
   {
     version: "版本",
     versions: "版本",
+    versionCount: "版本数",
     newest: "最新版本",
     framework: "框架",
     otherFramework: "其他文件",

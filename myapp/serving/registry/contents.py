@@ -89,6 +89,8 @@ def settle(folder: Path) -> list[ModelFile]:
                 check_amounts(len(paths), size := size + place.stat().st_size)
     if not paths:
         raise InvalidInputError("There are no files to register: the folder or the archive is empty.")
+    if not size:
+        raise InvalidInputError(f"There is nothing to register: {excerpt(paths[0])!r} is empty. Save the model again.")
     return [_describe(folder, path) for path in sorted(paths, key=str.encode)]
 
 

@@ -94,13 +94,14 @@ class Trace:
 
     def _task(self, node: RunNode) -> LineageTask:
         given = (node.details.get("inputs") or {}).get("parameters", [])
+        taken = [each for each in _artifacts(node, "inputs") if not _is_internal(each)]
         reference = node.details.get("template_ref") or {}
         return LineageTask(
             node_id=node.node_id,
             task=node.label,
             template=node.details.get("template_name") or reference.get("template"),
             parameters=_brief({each["name"]: each.get("value", "") for each in given}),
-            inputs=[self._input(each) for each in _artifacts(node, "inputs")[:_MOST_ITEMS]],
+            inputs=[self._input(each) for each in taken[:_MOST_ITEMS]],
         )
 
     def _input(self, artifact: Artifact) -> LineageInput:
@@ -129,6 +130,11 @@ def _did_work(node: RunNode) -> bool:
     """A Retry node speaks for its attempts, and a template of tasks only passes theirs on, unless it was cached."""
     is_cached = bool((node.details.get("memoization") or {}).get("hit"))
     return not node.details.get("retried") and (is_cached or node.type in (NodeType.POD, NodeType.RETRY))
+
+
+def _is_internal(artifact: Artifact) -> bool:
+    """The SDK hands a task its parameters in such a file, as in `arguments--json`."""
+    return "raw" in artifact and "--" in artifact["name"]
 
 
 def _artifacts(node: RunNode, direction: str) -> list[Artifact]:

@@ -35,6 +35,8 @@ function Side({ runId, node, direction }: { runId: string; node: NodeView; direc
   const { result, exit_code, ...all } = node[direction];
   const isShown = ({ name }: { name: string }) => showsAll || !fromCode || !isInternal(name);
   const [parameters, artifacts] = [all.parameters.filter(isShown), all.artifacts.filter(isShown)];
+  const mayBeModel = (name: string) =>
+    direction === "outputs" && node.phase === "Succeeded" && !name.startsWith("mlpipeline-") && !isInternal(name);
   const hidden = all.parameters.length + all.artifacts.length - parameters.length - artifacts.length;
   const reveal = hidden > 0 && (
     <Button size="small" type="text" className="quiet" onClick={() => setShowsAll(true)}>
@@ -54,10 +56,7 @@ function Side({ runId, node, direction }: { runId: string; node: NodeView; direc
           key={artifact.name}
           artifact={artifact}
           href={apiUrl(ARTIFACT, { run: runId, node: id, name: artifact.name }, { direction, attempt })}
-          action={
-            direction === "outputs" &&
-            node.phase === "Succeeded" && <RegisterOutput run={runId} task={id} artifact={artifact.name} />
-          }
+          action={mayBeModel(artifact.name) && <RegisterOutput run={runId} task={id} artifact={artifact.name} />}
           preview={
             <ArtifactPreview runId={runId} nodeId={id} name={artifact.name} direction={direction} attempt={attempt} />
           }

@@ -16,7 +16,7 @@ from myapp.serving.registry.finding import version_of
 from myapp.serving.registry.models import ModelVersion
 from myapp.serving.registry.storing import file_key
 from myapp.serving.registry.views import ModelVersionSummary, ModelVersionView, summaries, version_view
-from myapp.storage import Storage
+from myapp.storage.keys import model_prefix
 from myapp.workspaces.zipping import Member, zipped
 
 router = Router("Models")
@@ -66,7 +66,9 @@ def download_model_file(call: Call, project: str, model: str, version: str, quer
     found, storage = version_of(call.session, find(call, project, model), version), call.installation.storage
     if (file := next((each for each in found.files if each["path"] == query.path), None)) is None:
         raise NotFoundError(f"{found.reference} has no file {excerpt(query.path)!r}.")
-    key, name = _present(storage, found, query.path), posixpath.basename(query.path)
+    if not storage.exists(key := file_key(found, query.path)):
+        raise _lost(found, query.path)
+    name = posixpath.basename(query.path)
     return ranged_file(call.headers, name, file["size"], file["sha256"], lambda offset: storage.open(key, offset))
 
 
@@ -75,7 +77,10 @@ def download_model_version(call: Call, project: str, model: str, version: str) -
     """All files of a version, as a zip file."""
     found, storage = version_of(call.session, find(call, project, model), version), call.installation.storage
     name, files = f"{model}-{found.number}", found.files
-    _present(storage, found, files[0]["path"])
+    stored = {each.key for each in storage.list(model_prefix(found.model.project_id, found.uid))}
+    for file in files:  # once the answer has begun, it can only break off
+        if file_key(found, file["path"]) not in stored:
+            raise _lost(found, file["path"])
 
     def members() -> Iterator[Member]:
         for file in files:
@@ -85,10 +90,8 @@ def download_model_version(call: Call, project: str, model: str, version: str) -
     return SavedFile(f"{name}.zip", zipped(members()))
 
 
-def _present(storage: Storage, version: ModelVersion, path: str) -> str:
-    if not storage.exists(key := file_key(version, path)):
-        raise NotFoundError(f"The storage has lost {path!r} of {version.reference}. Restore it from a backup.")
-    return key
+def _lost(version: ModelVersion, path: str) -> NotFoundError:
+    return NotFoundError(f"The storage has lost {path!r} of {version.reference}. Restore it from a backup.")
 
 
 def _page(call: Call, versions: Select[ModelVersion], query: PageQuery) -> Page[ModelVersionSummary]:
