@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable, Coroutine, Sequence
 from concurrent.futures import Executor
 from time import perf_counter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from cubeyard.serving.batching.joining import Joiner, Outcome
 from cubeyard.serving.runtimes.interface import Predictor, Tensors
@@ -44,7 +44,7 @@ class Batcher:
     def check_room(self) -> None:
         count = len(self._waiting)
         if count >= self._options.max_queue or self._expected_wait() > LONGEST_WAIT_SECONDS:
-            raise HttpError(429, f"The model is overloaded: its queue is full at {count:,}. Try again shortly.")
+            raise HttpError(429, f"The model is overloaded, with {count:,} in its queue. Try again shortly.")
 
     async def predict(
         self, inputs: Tensors, outputs: tuple[str, ...], until_gone: Callable[[], Coroutine[None, None, None]]
@@ -73,7 +73,8 @@ class Batcher:
     async def _while_wanted(self, request: _Request, until_gone: Callable[[], Coroutine[None, None, None]]) -> Outcome:
         watching = self._loop.create_task(until_gone())
         try:
-            await asyncio.wait([watching, request.outcome], return_when=asyncio.FIRST_COMPLETED)
+            either: list[asyncio.Future[Any]] = [watching, request.outcome]
+            await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
         finally:
             watching.cancel()
         if request.outcome.done():

@@ -108,11 +108,17 @@ def _inputs(entries: object, binary: memoryview, expected: Expectations) -> Tens
 
 
 def _shape(spec: TensorSpec, shape: object) -> list[int]:
-    if type(shape) is list and len(shape) <= MOST_DIMENSIONS and all(type(size) is int and size >= 0 for size in shape):
-        if math.prod(filter(None, shape)) <= _MOST_VALUES:
-            return shape
+    if type(shape) is not list or len(shape) > MOST_DIMENSIONS:
+        raise InputError(f"The input {described(spec)} needs a `shape`: a list of up to {MOST_DIMENSIONS} sizes.")
+    for size in shape:
+        if type(size) is not int or size < 0:
+            raise InputError(
+                f"The `shape` of the input {described(spec)} must give its real sizes, as whole numbers, "
+                f"but it holds {quoted(size)}."
+            )
+    if math.prod(filter(None, shape)) > _MOST_VALUES:
         raise InputError(f"The shape of the input {described(spec)} is larger than {_MOST_VALUES:,} values.")
-    raise InputError(f"The input {described(spec)} needs a `shape`: a list of its real sizes, none of them negative.")
+    return shape
 
 
 def _values(name: str, data: object, shape: list[int]) -> list[Any]:

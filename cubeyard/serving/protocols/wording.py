@@ -13,7 +13,9 @@ def quoted(value: object) -> str:
         return f"'{harmless(shortened(value, 100))}'"
     if value is None or isinstance(value, bool):
         return "null" if value is None else str(value).lower()
-    return {list: "a list", dict: "an object"}.get(type(value)) or shortened(str(value), 40)
+    if isinstance(value, list | dict):
+        return "a list" if isinstance(value, list) else "an object"
+    return shortened(str(value), 40)
 
 
 def described(spec: TensorSpec) -> str:

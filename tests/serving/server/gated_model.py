@@ -6,6 +6,13 @@ HOLDS, REFUSED, BREAKS = -1, -2, -3
 LEAKS_FROM = 1000
 
 
+def wait_at(gate):
+    """Until a test removes that file."""
+    gate.touch()
+    while gate.exists():
+        time.sleep(0.01)
+
+
 class GatedModel:
     """Doubles its one column. To a large value it adds the number of other rows, which batching must not show."""
 
@@ -16,9 +23,7 @@ class GatedModel:
 
     def predict(self, rows):
         if (rows == HOLDS).any():
-            self.gate.touch()
-            while self.gate.exists():
-                time.sleep(0.01)
+            wait_at(self.gate)
         if (rows == REFUSED).any():
             raise ValueError("no such customer")
         if (rows == BREAKS).any():

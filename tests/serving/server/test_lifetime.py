@@ -7,13 +7,14 @@ import subprocess
 import sys
 
 import httpx
+import psutil
 import pytest
 from sklearn.linear_model import Ridge
 
 from tests.harness import PATIENCE, eventually
 from tests.serving.samples import corrupt_onnx, infer_body, iris_classifier, linear_onnx
 from tests.serving.server.gated import Gated, body_of, values_of
-from tests.serving.server.gated_model import HOLDS
+from tests.serving.server.gated_model import HOLDS, wait_at
 from tests.serving.server.served import Served
 
 
@@ -84,6 +85,29 @@ def test_a_token_guards_all_but_health(tmp_path):
         for token, status in [("wrong", 401), ("right", 200)]:
             served.http.headers["x-cubeyard-token"] = token
             assert served.infer(infer_body([[1, 2, 3, 4]])).status_code == status
+
+
+class SlowToLoad:
+    def __init__(self, gate):
+        self.gate = gate
+
+    def __reduce__(self):
+        return wait_at, (self.gate,)
+
+
+def test_while_it_loads_it_is_live_but_not_ready_and_can_be_stopped(tmp_path, pytestconfig):
+    (path := tmp_path / "model.pkl").write_bytes(pickle.dumps(SlowToLoad(gate := tmp_path / "gate")))
+    command = [sys.executable, "-m", "cubeyard.serving", path, "--port=0"]
+    with psutil.Popen(command, cwd=pytestconfig.rootpath) as process:
+        try:
+            eventually(gate.exists, "the loading to begin")
+            [port] = [each.laddr.port for each in process.net_connections() if each.status == psutil.CONN_LISTEN]
+            with httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=PATIENCE, trust_env=False) as http:
+                assert [http.get(f"/v2/health/{what}").status_code for what in ("live", "ready")] == [200, 503]
+            process.terminate()
+            assert process.wait(PATIENCE) == 0
+        finally:
+            gate.unlink(missing_ok=True)
 
 
 def test_sigterm_stops_the_listening_and_lets_every_request_finish(tmp_path):

@@ -2,16 +2,19 @@
 
 import gzip
 import json
+import selectors
 import socket
+from contextlib import ExitStack, suppress
 
 import numpy as np
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from tests.harness import PATIENCE
-from tests.serving.samples import infer_body
+from tests.harness import PATIENCE, eventually
+from tests.serving.samples import infer_body, linear_onnx
 from tests.serving.server.conftest import BODY_LIMIT
+from tests.serving.server.served import Served
 
 INFER = "/v2/models/m/infer"
 GOOD = infer_body([[1, 2, 3, 4]])
@@ -34,7 +37,8 @@ def error_of(answer, status=400):
         (changed(name="z"), "There is no input 'z'. The model's inputs are: 'x' (FP32 [-1, 4])."),
         (changed(datatype="INT32"), "must have the datatype FP32, not 'INT32'"),
         (changed(shape=[2, 2]), "must have the shape [-1, 4] (-1 is any size), not [2, 2]"),
-        (changed(shape=[-1, 4]), "a list of its real sizes"),
+        (changed(shape=[-1, 4]), "its real sizes, as whole numbers, but it holds -1"),
+        (changed(shape=None), "needs a `shape`"),
         (changed(shape=[2**40, 4]), "is larger than"),
         (changed(shape=[2, 4]), "needs 8 values, but its data has 4"),
         (changed(shape=[2, 4], data=[[1, 2]] * 4), "nested as [4, 2], but its shape is [2, 4]"),
@@ -107,6 +111,20 @@ def test_413_comes_before_the_body_is_sent(doubling):
     with socket.create_connection(("127.0.0.1", doubling.http.base_url.port), PATIENCE) as caller:
         caller.sendall(f"POST {INFER} HTTP/1.1\r\nHost: m\r\nContent-Length: {2**40}\r\n\r\n".encode())
         assert caller.recv(100).startswith(b"HTTP/1.1 413")
+
+
+def test_bodies_that_together_fill_the_memory_get_429_until_their_callers_leave(tmp_path):
+    head = f"POST {INFER} HTTP/1.1\r\nHost: m\r\nContent-Length: {BODY_LIMIT}\r\n\r\n".encode()
+    with Served(linear_onnx(tmp_path / "model.onnx"), "--max-body-bytes", BODY_LIMIT) as served:
+        address = ("127.0.0.1", served.http.base_url.port)
+        with ExitStack() as stack, selectors.DefaultSelector() as answers:
+            for _ in range(40):
+                caller = stack.enter_context(socket.create_connection(address, PATIENCE))
+                answers.register(caller, selectors.EVENT_READ)
+                with suppress(ConnectionError):  # a refused caller is not listened to for ever
+                    caller.sendall(head + bytes(BODY_LIMIT - 1))
+            assert b"HTTP/1.1 429" in {key.fileobj.recv(12) for key, _ in answers.select(PATIENCE)}
+        eventually(lambda: served.http.post(INFER, content=TEXT.ljust(BODY_LIMIT)).status_code == 200, "room")
 
 
 def test_a_body_must_be_in_its_encoding(doubling):
