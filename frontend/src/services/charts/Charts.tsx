@@ -90,7 +90,7 @@ function Totals({ revisions }: Pick<Traffic, "revisions">) {
     {
       key: "revision",
       title: t("revision"),
-      width: "28%",
+      width: "22%",
       render: (_, each) => <RevisionMark number={each.number}>{each.model}</RevisionMark>,
     },
     ...(["requests", "errors", "refused", "shed"] as const).map((key) => ({
@@ -112,7 +112,7 @@ function Totals({ revisions }: Pick<Traffic, "revisions">) {
       rowKey="number"
       className="padded"
       tableLayout="fixed"
-      scroll={{ x: 760 }}
+      scroll={{ x: 880 }}
       columns={columns}
       dataSource={revisions.toReversed()}
       pagination={false}

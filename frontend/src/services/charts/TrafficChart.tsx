@@ -25,7 +25,7 @@ export default function TrafficChart({ traffic, figure, label }: { traffic: Traf
         type: "time",
         min,
         max,
-        splitNumber: 4,
+        splitNumber: 3,
         axisLabel: { formatter: (at: number) => dayjs(at).format(clock), hideOverlap: true },
       },
       yAxis: {

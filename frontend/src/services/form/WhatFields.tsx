@@ -1,6 +1,6 @@
 import { Segmented } from "antd";
 import type { Place } from "@/workloads/queries";
-import { type Editing, type SpecDraft, withServer } from "./draft";
+import { type Editing, type Server, type SpecDraft, withServer } from "./draft";
 import styles from "./form.module.css";
 import { ModelFields } from "./ModelFields";
 import { PlainFields } from "./SpecFields";
@@ -13,7 +13,7 @@ export function WhatFields(props: Editing<SpecDraft> & { places: Place[] }) {
   const isPlain = value.server === "plain";
   return (
     <>
-      <Segmented
+      <Segmented<Server>
         block
         aria-label={t("kind.title")}
         className={styles.choice}
