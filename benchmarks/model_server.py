@@ -163,14 +163,14 @@ def installed(name: str) -> tuple[Path, str]:
     return version.with_name("bin"), version.read_text().strip()
 
 
-def start_cubeyard(top: Path) -> Contender:
+def start_cubeyard(top: Path, label: str, *more: str) -> Contender:
     port = free_port()
-    flags = ["--name", "m", "--port", str(port), "--threads", "1"]
-    return start("Cubeyard", [sys.executable, "-m", "myapp", "serve", "model.onnx", *flags], port, {}, top)
+    flags = ["--name", "m", "--port", str(port), "--threads", "1", *more]
+    return start(label, [sys.executable, "-m", "myapp", "serve", "model.onnx", *flags], port, {}, top)
 
 
 def start_mlserver(top: Path, batch: int) -> Contender:
-    """It predicts in the server's own process, without logs or metrics. Each of its defaults there is slower."""
+    """It predicts in the server's own process, which spares it a queue, and without logs or metrics."""
     (programs, version), port = installed("mlserver"), free_port()
     server = {"host": "127.0.0.1", "http_port": port, "grpc_port": free_port(), "metrics_endpoint": None}
     server |= {"debug": False, "parallel_workers": 0, "gzip_enabled": False}
@@ -214,7 +214,7 @@ def report(contenders: list[Contender], connections: int) -> bool:
         rate, middle, p99, cpu = each.figures(connections)
         memory = each.total(lambda process: process.memory_full_info().pss) / 2**20
         print(f"| {each.label} | {rate:,.0f} | {middle:.2f} ms | {p99:.2f} ms | {cpu:.0f} µs | {memory:.0f} MiB |")
-    ours, *others = (each.figures(connections) for each in contenders)
+    ours, _unbatched, *others = (each.figures(connections) for each in contenders)
     times, best_p99 = ours.rate / max(each.rate for each in others), min(each.p99_ms for each in others)
     print(f"\n{times:.1f} times the fastest peer, with a p99 of {ours.p99_ms:.2f} ms against {best_p99:.2f} ms.\n")
     return times >= LEAST_TIMES_FASTER and ours.p99_ms <= best_p99
@@ -226,8 +226,8 @@ def compare(top: Path, connections: int, rounds: int, seconds: int) -> bool:
     (top / "bodies").write_text("\n".join(map(body_of, rows)))
     (top / "load.lua").write_text(_WRK)
     [expected] = onnxruntime.InferenceSession(top / "model.onnx").run(None, {"x": rows.astype("f")})
-    contenders = [start_cubeyard(top), start_mlserver(top, 0), start_mlserver(top, connections)]
-    contenders += [start_kserve(top, 1), start_kserve(top, 2)]
+    contenders = [start_cubeyard(top, "Cubeyard"), start_cubeyard(top, "Cubeyard, not batching", "--max-batch-size=1")]
+    contenders += [start_mlserver(top, 0), start_mlserver(top, connections), start_kserve(top, 1), start_kserve(top, 2)]
     for each in contenders:
         check_answers(each, rows[:32], expected[:32])
         load(each, connections, 1, top)
