@@ -81,6 +81,7 @@ class Count:
             rows.lose(uid, is_meant_to_go=is_meant_to_go)
         for seen in scene.sightings:
             rows.follow(seen, is_meant_to_go=is_meant_to_go)
+        self._session.flush()  # which gives new rows their ids
 
     def _shrink_or_grow(self) -> tuple[Orders, int]:
         """A ReplicaSet picks which pods go: those that are not ready, and then by their cost, which a step before set.

@@ -90,7 +90,6 @@ class Tending:
             count = Count(session, revision, self.standing, scene, now)
             orders = count.settle(may_retry=now >= self._retry_at)
             phases = {row.phase for row in count.rows.going}
-            session.flush()
             newest = max((row.id for row in count.rows.going if row.phase == "Ready"), default=0)
         if newest > self._described:  # a new one may have another provider, or answer where the last did not
             self._described = newest
