@@ -17,6 +17,12 @@ def check(name: str, spec: ReplicaSpec, version: ModelVersion) -> None:
     if version.framework == "other":
         said = (f"{version.reference} cannot be served.", *version.remarks)
         refuse("model", f"{' '.join(said)} A plain service can use it with your own command.")
+    if version.adapter and (base := version.adapter["base"] or "").startswith("/workspaces/"):
+        refuse(
+            "model",
+            f"{version.reference} is an adapter of {base}, and the model server sees no workspace. "
+            "Register the model with the adapter merged into it.",
+        )
 
 
 def plan(setting: Setting, version: ModelVersion) -> ServerPlan:

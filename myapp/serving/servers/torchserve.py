@@ -46,7 +46,7 @@ def plan(setting: Setting, version: ModelVersion) -> ServerPlan:
     properties = {
         "inference_address": f"http://{setting.host}:{setting.port}",
         "model_store": f"{setting.folder}/store",
-        "load_models": "model",
+        "load_models": f"{setting.folder}/{_FOLDER}",  # a bare name is first looked for in the working folder
         "job_queue_size": _QUEUED_REQUESTS,
         "max_request_size": ANY_BODY_BYTES,
         "max_response_size": ANY_BODY_BYTES,

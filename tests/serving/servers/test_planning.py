@@ -69,6 +69,7 @@ def test_an_image_alone_is_a_plain_service_with_its_own_command():
         (None, {"command": ["x"], "packages": ["flask"]}, "packages", "installs no"),
         (None, {"server": "triton"}, "model", "needs a model"),
         (UNKNOWN, {}, "model", "churn@7 cannot be served. Its format is unknown."),
+        (adapter(base="/workspaces/shared/base"), {}, "model", "sees no workspace"),
         (ONNX, {"port": 80}, "port", "is for plain services"),
         (ONNX, {"resources": {"cpu": "many"}}, "resources", "no quantity"),
         (ONNX, {"server": "triton", "packages": ["x"]}, "packages", "Give an image"),

@@ -56,7 +56,7 @@ def test_on_a_gpu_it_asks_for_tensorrt_with_a_cache_and_keeps_to_its_memory():
 
 
 @settings(max_examples=50, derandomize=True, deadline=None, database=None)
-@given(st.text(min_size=1) | st.text('"\\\n}#\'', min_size=1))
+@given(st.text(min_size=1) | st.text("\"\\\n}#'", min_size=1))
 def test_any_name_of_a_tensor_stays_that_name(name):
     assert config_for(signature_of({name: ("FP32", [-1, 4])}, {"y": ("FP32", [-1, 4])})).input[0].name == name
 
