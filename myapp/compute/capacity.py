@@ -19,6 +19,7 @@ from myapp.engine.gangs import gang_of
 from myapp.engine.pods import containers_of
 
 CPU, MEMORY, GPU = "cpu", "memory", "nvidia.com/gpu"
+GPU_SHARE, WHOLE_GPU = "gpu-thousandths", 1000
 _SCALES = {CPU: 1000, MEMORY: 1, GPU: 1}
 _NOT_COUNTED = ("ephemeral-storage", "hugepages-", ACCELERATOR_MEMORY)
 _GPU_QUERY_SECONDS = 10
@@ -75,6 +76,13 @@ def amounts_for(template: Template, machine: Machine) -> Amounts:
     return amounts
 
 
+def gpu_share_of(template: Template) -> int | None:
+    """In thousandths, if its one container asks for less than a whole GPU."""
+    asked = containers_of(template)[0].get("resources", {}).get("limits", {}).get(GPU, 0)
+    share = math.ceil(_quantity(GPU, asked) * WHOLE_GPU)
+    return share if 0 < share < WHOLE_GPU else None
+
+
 def member_template(template: Template, role: Role) -> Template:
     """A gang's template with the resources of one member."""
     kind = "container" if "container" in template else "script"
@@ -90,8 +98,11 @@ def describe(amounts: Mapping[str, int]) -> str:
         elif resource == MEMORY:
             unit, size = ("GiB", 2**30) if amount >= 2**30 else ("MiB", 2**20)
             words.append(f"{round(amount / size, 1):g} {unit} of memory")
-        else:
-            words.append(f"{amount} GPU{'' if amount == 1 else 's'}" if resource == GPU else f"{amount} {resource}")
+        elif resource == GPU:
+            count = amounts[GPU_SHARE] / WHOLE_GPU if GPU_SHARE in amounts else amount
+            words.append(f"{count} GPU{'' if count == 1 else 's'}")
+        elif resource != GPU_SHARE:
+            words.append(f"{amount} {resource}")
     return " and ".join(words)
 
 

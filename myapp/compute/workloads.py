@@ -33,6 +33,8 @@ class Spec(TypedDict):
     """The run whose own ConfigMaps, Secrets and claims its template may name."""
     claims: NotRequired[dict[str, str]]
     """On the local cluster, further claims that it may name, each with its folder among the home's volumes."""
+    shares_gpu: NotRequired[bool]
+    """On the local cluster, a fraction of a GPU leaves the rest to others that say so, and takes no whole one."""
     ready_seconds: NotRequired[int]
     """How long it may take from its program's start to its first answer, if that is not the usual."""
 

@@ -2,6 +2,7 @@ from myapp.accounts.tokens import delete_expired_tokens
 from myapp.background import background_task
 from myapp.database import utc_now
 from myapp.home import Installation
+from myapp.serving.local.folders import sweep_copies
 from myapp.serving.services.forgetting import forget_old_history
 
 
@@ -11,3 +12,4 @@ def tidy(installation: Installation) -> None:
         delete_expired_tokens(session)
         forget_old_history(session, utc_now())
     installation.wake.sweep()
+    sweep_copies(installation, utc_now())

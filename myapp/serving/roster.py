@@ -65,10 +65,10 @@ class Roster:
     def explain(self, row: Replica, why: Diagnosis | None) -> None:
         """Why it waits. The timeline is told once for all that wait alike."""
         why = why and _reworded(why)
-        if row.cause == (cause := why and _sentence(why.cause)):
+        if row.cause == (cause := _sentence(why.cause) if why else None):
             return
         is_news = not any(each.cause == cause for each in self.going)
-        row.reason, row.cause, row.next_step = why and why.reason, cause, why and why.next_step
+        row.reason, row.cause, row.next_step = (why.reason, cause, why.next_step) if why else (None, None, None)
         if why and is_news and why.reason != RESTING:
             self._warn("replica_waiting", f"{self.subject(row)} is waiting: {why.cause}.", why)
         notify_after_commit(self._session, *EVERYONE)

@@ -3,8 +3,7 @@
 import asyncio
 import json
 import logging
-from contextlib import closing
-from http.client import HTTPConnection, HTTPException
+from http.client import HTTPException
 from typing import Any, NoReturn
 
 from myapp.database import notify_after_commit
@@ -14,6 +13,7 @@ from myapp.serving.models import Revision
 from myapp.serving.reaching import TOKEN_HEADER, Endpoint, dial
 from myapp.serving.revisions import lock_service
 from myapp.serving.topics import NEWS
+from myapp.workloads.exchanging import exchange
 
 log = logging.getLogger(__name__)
 
@@ -29,7 +29,7 @@ def learn_served(installation: Installation, revision_id: int, endpoint: Endpoin
     try:
         is_own = revision.spec["server"] == "cubeyard"
         headers = {TOKEN_HEADER: installation.cipher.decrypt(revision.encrypted_token).decode()} if is_own else {}
-        served = asyncio.run(_ask(installation, endpoint, metadata_path, headers))
+        served = _ask(installation, endpoint, metadata_path, headers)
     except (OSError, HTTPException, ValueError, RecursionError, RefusedError) as error:
         log.warning("The replica %s does not describe its model: %s", endpoint.name, error)
         return False
@@ -41,21 +41,12 @@ def learn_served(installation: Installation, revision_id: int, endpoint: Endpoin
     return True
 
 
-async def _ask(installation: Installation, endpoint: Endpoint, path: str, headers: dict[str, str]) -> dict[str, Any]:
-    """The loop runs meanwhile, as it may be what carries the connection."""
-
-    def exchange() -> dict[str, Any]:
-        connection.request("GET", path, headers=headers)
-        with connection.getresponse() as answer:
-            body = json.loads(answer.read(_LONGEST_ANSWER), parse_constant=_refuse)
-        if answer.status != 200 or not isinstance(body, dict):
-            raise ValueError(f"its answer, with the status {answer.status}, is no metadata")
-        return body
-
-    with closing(HTTPConnection("localhost")) as connection:
-        connection.sock = await asyncio.wait_for(dial(installation, endpoint), _ANSWER_SECONDS)
-        connection.sock.settimeout(_ANSWER_SECONDS)
-        return await asyncio.to_thread(exchange)
+def _ask(installation: Installation, endpoint: Endpoint, path: str, headers: dict[str, str]) -> dict[str, Any]:
+    asking = exchange(dial(installation, endpoint), path, headers, seconds=_ANSWER_SECONDS, most_bytes=_LONGEST_ANSWER)
+    status, body = asyncio.run(asking)
+    if status != 200 or not isinstance(served := json.loads(body, parse_constant=_refuse), dict):
+        raise ValueError(f"its answer, with the status {status}, is no metadata")
+    return served
 
 
 def _refuse(constant: str) -> NoReturn:

@@ -44,7 +44,7 @@ def test_each_gets_its_own_gpu_and_a_third_waits_for_one(yard):
 
     first, second, third = map(create, "abc")
     yard.settled(first), yard.settled(second)
-    assert "it asks for 1 GPU, and notebooks or shells hold 2 GPUs of this machine's 2" in yard.waiting(third).cause
+    assert "it asks for 1 GPU, and services, notebooks or shells hold 2 GPUs of this machine's 2" in yard.waiting(third).cause
     with yard.database.read() as session:
         (local,) = Report(session, yard.installation, yard.admin, None).capacity().clusters
     assert [(each.allocated, each.free) for each in local.resources if each.resource == GPU] == [(2, 0)]
@@ -119,7 +119,7 @@ def test_it_holds_quota_which_keeps_a_large_run_waiting_but_not_the_small_one_be
     large, small = group.queue.submit(one_task(cpu=2)), group.queue.submit(one_task(cpu=1))
     group.queue.admit()
     assert group.queue.groups(large, small) == [None, "east"]
-    assert "is held by notebooks or shells" in group.queue.view(large).cause
+    assert "is held by services, notebooks or shells" in group.queue.view(large).cause
     with pytest.raises(ConflictError, match="1 notebook or shell"):
         group.queue.finish(large), group.queue.finish(small), group.queue.act(remove_cluster, "east")
 

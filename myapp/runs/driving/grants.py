@@ -7,7 +7,7 @@ from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from myapp.clusters.models import Cluster
-from myapp.compute.capacity import CPU, GPU, MEMORY, Amounts, Machine, describe
+from myapp.compute.capacity import CPU, GPU, GPU_SHARE, MEMORY, WHOLE_GPU, Amounts, Machine, describe
 from myapp.engine.diagnosis import Diagnosis
 from myapp.runs.models import ResourceGrant
 from myapp.runs.queueing.models import Reservation
@@ -22,6 +22,8 @@ class Ledger:
         self.held: Counter[str] = Counter()
         self._held_by_daemons: Counter[str] = Counter()
         self._busy_gpus: set[int] = set()
+        self._shares: Counter[int] = Counter()
+        """By a GPU's index, the thousandths of it that reservations hold."""
         self.runs_with_daemons: set[int] = set()
         for grant in session.scalars(select(ResourceGrant).filter_by(cluster_id=cluster_id)):
             self._count(grant)
@@ -45,24 +47,36 @@ class Ledger:
         """What it would take from gangs ahead of it, and from reservations that wait only for tasks to end."""
         if not self._awaited and not for_gangs:
             return []
-        kept = sum((Counter(each) for each in self._awaited if not self.lacking_for_long(each)), for_gangs)
+        kept = sum(
+            (Counter(self._added_by(each)) for each in self._awaited if not self.lacking_for_long(each)), for_gangs
+        )
         return [name for name in self._beyond(self.held + kept, amounts) if kept[name]]
 
     def why_lacking(self, resource: str, amounts: Amounts) -> Diagnosis:
-        asked, held, capacity = (
-            describe({resource: n}) for n in (amounts[resource], self.held[resource], self._machine.capacity(resource))
-        )
+        asked = describe({name: amounts[name] for name in (resource, GPU_SHARE) if name in amounts})
+        held, capacity = (describe({resource: n}) for n in (self.held[resource], self._machine.capacity(resource)))
         holders, next_step = "other tasks", "It starts when they end."
         if self.lasting[resource]:
             only_those = self.lasting[resource] == self.held[resource]
-            holders = "notebooks or shells" if only_those else "other tasks, notebooks or shells"
+            holders = "services, notebooks or shells" if only_those else "other tasks, services, notebooks or shells"
             next_step = "It starts when enough of them end. The Notebooks page can stop a notebook."
         cause = f"it asks for {asked}, and {holders} hold {held} of this machine's {capacity}"
         cause += "" if self.lacking(amounts) else " and are ahead of it for the rest"
         return Diagnosis("Resources", cause, f"{next_step} A lower request may fit sooner.")
 
     def _beyond(self, taken: Counter[str], amounts: Amounts) -> list[str]:
-        return [name for name, amount in amounts.items() if taken[name] + amount > self._machine.capacity(name)]
+        added = self._added_by(amounts)
+        return [name for name, amount in added.items() if taken[name] + amount > self._machine.capacity(name)]
+
+    def _added_by(self, amounts: Amounts) -> Amounts:
+        """A GPU is held once, however many share it."""
+        left_out = (GPU_SHARE, GPU) if self._shared_gpu(amounts) else (GPU_SHARE,)
+        return {name: amount for name, amount in amounts.items() if name not in left_out}
+
+    def _shared_gpu(self, amounts: Amounts) -> list[int]:
+        """The fullest that still has room for its share, if any does."""
+        share = amounts.get(GPU_SHARE, WHOLE_GPU)
+        return [index for index, held in self._shares.most_common() if held + share <= WHOLE_GPU][:1]
 
     def is_deadlock(self, run_id: int, lacking: list[str]) -> bool:
         """Whether only daemons hold what the run lacks, while its own daemon waits for the run to go on."""
@@ -87,7 +101,8 @@ class Ledger:
         return tuple(grant.gpus)
 
     def admit(self, reservation: Reservation, now: datetime) -> None:
-        reservation.gpus, reservation.admitted_at = self._free_gpus(reservation.amounts or {}), now
+        amounts = reservation.amounts or {}
+        reservation.gpus, reservation.admitted_at = self._shared_gpu(amounts) or self._free_gpus(amounts), now
         self._count_reservation(reservation)
 
     def _free_gpus(self, amounts: Amounts) -> list[int]:
@@ -95,8 +110,12 @@ class Ledger:
         return [index for index in range(wanted + len(self._busy_gpus)) if index not in self._busy_gpus][:wanted]
 
     def _count_reservation(self, reservation: Reservation) -> None:
-        self.held.update(reservation.amounts)
-        self.lasting.update(reservation.amounts)
+        amounts = dict(reservation.amounts or {})
+        if share := amounts.pop(GPU_SHARE, None):
+            amounts[GPU] = int(reservation.gpus[0] not in self._shares)
+            self._shares[reservation.gpus[0]] += share
+        self.held.update(amounts)
+        self.lasting.update(amounts)
         self._busy_gpus.update(reservation.gpus)
 
     def _count(self, grant: ResourceGrant) -> None:

@@ -65,6 +65,7 @@ class Reservation(Base):
 
     # On the local cluster.
     amounts: Mapped[dict[str, int] | None] = mapped_column(JsonText)
+    """With `GPU_SHARE`, its one GPU also serves others that have that."""
     gpus: Mapped[list[int]] = mapped_column(JsonText, default=list)
 
     # On Kubernetes, where the queue decides.

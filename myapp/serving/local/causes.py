@@ -32,6 +32,8 @@ def why_ended(row: Replica, workload: Workload) -> Diagnosis:
         next_step = "Read its log, and check its port and `ready_path`. If it is only slow, raise `ready_seconds`."
         patience = in_words(timedelta(seconds=spec["ready_seconds"]))
         return Diagnosis("NotReady", f"it was not ready within {patience}", next_step)
+    if why.reason == "Unhealthy":
+        return Diagnosis(why.reason, "it stopped answering that it is ready, and was ended", "Read its log.")
     is_refusal = why.cause.partition(",")[0] == _CANNOT_LOAD and spec["server"] == "cubeyard"
     if is_refusal and last_line and not workload.ready_at:
         return Diagnosis("ModelNotLoaded", f"its model could not be loaded: {quoted(last_line)}", "Read its log.")

@@ -6,17 +6,20 @@ from dataclasses import replace
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from cubeyard.dsl.names import ACCELERATOR_MEMORY
 from cubeyard.workflow.models import Container, EnvVar, Probe, Volume, VolumeMount
+from myapp.compute.capacity import GPU
 from myapp.compute.workloads import Spec
 from myapp.database import notify_after_commit
 from myapp.engine.diagnosis import SetupError
 from myapp.home import Installation
-from myapp.serving.local.copies import CACHE, FILES, folder_name
+from myapp.serving.local.folders import CACHE, FILES, folder_name
 from myapp.serving.local.kinds import ReplicaKind
 from myapp.serving.local.reaching import ONLY_START
 from myapp.serving.models import Replica, Revision
 from myapp.serving.reaching import TOKEN_VARIABLE, endpoint_of
 from myapp.serving.served import learn_served
+from myapp.serving.servers.common import amount_of
 from myapp.serving.servers.planning import plan_for
 from myapp.serving.servers.plans import ServerPlan, Setting
 from myapp.serving.specs import ReplicaSpec
@@ -27,7 +30,8 @@ from myapp.workloads.targets import Target
 
 _MODEL, _CACHE = "/cubeyard/model", "/cubeyard/cache"
 _CLAIM = "cubeyard-model"
-_PROBE_SECONDS, _PROBES_MISSED = 10, 6
+PROBE_SECONDS, PROBES_MISSED = 10, 6
+_NEVER = 2**31 - 1
 
 
 def launch(session: Session, revision: Revision, uid: str) -> None:
@@ -38,7 +42,7 @@ def launch(session: Session, revision: Revision, uid: str) -> None:
             kind=ReplicaKind.name,
             project_id=revision.service.project_id,
             cluster_id=revision.cluster_id,
-            resources=revision.spec["resources"],
+            resources=_resources(ReplicaSpec.model_validate(revision.spec)),
             options={"revision_id": revision.id},
             wanted_start=ONLY_START,
         )
@@ -59,6 +63,7 @@ def plan_start(occasion: Occasion) -> Plan:
         template={"name": "replica", "container": container},
         port=plan.port,
         workspaces=spec.server == "plain",  # only such a one may have its program there
+        shares_gpu=True,
         ready_seconds=spec.ready_seconds,
     )
     if version:
@@ -84,6 +89,12 @@ def learn_model(installation: Installation, target: Target) -> None:
         learn_served(installation, target.options["revision_id"], endpoint, path)
 
 
+def _resources(spec: ReplicaSpec) -> dict[str, str]:
+    """Nothing here counts a GPU's memory, so to ask only for that takes a whole device."""
+    asks_only_memory = amount_of(spec, ACCELERATOR_MEMORY) and not amount_of(spec, GPU)
+    return spec.resources | ({GPU: "1"} if asks_only_memory else {})
+
+
 def _without_an_image(occasion: Occasion, spec: ReplicaSpec, plan: ServerPlan) -> ServerPlan:
     if not plan.command:
         raise SetupError(
@@ -100,18 +111,14 @@ def _container(occasion: Occasion, spec: ReplicaSpec, plan: ServerPlan) -> Conta
     check = Probe(tcpSocket={"port": plan.port})
     if plan.ready_path:
         check = Probe(httpGet={"port": plan.port, "path": plan.ready_path})
-    check["timeoutSeconds"] = _PROBE_SECONDS
+    check["timeoutSeconds"] = PROBE_SECONDS
     container = occasion.container(plan.image)
     container["command"] = [_literal(word) for word in plan.command]
     container["args"] = [_literal(word) for word in plan.arguments]
     container["env"] = [EnvVar(name=name, value=_literal(value)) for name, value in plan.environment.items()]
-    container["readinessProbe"] = {**check, "periodSeconds": 1}
-    container["livenessProbe"] = {
-        **check,
-        "initialDelaySeconds": spec.ready_seconds,
-        "periodSeconds": _PROBE_SECONDS,
-        "failureThreshold": _PROBES_MISSED,
-    }
+    # The first tells when it is ready, and holds the second back. `ready_seconds` ends one that never is.
+    container["startupProbe"] = {**check, "periodSeconds": 1, "failureThreshold": _NEVER}
+    container["livenessProbe"] = {**check, "periodSeconds": PROBE_SECONDS, "failureThreshold": PROBES_MISSED}
     return container
 
 

@@ -31,9 +31,9 @@ class Meter:
         found = {row.id: last_reading(task_folder(scratch, row.life, str(ONLY_START))) for row in rows}
         before, self._last = self._last, {number: reading for number, reading in found.items() if reading}
         fresh = [row for row in rows if row.id in self._last and self._last[row.id] != before.get(row.id)]
+        devices = self._gpus.read({index for row in rows for index in row.gpus})
         if not fresh:
             return
-        devices = self._gpus.read({index for row in fresh for index in row.gpus})
         with self._installation.database.write() as session:
             for row in fresh:
                 loads = [load for index in row.gpus if index in devices and (load := devices[index].load) is not None]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 from itertools import takewhile
 
-from sqlalchemy import select
+from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from myapp.engine.diagnosis import Diagnosis
@@ -20,6 +20,7 @@ _FIRST_REST, _LONGEST_REST = timedelta(seconds=1), timedelta(minutes=5)
 _PROVEN_AFTER = timedelta(minutes=1)
 """The failure of one that was ready for so long begins a new series."""
 _LONGEST_SERIES = 10
+_FOR_A_VERDICT = timedelta(minutes=2)
 _WHILE_DRAINING = timedelta(seconds=0.1)
 _RESTING = Diagnosis(
     RESTING, "the last one failed, so it pauses before its start", "The timeline says why that failed."
@@ -37,8 +38,8 @@ class Tending:
         """When to take the next one, though there is no news."""
         for row in list(self._roster.going):
             self._follow(row)
-        self._count()
-        times = [self._let_go(row) for row in self._roster.going if row.phase == "Draining"]
+        times = [self._count()]
+        times += [self._let_go(row) for row in self._roster.going if row.phase == "Draining"]
         times.append(self._launch([row for row in self._roster.going if row.life not in self._workloads]))
         return min(filter(None, times), default=None)
 
@@ -64,7 +65,7 @@ class Tending:
             self._roster.move(row, "Pending" if is_held else "Starting")
             self._roster.explain(row, why)
 
-    def _count(self) -> None:
+    def _count(self) -> datetime | None:
         revision = self._revision
         wanted = revision.wanted_replicas if revision.phase in LIVE and not revision.service.is_stopped else 0
         staying = sorted((row for row in self._roster.going if row.phase != "Draining"), key=worth, reverse=True)
@@ -73,8 +74,20 @@ class Tending:
                 self._roster.drain(row)
             else:
                 self._roster.forget(row)
+        if wanted > len(staying) and (judged_by := self._judged_by()) > self._now:
+            return judged_by
         for _ in range(wanted - len(staying)):
             self._roster.add(uid := new_uid(), uid)
+        return None
+
+    def _judged_by(self) -> datetime:
+        """A rollout fails with its first replica. A second one would only hide that one's log."""
+        if self._revision.phase != "Starting":
+            return self._now
+        failed_at = self._session.scalar(
+            select(func.max(Replica.ended_at)).filter_by(revision_id=self._revision.id, is_own_fault=True)
+        )
+        return failed_at + _FOR_A_VERDICT if failed_at else self._now
 
     def _let_go(self, row: Replica) -> datetime | None:
         if (workload := self._workloads[row.life]).wanted_start is None:
@@ -99,7 +112,7 @@ class Tending:
             self._roster.explain(row, None)
             if has_model:
                 launch(self._session, self._revision, row.life)
-        return None if has_model else self._now + _FIRST_REST
+        return None
 
     def _has_model(self) -> bool | Diagnosis:
         if version := self._revision.version:

@@ -6,7 +6,7 @@ from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from myapp.clusters.models import LOCAL, Cluster
-from myapp.compute.capacity import Machine, amounts_for, describe
+from myapp.compute.capacity import GPU_SHARE, Machine, amounts_for, describe, gpu_share_of
 from myapp.compute.workloads import Spec
 from myapp.database import notify_after_commit, utc_now
 from myapp.engine.diagnosis import Diagnosis, SetupError
@@ -26,10 +26,12 @@ class Room:
 
     def ask(self, session: Session, workload: Workload) -> None:
         """Raises SetupError if this machine could never hold it."""
-        template = cast(Spec, workload.spec)["template"]
+        spec = cast(Spec, workload.spec)
+        template = spec["template"]
         reservation = Reservation(holder=workload.uid, project_id=workload.project_id, cluster_id=workload.cluster_id)
         if workload.cluster.kind == LOCAL:
-            reservation.amounts = amounts_for(template, self._machine)
+            share = spec.get("shares_gpu") and gpu_share_of(template)
+            reservation.amounts = amounts_for(template, self._machine) | ({GPU_SHARE: share} if share else {})
             # `look` needs this lock. On MySQL, to ask for it after the insert's shared one deadlocks with a driver.
             session.execute(select(Cluster.id).filter_by(id=workload.cluster_id).with_for_update())
         elif workload.group_id is None:

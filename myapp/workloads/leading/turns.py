@@ -1,6 +1,7 @@
 """A thread of the leader that takes a turn whenever it is woken, and now and then."""
 
 import logging
+import math
 import select
 import socket
 import threading
@@ -28,7 +29,7 @@ class Turns(ABC):
     def __init__(self, installation: Installation, subject: str, *topics: str) -> None:
         """The installation must be a leader's. `subject` is a plural, and names the thread."""
         self._installation, self._subject, self._topics = installation, subject, topics
-        self._stopping = threading.Event()
+        self._stopping, self._again_at = threading.Event(), math.inf
         self._bell, self._button = socket.socketpair()
         self._button.setblocking(False)
 
@@ -43,6 +44,10 @@ class Turns(ABC):
     def poke(self) -> None:
         with suppress(OSError):  # a full buffer holds a poke already
             self._button.send(b"!")
+
+    def come_back_in(self, seconds: float) -> None:
+        """From within a turn: the next is taken no later."""
+        self._again_at = time.monotonic() + seconds
 
     @contextmanager
     def running(self) -> Iterator[None]:
@@ -66,12 +71,12 @@ class Turns(ABC):
                 woken_by = [topic for topic, listener in listeners.items() if listener.drain()]
                 with suppress(BlockingIOError):
                     self._bell.recv(1 << 16, socket.MSG_DONTWAIT)
-                now = time.monotonic()
+                now, self._again_at = time.monotonic(), math.inf
                 if is_thorough := now >= thorough_at:
                     thorough_at = now + _REMINDER_SECONDS
                 self._try_turn(woken_by, is_thorough)
                 if not self._stopping.wait(_PAUSE_SECONDS):
-                    poll.poll(max(thorough_at - time.monotonic(), 0) * 1000)
+                    poll.poll(max(min(thorough_at, self._again_at) - time.monotonic(), 0) * 1000)
 
     def _try_turn(self, woken_by: Collection[str], is_thorough: bool) -> None:
         try:
