@@ -9,7 +9,7 @@ from cubeyard.client.transport import Json
 
 
 class ServiceSettings(TypedDict, total=False):
-    """docs/serving.md has the fields of `scaling` and `limits`. Those that are left out stay."""
+    """docs/services.md has the fields of `scaling` and `limits`. Those that are left out stay."""
 
     description: str
     scaling: Mapping[str, Any]

@@ -33,11 +33,12 @@ class Service(Record):
     scaling = Field[dict[str, Any]]()
     limits = Field[dict[str, Any]]()
     created_at = Instant[datetime]()
+    key: str | None
+    """Its first API key, only on the object of the `deploy` that made the service."""
 
     def __init__(self, project: Project, view: Json) -> None:
         super().__init__(project, view)
-        self.key: str | None = view.get("key")
-        """Its first API key, only on the object of the `deploy` that made the service."""
+        self.key = view.get("key")
         self._awaited: int | None = None
 
     @property

@@ -51,8 +51,11 @@ class EventStream(Response):
     filler = b":\n\n"
     """Keeps the connection alive, and means nothing to the client."""
 
-    def __init__(self, events: AsyncGenerator[Event | str, None]) -> None:
-        self._events = events
+    def __init__(
+        self, events: AsyncGenerator[Event | str, None], last_word: Callable[[], Event | None] | None = None
+    ) -> None:
+        """`last_word` is asked, in a thread, when the handler no longer agrees: a deletion also makes it refuse."""
+        self._events, self._last_word = events, last_word
         self.status_code = 200
         self.init_headers({"X-Accel-Buffering": "no"})
         self._guard: tuple[Wake, Callable[[], object]] | None = None
@@ -86,6 +89,10 @@ class EventStream(Response):
                 await write(self.filler)
                 await asyncio.sleep(KEEP_ALIVE_SECONDS)
 
+        async def await_refusal() -> None:
+            await self._await_refusal()
+            refused.set()
+
         async def await_departure() -> None:
             while (await receive())["type"] != "http.disconnect":
                 pass
@@ -95,9 +102,11 @@ class EventStream(Response):
         if scope["method"] == "HEAD":
             await write(b"")
             return
-        departed = asyncio.Event()
-        await until_one_ends(await_departure(), keep_alive(), relay(), self._await_refusal())
+        departed, refused = asyncio.Event(), asyncio.Event()
+        await until_one_ends(await_departure(), keep_alive(), relay(), await_refusal())
         if not departed.is_set():
+            if refused.is_set() and self._last_word and (last := await recheck_in_thread(self._last_word)):
+                await write(last.encode())
             await write(b"")
 
 

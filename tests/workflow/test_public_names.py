@@ -75,6 +75,18 @@ CLIENT = {
     "notebooks.Tensorboards": "open(folder?,*run,*task) get(name) list(*everyone)",
     "Workload": "id kind name owner phase cause next_step cluster group image resources idle_seconds stops_at "
     "created_at url refresh() wait(timeout?) start() stop() restart() renew(seconds?) update(*name) delete() log()",
+    "services.Services": "deploy(name,model?) get(name) list(*model,*version)",
+    "revisions.Deployment": "description scaling limits needs_key rollout server image command arguments environment "
+    "packages port ready_path ready_seconds drain_seconds device batching resources cluster group",
+    "Service": "name description state cause next_step needs_key ready_replicas wanted_replicas scaling limits "
+    "created_at address url key live refresh() wait(timeout?) deploy(model?) set_traffic(percent,revision?) "
+    "promote(revision?) withdraw(revision?) rollback(to?) restart() stop() start() update() delete() revisions() "
+    "replicas(*ended) timeline() keys() create_key(name,*expires_at,*requests_per_second) revoke_key(name) "
+    "predict(inputs,*revision) chat(messages,*revision) request(method,path?,*revision)",
+    "Revision": "number role phase outcome cause next_step model version spec rollout traffic_percent ready_replicas "
+    "wanted_replicas provider signature created_at",
+    "Replica": "revision name phase cause millicores memory_bytes gpu_percent log()",
+    "ServiceKey": "name hint requests_per_second expires_at used_at",
     "FileEntry": "name path kind size modified_at",
 }
 """`name?` has a default, `*name` is given by keyword, and `*name!` must be."""
@@ -102,5 +114,5 @@ def test_the_clients_errors_keep_their_bases():
     refusals = ("InvalidInput", "Unauthenticated", "Forbidden", "NotFound", "Conflict")
     bases = dict.fromkeys(refusals, client.RefusedError) | {"Unreachable": client.ServerError}
     bases |= dict.fromkeys(("Refused", "Server", "RunFailed", "WaitTimeout", "WorkloadFailed"), client.CubeyardError)
-    bases["StudyFailed"] = client.CubeyardError
+    bases["StudyFailed"] = bases["RolloutFailed"] = client.CubeyardError
     assert [name for name, base in bases.items() if not issubclass(getattr(client, f"{name}Error"), base)] == []

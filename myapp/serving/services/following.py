@@ -13,6 +13,13 @@ from myapp.serving.services.showing import Showing
 from myapp.serving.services.views import ServiceEventView, ServiceView
 from myapp.serving.topics import NEWS
 
+_END = Event("end", {})
+
+
+def end_if_deleted(installation: Installation, service_id: int) -> Event | None:
+    with installation.database.read() as session:
+        return None if session.scalar(select(Service.name).filter_by(id=service_id)) else _END
+
 
 async def follow(installation: Installation, service_id: int, after: int) -> AsyncGenerator[Event, None]:
     """Until it is deleted."""
@@ -31,7 +38,7 @@ async def follow(installation: Installation, service_id: int, after: int) -> Asy
     async with aclosing(wake_ups(installation.wake, NEWS, at_most=0.1)) as changes:
         async for _ in changes:
             if (news := await read_in_thread(installation.database, read)) is None:
-                yield Event("end", {})
+                yield _END
                 return
             view, lines = news
             for line in lines:

@@ -65,8 +65,8 @@ class Turns(ABC):
         with closing(self), self._bell, self._button, ExitStack() as held, suppress(DeposedError):
             listeners = {topic: held.enter_context(closing(wake.listen(topic))) for topic in self._topics}
             poll = select.poll()
-            for source in (*listeners.values(), self._bell):
-                poll.register(source.fileno(), select.POLLIN)
+            for descriptor in (self._bell.fileno(), *(each.fileno() for each in listeners.values())):
+                poll.register(descriptor, select.POLLIN)
             while not self._stopping.is_set():
                 woken_by = [topic for topic, listener in listeners.items() if listener.drain()]
                 with suppress(BlockingIOError):

@@ -45,7 +45,9 @@ def deploy_directly(installation, name="churn", once_key=None, **fields):
     with installation.database.write() as session:
         actor = home_admin(session)
         project = require_project(session, actor, "default")
-        return deploy(session, installation.cipher, actor, project, name, Deployment(**fields), once_key=once_key).number
+        return deploy(
+            session, installation.cipher, actor, project, name, Deployment(**fields), once_key=once_key
+        ).number
 
 
 def test_a_name_and_a_model_are_enough(desk):

@@ -13,6 +13,7 @@ import pytest
 from cubeyard.client import Client, InvalidInputError, RolloutFailedError
 from cubeyard.client.transport import server_events
 from tests.harness import PATIENCE, Cli, Server, eventually
+from tests.schedules.test_commands import InProcess
 from tests.serving.rig import ECHO, Rig, echo
 from tests.serving.samples import linear_onnx
 
@@ -106,12 +107,49 @@ def test_the_command_line_follows_a_rollout_to_its_end(server, client):
     assert not client.services.get("words").replicas()
 
 
+def test_the_other_verbs_steer_set_and_show(server, client):
+    def service(*words):
+        done = InProcess(server.cli.home)("service", *words, env=server.client_env)
+        assert done.returncode == 0, done.stderr
+        return done.stdout or done.stderr
+
+    def shares():
+        return {each.number: each.traffic_percent for each in steered.refresh().live}
+
+    steered = client.services.deploy("verbs", **echo("old")).wait(PATIENCE)
+    service("deploy", "verbs", "-e", "WORD=new", "--header", "x-variant=beta")
+    service("traffic", "verbs", "30")
+    assert re.search(r"^2 .* canary +Serving +30% \+ x-variant: beta", service("revisions", "verbs"), re.MULTILINE)
+    service("withdraw", "verbs")
+    assert shares() == {1: 100}
+    service("rollback", "verbs", "--to", "2")
+    service("restart", "verbs")
+    assert (shares(), steered.live[0].spec["environment"]["WORD"]) == ({4: 100}, "new")
+
+    assert "1 to 3 replicas, by concurrency=4" in service("scale", "verbs", "--max", "3", "--target", "concurrency=4")
+    assert "50 requests a second, bodies of 1,024 bytes" in service("set", "verbs", "--rate", "50", "--max-body", "1Ki")
+    service("stop", "verbs")
+    service("start", "verbs")
+    assert [each["phase"] for each in json.loads(service("replicas", "verbs", "--json"))] == ["Ready"]
+    assert "admin stopped the service." in service("timeline", "verbs")
+
+    key = service("key", "create", "verbs", "billing", "--expires-in", "24h").strip()
+    eventually(lambda: status_with(key, steered.address) == 200, "the key to be taken")
+    service("key", "revoke", "verbs", "default")
+    assert [line.split()[0] for line in service("key", "list", "verbs").splitlines()] == ["NAME", "billing"]
+    service("stop", "verbs")
+    service("delete", "verbs")
+    assert "verbs" not in service("list")
+
+
 def test_the_stream_goes_on_after_the_last_line_seen_and_ends_with_the_service(server):
     served = Rig(server).serve("followed", **echo())
     first, *others = served.events()
     seen = {"Last-Event-ID": str(first["id"])}
     with server.api.stream("GET", "/projects/default/services/followed/stream", headers=seen) as response:
-        events = ((it[b"event"], json.loads(it[b"data"])) for it in server_events(response.iter_bytes()) if b"data" in it)
+        events = (
+            (it[b"event"], json.loads(it[b"data"])) for it in server_events(response.iter_bytes()) if b"data" in it
+        )
         assert next(events) == (b"event", others[0])
         served.delete()
         assert list(events)[-1] == (b"end", {})

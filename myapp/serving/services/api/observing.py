@@ -1,3 +1,4 @@
+from functools import partial
 from typing import Annotated
 
 from pydantic import Field
@@ -8,7 +9,7 @@ from myapp.rest import Call, EventStream, Page, PageQuery, Router, paginate
 from myapp.serving.models import GONE, Replica, Revision, ServiceEvent
 from myapp.serving.reaching import endpoint_of, read_log
 from myapp.serving.services.finding import replicas_of, require_replica, require_service
-from myapp.serving.services.following import follow
+from myapp.serving.services.following import end_if_deleted, follow
 from myapp.serving.services.showing import replica_view
 from myapp.serving.services.views import ReplicaLog, ReplicaView, ServiceEventView
 
@@ -42,7 +43,7 @@ def stream_service(call: Call, project: str, service: str) -> EventStream:
     """`service` at once and at each change, `event` for each line of the timeline, and `end` when it is deleted."""
     found, seen = require_service(call.session, call.actor, project, service), call.headers.get("last-event-id", "")
     after = int(seen) if seen.isascii() and seen.isdigit() and len(seen) < 19 else 0
-    return EventStream(follow(call.installation, found.id, after))
+    return EventStream(follow(call.installation, found.id, after), partial(end_if_deleted, call.installation, found.id))
 
 
 @router.get("/projects/{project}/services/{service}/replicas")
