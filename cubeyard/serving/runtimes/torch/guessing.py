@@ -47,12 +47,13 @@ def dtype_of_weights(module: Any) -> Any:
 
 
 def _traced_inputs(module: Any) -> list[Any]:
-    examples = dict(module._c._retrieve_traced_inputs().items()).get("forward", [])
-    return [each for each in examples if isinstance(each, torch.Tensor)]
+    """Loading has written the examples' types and sizes into the graph."""
+    kinds = (each.type() for each in module.graph.inputs())
+    return [each for each in kinds if isinstance(each, torch.TensorType) and each.sizes() is not None]
 
 
-def _describe(name: str, example: Any) -> TensorSpec:
-    return TensorSpec(name=name, datatype=datatype_of(example.dtype, name), shape=list(example.shape))
+def _describe(name: str, kind: Any) -> TensorSpec:
+    return TensorSpec(name=name, datatype=datatype_of(kind.dtype(), name), shape=kind.sizes())
 
 
 def _as_traced(compute: Compute, examples: list[TensorSpec]) -> tuple[list[TensorSpec], Trial | None]:
