@@ -37,20 +37,23 @@ def count_for(situation: Situation, revisions: Sequence[RevisionFacts], least: i
     targets = scaling.targets or DEFAULT_TARGETS
     need = max(_need(metric, target, revisions, before) for metric, target in targets.items())
     held = stabilizer.hold(need.replicas, timedelta(seconds=scaling.stabilization_seconds), situation.now)
-    if is_idle(situation):
-        count = Count(0, f"it has had no request for {scaling.idle_seconds} s")
-    elif held > scaling.max_replicas:
-        limit = f"the maximum is {scaling.max_replicas}"
-        count = Count(scaling.max_replicas, limit if before > scaling.max_replicas else f"{need.because}, and {limit}")
-    elif before < max(least, 1) >= held:
-        awake = "a request came" if situation.is_demanded else "the service is not idle"
-        count = Count(max(least, 1), f"the minimum is {scaling.min_replicas}" if least else awake)
-    elif held < before:
-        count = Count(max(held, least, 1), f"no more were needed for {scaling.stabilization_seconds} s")
-    else:
-        count = Count(held, need.because)
-    stabilizer.count = count.replicas
-    return count
+    stabilizer.count = 0 if is_idle(situation) else min(max(held, least, 1), scaling.max_replicas)
+    return Count(stabilizer.count, _explain(situation, before, stabilizer.count, least, need))
+
+
+def _explain(situation: Situation, before: int, after: int, least: int, need: Count) -> str:
+    scaling = situation.scaling
+    if not after:
+        return f"it has had no request for {scaling.idle_seconds} s"
+    if before > scaling.max_replicas == after:
+        return f"the maximum is {after}"
+    if after < before:
+        return f"no more were needed for {scaling.stabilization_seconds} s"
+    if after == least:
+        return f"the minimum is {scaling.min_replicas}"
+    if (before, after) == (0, 1):
+        return "a request came" if situation.is_demanded else "the service is not idle"
+    return need.because + f", and the maximum is {after}" * (need.replicas > after)
 
 
 def _need(metric: Metric, target: float, revisions: Sequence[RevisionFacts], present: int) -> Count:
