@@ -14,6 +14,7 @@ from tests.cluster.chart.release import Release
 from tests.harness import PATIENCE, eventually
 from tests.notebooks.kernels import Jupyter
 from tests.servers.programs import Postgres, Redis
+from tests.serving.samples import infer_body, linear_onnx
 from tools.testcluster.roots import make_platform
 
 FILE = "/api/v1/me/files/content?path=note.txt"
@@ -95,6 +96,13 @@ def release(kubernetes, namespace, common_folder):
                 kubernetes.remove_objects_of(uid)
 
 
+def forbid_port_forwards(release):
+    """So that pods can only be reached directly."""
+    role = release.api.get(CLUSTER_ROLES, None, f"cubeyard.{release.namespace}")
+    role["rules"] = [rule for rule in role["rules"] if rule["resources"] != ["pods/portforward"]]
+    release.api.replace(CLUSTER_ROLES, role)
+
+
 def test_the_replicas_serve_as_one_and_an_upgrade_keeps_keys_and_registration(release):
     release.install()
     keys = release.keys()
@@ -140,9 +148,7 @@ def test_a_run_has_its_workspace_log_and_artifact_on_the_cluster_that_the_chart_
 
 def test_a_notebook_is_reached_through_its_service_and_its_sdk_finds_the_platform(notebook_image, release):
     release.install(web={"replicas": 1}, watch={"replicas": 1}, worker={"replicas": 0})
-    role = release.api.get(CLUSTER_ROLES, None, f"cubeyard.{release.namespace}")
-    role["rules"] = [rule for rule in role["rules"] if rule["resources"] != ["pods/portforward"]]
-    release.api.replace(CLUSTER_ROLES, role)  # so that no other way is left
+    forbid_port_forwards(release)
     with release.admin() as admin:
         token = admin.post("/api/v1/tokens", json={"name": "test"}).raise_for_status().json()["token"]
         url = str(admin.base_url).rstrip("/")
@@ -152,3 +158,21 @@ def test_a_notebook_is_reached_through_its_service_and_its_sdk_finds_the_platfor
         kernel.run("import os; os.mkdir('made'); open('made/note.txt', 'w').write('by root')")
         assert admin.get(FILE.replace("note", "made/note")).text == "by root"
         admin.delete(FILE.replace("/content", "").replace("note", "made/note")).raise_for_status()
+
+
+def test_a_model_is_fetched_from_web_and_served_through_the_gateway_s_own_pod(runtime_image, release, tmp_path):
+    one = {"replicas": 1}
+    release.install(web=one, watch=one, worker={"replicas": 0}, gateway=one | {"enabled": True})
+    forbid_port_forwards(release)
+    with release.admin() as admin, release.client("service/cubeyard-gateway") as gateway:
+        token = admin.post("/api/v1/tokens", json={"name": "test"}).raise_for_status().json()["token"]
+        client = Client(str(admin.base_url).rstrip("/"), token)
+        client.models.register("line", linear_onnx(tmp_path / "model.onnx", 3))
+        service = client.services.deploy("line", "line").wait(PATIENCE)
+        request = {"json": infer_body([[1.0] * 4]), "headers": {"Authorization": f"Bearer {service.create_key('a')}"}}
+
+        def answer():
+            response = gateway.post("/serve/default/line/v2/models/line/infer", **request)
+            return response.is_success and response.json()
+
+        assert eventually(answer, "the gateway to know the key")["outputs"][0]["data"] == [3] * 4
