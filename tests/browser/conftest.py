@@ -6,6 +6,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.browser.studio import PATIENCE_MS, Studio
 from tests.chromium import find_chromium, launch
+from tests.serving.rig import Rig, Served
 
 expect.set_options(timeout=PATIENCE_MS)
 
@@ -60,3 +61,14 @@ def studio(new_window, admin_cookies):
     window = new_window()
     window.context.add_cookies(admin_cookies)
     return window
+
+
+@pytest.fixture
+def rig(studio):
+    """It ends the project's services afterwards, since their replicas would outlive the server."""
+    rig = Rig(studio.server, studio.project)
+    yield rig
+    for page in studio.context.pages:
+        page.close()
+    for each in rig.do("GET", "/services")["items"]:
+        Served(rig, each | {"key": None}).delete()

@@ -3,7 +3,7 @@ import { useMemo } from "react";
 import { Chart } from "@/ui/Chart";
 import { formatInstant } from "@/ui/time";
 import { revisionName } from "../wording";
-import { colourOf, type Figure, formatFigure, pointsOf, type Traffic } from "./lines";
+import { colourOf, type Figure, formatFigure, pointsOf, topOf, type Traffic } from "./lines";
 
 const [MINUTE, DAY] = [60_000, 86_400_000];
 
@@ -31,7 +31,7 @@ export default function TrafficChart({ traffic, figure, label }: { traffic: Traf
       yAxis: {
         type: "value",
         min: 0,
-        max: ({ max }: { max: number }) => (max > 0 ? null : 3), // or a line of zeros gets odd steps
+        max: ({ max }: { max: number }) => topOf(figure, max),
         splitNumber: 3,
         axisLine: { show: false },
         axisLabel: { formatter: (value: number) => (value ? formatFigure(figure, value) : "0") },

@@ -24,3 +24,9 @@ export function pointsOf(points: readonly Schemas["TrafficPoint"][], figure: Fig
     symbolSize: isBlank(at - 1) && isBlank(at + 1) ? 5 : 0,
   }));
 }
+
+/** Null leaves it to the chart, which would give a line of zeros odd steps, and an error rate more than 100%. */
+export function topOf(figure: Figure, highest: number): number | null {
+  if (figure === "error_percent" && highest > 80) return 100;
+  return highest > 0 ? null : 3;
+}

@@ -26,9 +26,9 @@ export function Revisions({ service }: { service: Service }) {
     {
       key: "state",
       title: t("state"),
-      render: (_, { phase, cause }) => (
+      render: (_, { phase, cause, is_live }) => (
         <div className={styles.state}>
-          <Phase phase={phase} />
+          <Phase phase={is_live && service.is_stopped ? "Stopped" : phase} />
           <span className={list.detail} title={cause ?? undefined}>
             <Sentence text={cause ?? ""} />
           </span>
