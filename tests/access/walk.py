@@ -5,7 +5,7 @@ import re
 from starlette.routing import Route, WebSocketRoute
 
 from myapp.web.proxying import WithProxy
-from tests.access.world import CALLERS, OTHER_PROJECT, PROJECT
+from tests.access.world import CALLERS, CONTENT, OTHER_PROJECT, PROJECT
 from tests.access.writing import SIGNED_IN
 from tests.people.site import InProcess, Visitor
 
@@ -110,9 +110,11 @@ class Walk:
             own = row.get("id" if table == "ab_user" else "user_id") == world.ids["outsider"]
             if row.get("project_id") == world.project_id or (existed and not own and table not in _BOOKKEEPING):
                 yield f"changed another's row in {table}"
-        for path, _ in state.files ^ before.files:
-            if not path.is_relative_to(world.outsiders_folder):
+        for path, content in state.files ^ before.files:
+            if not any(map(path.is_relative_to, world.outsiders_folders)):
                 yield f"changed another's file {path.name}"
+            elif content and CONTENT.encode() in content:
+                yield f"copied another's content to {path.name}"
 
 
 def _asks_to_sign_in(response):
@@ -121,6 +123,8 @@ def _asks_to_sign_in(response):
 
 def _is_refusal(response, route, recipe, caller):
     """An outsider must not even learn that the thing exists."""
+    if route.startswith("GET /model-files/"):  # it takes a revision's own token, and no user's
+        return response.status_code == 401
     if not re.match(r"\w+ /(api|argo|kfp|open)/", route) and route != "GET /metrics":
         return _asks_to_sign_in(response) if caller == "anonymous" else response.status_code == 403
     if not recipe.allowed:

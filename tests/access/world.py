@@ -8,6 +8,8 @@ from contextlib import ExitStack, closing
 from dataclasses import dataclass
 
 from myapp.clusters.models import ClusterNode
+from myapp.storage.keys import project_prefix
+from myapp.workspaces.places import shared_folder
 from tests.access import subjects
 from tests.clusters.kubeconfigs import kubeconfig
 from tests.harness import eventually
@@ -111,7 +113,7 @@ class World:
     def _furnish_projects(self):
         here = f"/projects/{PROJECT}"
         self.project_id = self.do("owner", "POST", "/projects", json={"name": PROJECT, "description": CONTENT})["id"]
-        self.do("outsider", "POST", "/projects", json={"name": OTHER_PROJECT})
+        other_id = self.do("outsider", "POST", "/projects", json={"name": OTHER_PROJECT})["id"]
         for project in (PROJECT, OTHER_PROJECT):
             self.do("admin", "PUT", f"/clusters/local/projects/{project}")
         for role in ("viewer", "developer"):
@@ -140,7 +142,12 @@ class World:
             self.do(caller, "PUT", "/me/files/content", content=PRIVATE if caller == "owner" else "mine", **upload)
         self.do("owner", "PUT", "/me/files/content", params={"path": PRIVATE}, content="")
         self.do("outsider", "PUT", "/me/files/content", params={"path": "landmark"}, content="")
-        self.outsiders_folder = next(self.installation.home.workspaces.rglob("landmark")).parent
+        home = self.installation.home
+        self.outsiders_folders = (
+            next(home.workspaces.rglob("landmark")).parent,
+            home.workspaces / shared_folder(other_id),
+            home.storage / project_prefix(other_id),
+        )
         self.names = {"project": PROJECT, "cluster": "local", "experiment": "first-try", "pipeline": pipeline}
 
     def _furnish_console(self):

@@ -73,4 +73,5 @@ def _declared(value: Message) -> Declared:
     if (kind := value.child(2)) is None or (tensor := kind.child(1)) is None:
         return name
     shape = tensor.child(2)
-    return declare(name, _DATATYPES.get(tensor.integer(1)), shape and (each.integer(1) for each in shape.children(1)))
+    sizes = None if shape is None else (each.integer(1) for each in shape.children(1))
+    return declare(name, _DATATYPES.get(tensor.integer(1)), sizes)

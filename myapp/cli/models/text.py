@@ -18,7 +18,7 @@ def metrics_text(metrics: Mapping[str, float]) -> str:
 
 def version_lines(version: ModelVersionView) -> list[str]:
     signature = version.signature
-    facts = {
+    facts: dict[str, list[str]] = {
         "Version": [version.reference],
         "Aliases": [", ".join(version.aliases)],
         "Description": version.description.splitlines(),

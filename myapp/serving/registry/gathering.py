@@ -50,7 +50,7 @@ class Gatherer:
     def add_workspace(self, workspace: Workspace, top: Names) -> None:
         """A link to a file of the workspace comes as that file."""
         try:
-            pending = [((name,), is_folder) for name, is_folder in workspace.children(top)]
+            pending: list[tuple[Names, bool]] = [((name,), is_folder) for name, is_folder in workspace.children(top)]
         except InvalidInputError:  # a file, or else opening it says what is wrong
             return self._add_from(workspace, top, top[-1:])
         while pending:

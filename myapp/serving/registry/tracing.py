@@ -85,7 +85,7 @@ class Trace:
         for metric in reported:
             if metric.value is not None and (metric.node_id in related or not has_rivals):
                 by_name[metric.name].append((metric, metric.value))
-        found = {}
+        found: dict[str, float] = {}
         for name, given in by_name.items():
             given = [each for each in given if each[0].node_id in related] or given
             agree = len({value for _, value in given}) == 1
