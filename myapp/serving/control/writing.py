@@ -53,6 +53,8 @@ def remove_deleted(database: Database) -> None:
 
 
 def _note(session: Session, revision: Revision, why: Why | None) -> None:
-    revision.reason, revision.cause, revision.next_step = why and why.reason, why and why.cause, why and why.next_step
-    if why:
+    if why is None:
+        revision.reason = revision.cause = revision.next_step = None
+    else:
+        revision.reason, revision.cause, revision.next_step = why.reason, why.cause, why.next_step
         tell(session, revision, "waiting", why.cause, level="warning", reason=why.reason, next_step=why.next_step)

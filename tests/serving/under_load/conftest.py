@@ -21,10 +21,10 @@ class Yard(Rig):
 
 @pytest.fixture(scope="package")
 def server(tmp_path_factory):
-    """Version n of its model `times` multiplies by n."""
+    """Version n of its model `times` multiplies by n. Its machine claims to have 100 cores."""
     folder = tmp_path_factory.mktemp("under_load")
     with closing(Cli(folder / "home")) as cli:
-        server = Server(cli)
+        server = Server(cli, env={"CUBEYARD_LOCAL_CPUS": "100"})
         for factor in (1, 2):
             Rig(server).register("times", linear_onnx(folder / "model.onnx", factor))
         yield server

@@ -95,6 +95,18 @@ def test_a_corrupt_model_fails_its_rollout(rig, tmp_path):
     assert served.view()["state"] == "Ready"
 
 
+def test_a_rollout_without_room_says_so_and_goes_on_when_the_service_is_scaled_down(rig):
+    served = rig.serve("cramped", **echo("old"), resources={"cpu": "40"}, scaling=TWO)
+    with Callers(served) as callers:
+        served.deploy(**echo("new"))
+        served.until(lambda: served.revision(2)["reason"] == "NoRoomToSurge", "the reason")
+        assert [each["revision"] for each in served.replicas("Ready")] == [1, 1]
+        served.change(scaling={"min_replicas": 1, "max_replicas": 1})
+        assert served.rolled_out(2)["reason"] is None
+        ends_with(served, callers, 2, 1)
+    assert callers.lost == []
+
+
 def test_a_leader_killed_in_the_middle_of_a_rollout(rig, server):
     served = rig.serve("leaderless", **echo("old"), scaling=TWO)
     with Callers(served) as callers, socket.create_server(("127.0.0.1", 0)) as gate:
