@@ -43,6 +43,7 @@ class Rows(Roster):
                 was_ready=row.ready_at is not None,
                 is_unready=row.reason == lives.UNREADY.reason,
                 is_draining=row.phase == "Draining",
+                has_log=row.phase == "Draining" and row.log_tail is not None,
             )
             for uid, row in self.of_pods.items()
         }
@@ -62,7 +63,8 @@ class Rows(Roster):
             self._keep_log(row, seen.log)
             self._leave(row, seen, seen.end, is_meant_to_go=is_meant_to_go)
         elif row.phase == "Draining":
-            return
+            row.log_tail = row.log_tail or ""
+            self._keep_log(row, seen.log)
         elif lives.is_ready(seen.pod):
             self.make_ready(row)
         else:

@@ -29,6 +29,7 @@ class Known:
     was_ready: bool
     is_unready: bool
     is_draining: bool
+    has_log: bool
 
 
 @dataclass(frozen=True)
@@ -73,8 +74,8 @@ class Sighter:
         if not seen.is_active:
             why = failure(Evidence(pod), interrupted="deletionTimestamp" in pod["metadata"]).diagnosis
             return replace(seen, end=why, log=self._log(pod, MAIN) if known else b"")
-        if known and known.is_draining:
-            return seen
+        if known and known.is_draining:  # its pod may go before the next look
+            return seen if known.has_log else replace(seen, log=self._log(pod, MAIN))
         is_new = known is None and seen.uid not in self._accounts
         if seen.life > (known.life if known else 0) and (known or is_new):
             container = lives.last_failed(pod)

@@ -38,6 +38,7 @@ def test_a_model_is_replaced_scaled_and_mended_under_load_and_no_request_is_lost
 
         served.rolled_out(served.deploy(model=triple))
         served.until(lambda: len(rig.objects(PODS)) == 2, "the old pods to go")
+        served.until(lambda: len(served.replicas(ended=False)) == 2, "their rows to end")
     assert load.answers[-1] == 3
     assert all(each["phase"] == "Stopped" or each["name"] == victim for each in served.replicas(revision=1))
 
