@@ -36,9 +36,9 @@ async def dial(installation: Installation, endpoint: Endpoint) -> socket.socket:
         from myapp.serving.local import reaching as local
 
         return await local.dial(endpoint)
-    from myapp.serving.kubernetes import reaching
+    from myapp.serving.kubernetes import reaching as remote
 
-    return await reaching.dial(installation, endpoint)
+    return await remote.dial(installation, endpoint)
 
 
 def read_log(installation: Installation, endpoint: Endpoint) -> str:
@@ -47,6 +47,6 @@ def read_log(installation: Installation, endpoint: Endpoint) -> str:
         from myapp.serving.local import reaching as local
 
         return local.read_log(installation, endpoint)
-    from myapp.serving.kubernetes import reaching
+    from myapp.serving.kubernetes import reaching as remote
 
-    return reaching.read_log(installation, endpoint)
+    return remote.read_log(installation, endpoint)
