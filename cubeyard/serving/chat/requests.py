@@ -103,7 +103,7 @@ def _part(given: object, where: str) -> str:
 
 
 def _stops(given: object) -> tuple[str, ...]:
-    stops = [] if given is None else given if isinstance(given, list) else [given]
+    stops: list[Any] = [] if given is None else given if isinstance(given, list) else [given]
     if len(stops) > MOST_STOPS or not all(isinstance(each, str) and len(each) <= LONGEST_STOP for each in stops):
         raise _faulty("stop", given, f"a text or up to {MOST_STOPS}, each of at most {LONGEST_STOP} characters")
     return tuple(stops)

@@ -3,7 +3,7 @@
 import json
 import logging
 import tempfile
-from contextlib import nullcontext
+from contextlib import ExitStack
 from pathlib import Path
 
 import onnxruntime
@@ -77,7 +77,8 @@ def _on_tensorrt(path: Path, options: LoadOptions, on_cuda: OnnxModel) -> OnnxMo
     settings = profile | ({"trt_max_workspace_size": str(limit // 2)} if (limit := memory_limit()) else {})
     folder = options.cache and options.cache / "tensorrt" / engines.key_of(path, settings, engines.describe_machine())
     log.info("TensorRT builds an engine, which may take minutes, unless the cache has it.")
-    with engines.kept_in(folder) if folder else nullcontext({}) as caching:
+    with ExitStack() as stack:
+        caching = stack.enter_context(engines.kept_in(folder)) if folder else {}
         model = _checked(path, options, {TENSORRT: settings | caching, CUDA: _cuda_options(), CPU: {}})
         expected = on_cuda.trial.outputs
         if model.trial is None or not all(are_alike(model.trial.outputs[name], expected[name]) for name in expected):
