@@ -86,3 +86,10 @@ def test_a_run_s_output_is_registered_and_leads_back_to_its_task(studio, tmp_pat
     expect(page).to_have_url(re.compile("/versions/1$"))
     expect(lineage).to_contain_text("since deleted")
     expect(lineage.get_by_role("link")).to_have_count(0)
+
+    page.get_by_role("link", name="churn").click()
+    page.get_by_role("button", name="New version").click()
+    page.get_by_text("From a workspace").click()
+    page.get_by_label("File or folder").fill("/workspaces/shared/start.onnx")
+    page.get_by_role("dialog").get_by_role("button", name="Register").click()
+    expect(lineage).to_have_text("Copied from/workspaces/shared/start.onnx")
