@@ -1,5 +1,7 @@
 """The routes that workloads of all kinds share. Each kind's subject has the route that makes one."""
 
+from functools import partial
+
 from pydantic import Field
 from sqlalchemy import select
 
@@ -9,7 +11,7 @@ from myapp.projects.access import require_project
 from myapp.rest import Call, EventStream, Input, Page, PageQuery, Router, View, paginate
 from myapp.workloads import keeping, reaching
 from myapp.workloads.finding import require_managed, require_own, workloads_in
-from myapp.workloads.following import follow
+from myapp.workloads.following import end_if_deleted, follow
 from myapp.workloads.idling import check_idle_seconds
 from myapp.workloads.kinds import Way, way_of
 from myapp.workloads.models import AT_REST, Workload, WorkloadEvent
@@ -146,7 +148,8 @@ def stream_workload(call: Call, workload: str) -> EventStream:
     """`workload` at once and at each change, `event` for each line of the timeline, and `end` when it is deleted."""
     found, seen = require_managed(call.session, call.actor, workload), call.headers.get("last-event-id", "")
     after = int(seen) if seen.isascii() and seen.isdigit() and len(seen) < 19 else 0
-    return EventStream(follow(call.installation, call.actor, found.id, after))
+    last_word = partial(end_if_deleted, call.installation, found.id)
+    return EventStream(follow(call.installation, call.actor, found.id, after), last_word)
 
 
 def _view(call: Call, workload: Workload) -> WorkloadView:

@@ -14,6 +14,13 @@ from myapp.workloads.models import Workload, WorkloadEvent
 from myapp.workloads.timeline import NEWS
 from myapp.workloads.views import WorkloadEventView, WorkloadView, view_of
 
+_END = Event("end", {})
+
+
+def end_if_deleted(installation: Installation, number: int) -> Event | None:
+    with installation.database.read() as session:
+        return None if session.scalar(EXISTING.where(Workload.id == number)) else _END
+
 
 async def follow(installation: Installation, actor: Actor, number: int, after: int) -> AsyncGenerator[Event, None]:
     """Until it is deleted. Only its owner is sent the timeline."""
@@ -30,7 +37,7 @@ async def follow(installation: Installation, actor: Actor, number: int, after: i
     async with aclosing(wake_ups(installation.wake, NEWS)) as changes:
         async for _ in changes:
             if (news := await read_in_thread(installation.database, read)) is None:
-                yield Event("end", {})
+                yield _END
                 return
             view, lines = news
             for line in lines:
