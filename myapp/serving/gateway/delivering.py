@@ -29,6 +29,8 @@ class Delivery:
         self._visit, self._route, self._directory, self._reporter = visit, route, directory, reporter
         self._canary = None if visit.pinned else route.canary_for(visit.scope["headers"])
         self._broken: set[Backend] = set()
+        self._missed: set[Backend] = set()
+        """Those that took no connection."""
         self._breaks = 0
         self._was_declined = False
         self._is_owed = False
@@ -45,7 +47,7 @@ class Delivery:
                 try:
                     return await self._try(backend)
                 except UnreachedError:
-                    pass
+                    self._after_miss(backend)
                 except DeclinedError as declined:
                     again, self._was_declined = declined.instead, True
                 except BrokenError as error:
@@ -68,7 +70,7 @@ class Delivery:
                 return backend
             if not canary.backends:
                 self._reporter.demand(canary)
-        backend = least_busy(self._lanes(), now, self._broken)
+        backend = least_busy(self._lanes(), now, self._broken | self._missed)
         if backend and backend.in_flight >= route.limits.max_in_flight and not self._is_owed:
             backend.lane.meter.count("shed")
             raise OverloadedError(
@@ -77,10 +79,14 @@ class Delivery:
             )
         return backend
 
-    async def _wait(self) -> Backend:
-        route = self._route
+    def _deadline(self) -> float:
+        """From when it first lacked a replica."""
         if self._gives_up_at is None:
-            self._gives_up_at = time.monotonic() + route.limits.wait_seconds
+            self._gives_up_at = time.monotonic() + self._route.limits.wait_seconds
+        return self._gives_up_at
+
+    async def _wait(self) -> Backend:
+        route, deadline = self._route, self._deadline()
         if route.waiting >= route.limits.max_in_flight and not self._is_owed:
             route.meter.count("shed")
             raise OverloadedError(
@@ -92,11 +98,11 @@ class Delivery:
                 return backend
             lanes, now = self._lanes(), time.monotonic()
             self._reporter.demand(lanes[0])
-            if now >= self._gives_up_at:
+            if now >= deadline:
                 self._outcomes.setdefault(lanes[0], ("shed", 0))
                 raise UnavailableError(_why_none_is_ready(route, lanes))
             returns = [backend.aside_until for lane in lanes for backend in lane.backends]
-            await self._hold(lanes[0], min([self._gives_up_at, *returns]) - now)
+            await self._hold(lanes[0], min([deadline, *returns]) - now)
         raise UnavailableError(route.closure or "The chosen revision ended before it had a replica.")
 
     async def _hold(self, lane: Lane, seconds: float) -> None:
@@ -154,6 +160,12 @@ class Delivery:
 
     def _can_repeat(self, lane: Lane) -> bool:
         return lane.server != "plain" or self._visit.method in IDEMPOTENT or b"idempotency-key" in self._visit.named
+
+    def _after_miss(self, backend: Backend) -> None:
+        """Two that are slow to fail are never both set aside, so it would go from one to the other for ever."""
+        if self._deadline() <= time.monotonic() and backend in self._missed:
+            raise UnavailableError(_why_none_is_ready(self._route, self._lanes()))
+        self._missed.add(backend)
 
     def _after_break(self, backend: Backend, error: BrokenError) -> Backend | None:
         """The replica to try next, if it is this one."""

@@ -1,14 +1,23 @@
 """What becomes of requests when replicas, the database or the gateway itself go away."""
 
+import asyncio
 import socket
 from contextlib import ExitStack
+from functools import partial
 from urllib.parse import urlsplit
 
 import pytest
 from sqlalchemy import func, select, text
 
 from myapp.database import utc_now
-from myapp.serving.models import Replica
+from myapp.errors import UnavailableError
+from myapp.projects.models import Project
+from myapp.serving.gateway import lanes
+from myapp.serving.gateway.delivering import Delivery
+from myapp.serving.gateway.lanes import Backend, Lane
+from myapp.serving.gateway.routes import Route
+from myapp.serving.gateway.visits import Visit
+from myapp.serving.models import Replica, Revision, Service
 from myapp.serving.traffic.draining import is_drained
 from myapp.serving.traffic.models import GatewayReport
 from tests.harness import PATIENCE, eventually
@@ -105,6 +114,25 @@ def test_any_request_goes_on_from_a_replica_that_refuses_connections(serve):
     served.replica().die()
     healthy = served.replica()
     assert {served.ask(content="x").json()["port"] for _ in range(4)} == {healthy.port}
+
+
+def test_a_request_gives_up_on_replicas_that_are_slow_to_refuse_once_it_has_tried_each(monkeypatch):
+    monkeypatch.setattr(lanes, "_ASIDE_SECONDS", (0, 0))  # each is back by the time that the next has failed
+    service, dialled = Service(id=1, name="cut-off", project=Project(), limits={"wait_seconds": 0}), []
+    route, lane = Route(service), Lane(Revision(number=1, role="stable", spec={"server": "plain"}, rollout={}), None)
+
+    async def dial(number):
+        dialled.append(number)
+        assert len(dialled) < 10
+        raise OSError("no route to host")
+
+    lane.backends = [Backend(lane, partial(dial, number)) for number in range(3)]
+    lane.backends[2].in_flight = 1
+    route.update(service, [lane], None)
+    visit = Visit({"type": "http", "raw_path": b"/serve/p/s/", "query_string": b"", "headers": []}, None, None)
+    with pytest.raises(UnavailableError, match="no route to host"):
+        asyncio.run(Delivery(visit, route, None, None).run())
+    assert dialled == [0, 1, 2, 0]
 
 
 def test_requests_wait_for_a_first_replica_and_count_as_load(stage, serve, callers):
