@@ -73,3 +73,19 @@ def test_a_model_whose_external_data_is_missing_is_refused(tmp_path):
     (tmp_path / "weights.bin").unlink()
     with pytest.raises(ModelError, match=r"cannot load model\.onnx: .*keep any external data beside it"):
         load(path, ON_CPU)
+
+
+def test_a_scalar_input_takes_no_list(tmp_path):
+    scalar = (TensorProto.FLOAT, [])
+    node = helper.make_node("Mul", ["x", "factor"], ["y"])
+    with Served(onnx_model(tmp_path / "model.onnx", [node], {"x": ROWS, "factor": scalar}, {"y": ROWS})) as served:
+        assert shapes_of(served, "inputs")["factor"] == ("FP32", [])
+        taken, refused = (
+            served.http.post("/v1/models/m:predict", json={"inputs": {"x": [[1, 2, 3, 4]], "factor": factor}})
+            for factor in (2, [1, 2, 3, 4])
+        )
+    assert taken.json() == {"outputs": [[2, 4, 6, 8]]}
+    assert (refused.status_code, refused.json()["error"]) == (
+        400,
+        "The input 'factor' must have the shape [], not [4].",
+    )

@@ -32,6 +32,9 @@ class OnnxModel:
         # An input with an initializer is not among these, and keeps that value.
         inputs = [values.describe_input(each) for each in self.session.get_inputs()]
         outputs = [values.describe_output(each) for each in self.session.get_outputs()]
+        if declared := options.signature:
+            values.mark_scalars(inputs, declared["inputs"])
+            values.mark_scalars(outputs, declared["outputs"])
         self.signature: Signature = {"inputs": inputs, "outputs": outputs}
         self.most_rows: int | None = None
         """What a compiled engine takes at once."""

@@ -33,6 +33,14 @@ def describe_output(argument: Any) -> TensorSpec:
     raise _unfit("output", argument)
 
 
+def mark_scalars(specs: list[TensorSpec], declared: list[TensorSpec]) -> None:
+    """Only the file tells a scalar from an unknown rank. ONNX Runtime takes any shape for either, and broadcasts it."""
+    scalars = {each["name"] for each in declared if each.get("shape") == []}
+    for spec in specs:
+        if spec["name"] in scalars:
+            spec.setdefault("shape", [])
+
+
 def as_text(name: str, values: NDArray[Any]) -> NDArray[Any]:
     """Given `bytes`, ONNX Runtime would compute on their repr."""
     try:
