@@ -1,10 +1,17 @@
-"""The rule for names that people choose and that appear in addresses."""
+"""Names that appear in addresses: the rule for those that people choose, and random ones."""
 
+import secrets
 import unicodedata
 
 from myapp.errors import InvalidInputError
 
 NAME_LENGTH = 64
+_ID_ALPHABET = "abcdefghijkmnpqrstuvwxyz23456789"
+
+
+def new_uid(initial: str) -> str:
+    """Valid as a Kubernetes name, and as a part of a host's."""
+    return initial + "".join(secrets.choice(_ID_ALPHABET) for _ in range(15))
 
 
 def check_name(what: str, name: str) -> None:

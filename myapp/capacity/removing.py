@@ -1,6 +1,6 @@
 """Removes a cluster. Its row stays, so that its past runs can still be read."""
 
-from sqlalchemy import delete, exists, func, select
+from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
 
 from myapp.accounts.actors import Actor, require_admin
@@ -10,7 +10,7 @@ from myapp.clusters.models import Cluster, ClusterCheck, ClusterGrant, ClusterHe
 from myapp.database import notify_after_commit, utc_now
 from myapp.errors import ConflictError
 from myapp.runs.models import Run
-from myapp.serving.models import GONE, LIVE, Replica, Revision, Service
+from myapp.serving.models import HAS_REPLICAS, LIVE, Revision, Service
 from myapp.wake import DRIVERS
 from myapp.workloads.leading.unsettled import UNSETTLED
 from myapp.workloads.models import Workload
@@ -46,8 +46,7 @@ def remove_cluster(session: Session, actor: Actor, name: str) -> None:
 
 def _refuse_for_services(session: Session, cluster: Cluster) -> None:
     """Also a stopped one, whose revisions could never start again."""
-    has_replicas = exists().where(Replica.revision_id == Revision.id, Replica.phase.not_in(GONE))
-    here = select(Revision.service_id).where(Revision.cluster_id == cluster.id, Revision.phase.in_(LIVE) | has_replicas)
+    here = select(Revision.service_id).where(Revision.cluster_id == cluster.id, Revision.phase.in_(LIVE) | HAS_REPLICAS)
     if services := session.scalars(select(Service).where(Service.id.in_(here)).order_by(Service.id)).all():
         named = (f"{each.project.name}/{each.name or '(being deleted)'}" for each in services[:_NAMED])
         count = len(services)

@@ -15,6 +15,11 @@ Stdin = Literal["closable", "open", "none"]
 """Of a command in a pod: `end_input` ends it, or it never ends, or it is empty."""
 
 
+def literal(text: str) -> str:
+    """For a container's command or variable, where either side would fill in $(NAME) and halve $$."""
+    return text.replace("$", "$$")
+
+
 class Spec(TypedDict):
     """What one start runs. The keys are stored data, and hold nothing secret."""
 

@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 from cubeyard.workflow.models import EnvVar
 from myapp.clusters.models import LOCAL
 from myapp.compute.tasks import PRIVATE_WORKSPACE
-from myapp.compute.workloads import Spec
+from myapp.compute.workloads import Spec, literal
 from myapp.database import utc_now
 from myapp.errors import NotFoundError, UnavailableError
 from myapp.home import Installation
@@ -39,7 +39,7 @@ class _Notebook(Kind):
         if not found["url"]:
             _tell_signed_out(occasion)
         told = {"CUBEYARD_URL": found["url"], "CUBEYARD_PROJECT": workload.project.name}
-        variables = [EnvVar(name=name, value=value.replace("$", "$$")) for name, value in told.items()]
+        variables = [EnvVar(name=name, value=literal(value)) for name, value in told.items()]
         template = template_for(self, occasion, variables, installed_at=installed_at, public_url=found["public_url"])
         return Plan(Spec(template=template, port=occasion.port), {"CUBEYARD_TOKEN": sign_in(occasion)})
 

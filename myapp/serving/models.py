@@ -1,9 +1,9 @@
 """Rows are how the API, the leader and the gateways speak. Whoever changes a revision first locks its service."""
 
 from datetime import datetime
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
-from sqlalchemy import Double, ForeignKey, Index, Integer, String, UniqueConstraint
+from sqlalchemy import Double, ForeignKey, Index, Integer, String, UniqueConstraint, exists
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from myapp.accounts.models import User
@@ -138,6 +138,11 @@ class Replica(Base):
     measured_at: Mapped[datetime | None]
 
     revision: Mapped[Revision] = relationship()
+
+
+PRESENT = Replica.phase.in_([phase for phase in get_args(ReplicaPhase) if phase not in GONE])  # so the index serves
+HAS_REPLICAS = exists().where(Replica.revision_id == Revision.id, PRESENT)
+"""Of a revision."""
 
 
 class ServiceKey(Base):

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from cubeyard.dsl.literals import unescape
 from cubeyard.workflow.models import Container, Volume
 from myapp.compute.local.runner.plan import PYTHON_PATH, SCRIPT_PATH
+from myapp.compute.workloads import literal
 from myapp.workloads.kinds import Way
 from myapp.workloads.shells import SHELL_SETTINGS
 
@@ -46,7 +47,7 @@ def make_shell(container: Container, title: str, notes: Sequence[str], way: Way)
     greeting = _greeting(title, shown, notes, has_program=bool(command))
     program = f"umask 0{_PROGRAM}" if way == "pod" else _PROGRAM  # as Argo starts a task
     own = ("/bin/sh", "-c", program, "debug", _FOLDER, greeting, "" if command else '"$@"')
-    container["command"] = [*(word.replace("$", "$$") for word in own), *command, *arguments]
+    container["command"] = [*map(literal, own), *command, *arguments]
     container["volumeMounts"] = [*container.get("volumeMounts", []), {"name": VOLUME["name"], "mountPath": _FOLDER}]
 
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from myapp.home import Installation
-from myapp.serving.gateway.addresses import PREFIX
+from myapp.serving.addresses import PREFIX
 
 if TYPE_CHECKING:
     from myapp.serving.gateway.application import Gateway

@@ -1,6 +1,5 @@
 """What users ask of workloads. Each request writes what is wanted, and the leader acts on it."""
 
-import secrets
 from collections.abc import Mapping
 from datetime import timedelta
 from typing import Any
@@ -13,7 +12,7 @@ from myapp.accounts.actors import Actor
 from myapp.audit.recording import record_change
 from myapp.database import notify_after_commit, utc_now
 from myapp.errors import AlreadyExistsError, ConflictError, NotFoundError, blaming
-from myapp.names import check_name
+from myapp.names import check_name, new_uid
 from myapp.projects.models import Project
 from myapp.wake import ACCESS, DRIVERS
 from myapp.workloads.idling import LOOK
@@ -23,12 +22,7 @@ from myapp.workloads.setups import Setup, check_setup, place_for
 from myapp.workloads.timeline import NEWS, subject_of, tell
 
 MOST_FOR_ONE_USER = 200
-_ID_ALPHABET = "abcdefghijkmnpqrstuvwxyz23456789"
 _FOR_THE_NEXT_START = {"image", "resources", "cluster", "group"}
-
-
-def new_uid() -> str:
-    return "w" + "".join(secrets.choice(_ID_ALPHABET) for _ in range(15))
 
 
 def create_workload(
@@ -48,7 +42,7 @@ def create_workload(
     own = (Workload.project_id == project.id, Workload.owner_id == actor.id, Workload.name.is_not(None))
     if session.execute(select(func.count()).where(*own)).scalar_one() >= MOST_FOR_ONE_USER:
         raise ConflictError(f"You have {MOST_FOR_ONE_USER} notebooks and shells in this project. Delete some first.")
-    uid = new_uid()
+    uid = new_uid("w")
     workload = Workload(
         uid=uid,
         kind=kind,

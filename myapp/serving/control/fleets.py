@@ -12,9 +12,8 @@ from myapp.clusters.models import LOCAL, Cluster
 from myapp.errors import DeposedError, RefusedError
 from myapp.home import Installation
 from myapp.serving.control.facts import Why
-from myapp.serving.control.reading import PRESENT
 from myapp.serving.fleets import Fleet
-from myapp.serving.models import LIVE, Replica, Revision
+from myapp.serving.models import LIVE, PRESENT, Replica, Revision
 
 log = logging.getLogger(__name__)
 

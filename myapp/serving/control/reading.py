@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from datetime import datetime, timedelta
-from typing import get_args
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
@@ -19,13 +18,12 @@ from myapp.serving.control.facts import (
     Situation,
     Why,
 )
-from myapp.serving.models import GONE, LIVE, Replica, ReplicaPhase, Revision
+from myapp.serving.models import LIVE, PRESENT, Replica, Revision
 from myapp.serving.specs import Metric, Rollout, Scaling
 from myapp.serving.timeline import label_of
 from myapp.serving.traffic.loads import Load
 from myapp.serving.traffic.reading import WRITTEN_AFTER, last_used_at, load_of
 
-PRESENT = Replica.phase.in_([phase for phase in get_args(ReplicaPhase) if phase not in GONE])  # so the index serves
 _FRESH_FOR = timedelta(minutes=1)
 _WARM_UP = timedelta(seconds=10)
 """Until then, a figure for the CPU may still be that of loading the model."""

@@ -9,8 +9,7 @@ from myapp.clusters.models import Cluster
 from myapp.database import Database, notify_after_commit
 from myapp.serving.control.facts import Why
 from myapp.serving.control.plans import End, Note, Plan, Scale, Serve, TakeOver
-from myapp.serving.control.reading import PRESENT
-from myapp.serving.models import Replica, Revision, Service
+from myapp.serving.models import PRESENT, Replica, Revision, Service
 from myapp.serving.revisions import end_revision, lock_service
 from myapp.serving.timeline import label_of, tell
 from myapp.serving.topics import EVERYONE

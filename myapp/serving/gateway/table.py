@@ -2,16 +2,14 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from typing import Any, get_args
+from typing import Any
 
 from sqlalchemy import Row, or_, select
 from sqlalchemy.orm import Session, selectinload
 
 from myapp.home import Installation
-from myapp.serving.models import GONE, LIVE, Replica, ReplicaPhase, Revision, Service, ServiceKey
+from myapp.serving.models import LIVE, PRESENT, Replica, Revision, Service, ServiceKey
 from myapp.serving.reaching import Endpoint, endpoint_of
-
-_PRESENT = [phase for phase in get_args(ReplicaPhase) if phase not in GONE]  # named, so that the index serves
 
 
 @dataclass(frozen=True)
@@ -42,7 +40,7 @@ def _read(session: Session) -> Table:
         revisions[revision.service_id].append(revision)
     replicas: defaultdict[int, list[Replica]] = defaultdict(list)
     endpoints = {}
-    for replica in session.scalars(select(Replica).where(Replica.phase.in_(_PRESENT)).order_by(Replica.id)).all():
+    for replica in session.scalars(select(Replica).where(PRESENT).order_by(Replica.id)).all():
         replicas[replica.revision_id].append(replica)
         if replica.phase == "Ready" and replica.revision and replica.revision.cluster:
             endpoints[replica.id] = endpoint_of(replica)

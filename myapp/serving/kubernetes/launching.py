@@ -4,6 +4,7 @@ from myapp.clusters.options import platform_url
 from myapp.compute.kubernetes.resources import DEPLOYMENTS, SECRETS, KubeObject
 from myapp.engine.diagnosis import SetupError
 from myapp.runs.kubernetes.launching.refusing import explaining_faults
+from myapp.serving import failures
 from myapp.serving.kubernetes import manifests
 from myapp.serving.kubernetes.standing import Standing
 from myapp.serving.kubernetes.vetting import SET_AN_ADDRESS
@@ -25,7 +26,7 @@ def prepare(launcher: Launcher, standing: Standing, deployment: KubeObject | Non
             spec, version = ReplicaSpec.model_validate(revision.spec), revision.version
             token, order = installation.cipher.decrypt(revision.encrypted_token).decode(), None
             if spec.model and not version:
-                raise SetupError("ModelDeleted", f"its model {spec.model} was deleted", "Deploy another version.")
+                raise SetupError.of(failures.model_deleted(spec.model))
             plan = plan_for(manifests.setting_for(revision.service.name or standing.uid, spec, version))
             if version:
                 order = manifests.order_for(standing.uid, plan, version, _way_back(launcher), token)

@@ -11,7 +11,7 @@ from myapp.compute.kubernetes.causes.exits import exit_of, with_last_words
 from myapp.compute.kubernetes.resources import KubeObject
 from myapp.engine.diagnosis import Diagnosis
 from myapp.engine.values import in_words
-from myapp.serving import roster
+from myapp.serving import failures, roster
 from myapp.serving.kubernetes.manifests import UNREADY_SECONDS
 from myapp.serving.kubernetes.names import FETCHER, MAIN
 from myapp.serving.specs import ReplicaSpec
@@ -24,7 +24,6 @@ UNREADY = Diagnosis(
 RESTING = Diagnosis(
     roster.RESTING, "its last start failed, and Kubernetes pauses before the next", "The timeline says why it failed."
 )
-_CANNOT_LOAD = 2  # the model server's exit code
 _CHECK_THE_ADDRESS = "It is tried again. An admin can check that pods reach the cluster's option `platform_url`."
 _NOT_OWN_FAULTS = ("PodDeleted", "Evicted", "Preempted", "NodeLost", "RejectedByNode", "TaskLost", "ModelUnreachable")
 
@@ -72,14 +71,13 @@ def why_restarted(pod: KubeObject, spec: ReplicaSpec, log: bytes, *, was_ready: 
             return Diagnosis("ModelUnreachable", cause, _CHECK_THE_ADDRESS)
         return Diagnosis("ModelUnreadable", cause, "Mend that, or deploy another version.")
     if container.name == MAIN and not was_ready:
-        if spec.server == "cubeyard" and code == _CANNOT_LOAD and line:
-            return Diagnosis("ModelNotLoaded", f"its model could not be loaded: {quoted(line)}", "Read its log.")
+        if spec.server == "cubeyard" and code == failures.CANNOT_LOAD and line:
+            return failures.model_not_loaded(line)
         began, finished = (pods.moment(ended.get(field)) for field in ("startedAt", "finishedAt"))
-        if began and finished and finished - began > (patience := timedelta(seconds=spec.ready_seconds)):
-            next_step = "Read its log, and check its port and `ready_path`. If it is only slow, raise `ready_seconds`."
-            return Diagnosis("NotReady", f"it was not ready within {in_words(patience)}", next_step)
+        if began and finished and finished - began > timedelta(seconds=spec.ready_seconds):
+            return failures.not_ready(spec.ready_seconds)
     if was_unready and code in (0, 137, 143):
-        return Diagnosis(UNREADY.reason, "it stopped answering that it is ready, and was ended", "Read its log.")
+        return failures.UNHEALTHY
     return with_last_words(why, log)
 
 

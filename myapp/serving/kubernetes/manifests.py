@@ -13,6 +13,7 @@ from myapp.compute.kubernetes.resources import DEPLOYMENTS, SECRETS, KubeObject
 from myapp.compute.kubernetes.tenancy.objects import encoded
 from myapp.compute.kubernetes.tenancy.place import Place
 from myapp.compute.tasks import UNPUBLISHED_IMAGES
+from myapp.compute.workloads import literal
 from myapp.serving.kubernetes.names import FETCHER, FILES_PATH, MAIN, name_of
 from myapp.serving.reaching import TOKEN_VARIABLE
 from myapp.serving.registry.models import ModelVersion
@@ -95,7 +96,7 @@ def deployment_for(
 
 
 def _server(uid: str, spec: ReplicaSpec, plan: ServerPlan) -> Part:
-    variables: list[Part] = [{"name": name, "value": _literal(value)} for name, value in plan.environment.items()]
+    variables: list[Part] = [{"name": name, "value": literal(value)} for name, value in plan.environment.items()]
     if spec.server == "cubeyard":
         token = {"secretKeyRef": {"name": name_of(uid), "key": "token"}}
         variables.append({"name": TOKEN_VARIABLE, "valueFrom": token})
@@ -105,8 +106,8 @@ def _server(uid: str, spec: ReplicaSpec, plan: ServerPlan) -> Part:
     return {
         "name": MAIN,
         "image": plan.image,
-        "command": [_literal(word) for word in plan.command],
-        "args": [_literal(word) for word in plan.arguments],
+        "command": [literal(word) for word in plan.command],
+        "args": [literal(word) for word in plan.arguments],
         "env": variables,
         "ports": [{"name": "http", "containerPort": plan.port}],
         "resources": resources_of(spec),
@@ -135,8 +136,3 @@ def _fetcher(server: Part, images: Mapping[str, str]) -> Part:
         "resources": {side: {k: v for k, v in amounts.items() if "/" not in k} for side, amounts in sides},
         "volumeMounts": [{"name": "model", "mountPath": _MODEL}, {"name": "order", "mountPath": _ORDER}],
     }
-
-
-def _literal(text: str) -> str:
-    """Kubernetes would fill in $(NAME), and halve $$."""
-    return text.replace("$", "$$")

@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from sqlalchemy import Select, exists, or_, select
+from sqlalchemy import Select, or_, select
 from sqlalchemy.orm import Session
 
 from myapp.serving.kubernetes.room import Held, held_by_revision
-from myapp.serving.models import GONE, LIVE, Replica, Revision, Service
+from myapp.serving.models import HAS_REPLICAS, LIVE, Revision, Service
 from myapp.serving.specs import Scaling
 
 
@@ -30,10 +30,9 @@ class Standing:
 def read_standings(session: Session, cluster_id: int, revision_id: int | None = None) -> dict[int, Standing]:
     """Of those that are live or still have something."""
     held = held_by_revision(session, cluster_id)
-    has_replicas = exists().where(Replica.revision_id == Revision.id, Replica.phase.not_in(GONE))
     query = _columns().where(
         Revision.cluster_id == cluster_id,
-        or_(Revision.phase.in_(LIVE), Revision.is_delegated, Revision.uid.in_(held), has_replicas),
+        or_(Revision.phase.in_(LIVE), Revision.is_delegated, Revision.uid.in_(held), HAS_REPLICAS),
         *([Revision.id == revision_id] if revision_id else []),
     )
     replaced = set(_being_replaced(session))

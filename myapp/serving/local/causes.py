@@ -1,16 +1,13 @@
 """Why a replica's workload waits or has ended, in a replica's words."""
 
-from datetime import timedelta
-
-from myapp.compute.kubernetes.causes.evidence import quoted
 from myapp.engine.diagnosis import Diagnosis
-from myapp.engine.values import in_words
+from myapp.serving import failures
 from myapp.serving.models import Replica
 from myapp.workloads.models import Workload
 
 LOST = Diagnosis("Lost", "its record on this machine is gone", "Another takes its place.")
 _ENDED = Diagnosis("Ended", "its program ended", "A service's program must keep running. Read its log.")
-_CANNOT_LOAD = "it exited with code 2"  # the model server's refusal
+_CANNOT_LOAD = f"it exited with code {failures.CANNOT_LOAD}"
 _FROM_OUTSIDE = ("Killed", "Terminated")
 _NOT_OWN_FAULTS = ("Lost", "TaskLost", "LauncherFailed", "ModelUnreachable")
 _CHANGE_THE_PORT = "Replicas share this machine's ports. Let it listen on $PORT, or deploy it with another `port`."
@@ -29,14 +26,12 @@ def why_ended(row: Replica, workload: Workload) -> Diagnosis:
             return _ENDED
         return Diagnosis("Terminated", "something outside the platform told it to end", LOST.next_step)
     if why.reason == "NeverReady":
-        next_step = "Read its log, and check its port and `ready_path`. If it is only slow, raise `ready_seconds`."
-        patience = in_words(timedelta(seconds=spec["ready_seconds"]))
-        return Diagnosis("NotReady", f"it was not ready within {patience}", next_step)
+        return failures.not_ready(spec["ready_seconds"])
     if why.reason == "Unhealthy":
-        return Diagnosis(why.reason, "it stopped answering that it is ready, and was ended", "Read its log.")
+        return failures.UNHEALTHY
     is_refusal = why.cause.partition(",")[0] == _CANNOT_LOAD and spec["server"] == "cubeyard"
     if is_refusal and last_line and not workload.ready_at:
-        return Diagnosis("ModelNotLoaded", f"its model could not be loaded: {quoted(last_line)}", "Read its log.")
+        return failures.model_not_loaded(last_line)
     return why
 
 

@@ -2,11 +2,11 @@
 
 from datetime import datetime, timedelta
 
-from sqlalchemy import exists, select
+from sqlalchemy import select
 
 from myapp.compute.local.runner.files import remove_tree
 from myapp.home import Home, Installation, put_aside
-from myapp.serving.models import GONE, LIVE, Replica, Revision
+from myapp.serving.models import HAS_REPLICAS, LIVE, Revision
 from myapp.serving.registry.models import ModelVersion
 
 FILES, CACHE = "files", "cache"
@@ -30,8 +30,7 @@ def has_copy(home: Home, version_uid: str) -> bool:
 def sweep_copies(installation: Installation, now: datetime) -> None:
     if not (folders := list(installation.home.volumes.glob(f"{_PREFIX}*"))):
         return
-    has_replicas = exists().where(Replica.revision_id == Revision.id, Replica.phase.not_in(GONE))
-    is_needed = Revision.phase.in_(LIVE) | (Revision.ended_at > now - KEPT_FOR_A_ROLLBACK) | has_replicas
+    is_needed = Revision.phase.in_(LIVE) | (Revision.ended_at > now - KEPT_FOR_A_ROLLBACK) | HAS_REPLICAS
     with installation.home.lock(_LOCK), installation.database.read() as session:
         needed = session.scalars(select(ModelVersion.uid).join_from(Revision, ModelVersion).where(is_needed))
         kept = set(map(folder_name, needed))

@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 from cubeyard.dsl.names import ACCELERATOR_MEMORY
 from cubeyard.workflow.models import Container, EnvVar, Probe, Volume, VolumeMount
 from myapp.compute.capacity import GPU
-from myapp.compute.workloads import Spec
+from myapp.compute.workloads import Spec, literal
 from myapp.database import notify_after_commit
 from myapp.engine.diagnosis import SetupError
 from myapp.home import Installation
@@ -113,14 +113,10 @@ def _container(occasion: Occasion, spec: ReplicaSpec, plan: ServerPlan) -> Conta
         check = Probe(httpGet={"port": plan.port, "path": plan.ready_path})
     check["timeoutSeconds"] = PROBE_SECONDS
     container = occasion.container(plan.image)
-    container["command"] = [_literal(word) for word in plan.command]
-    container["args"] = [_literal(word) for word in plan.arguments]
-    container["env"] = [EnvVar(name=name, value=_literal(value)) for name, value in plan.environment.items()]
+    container["command"] = [literal(word) for word in plan.command]
+    container["args"] = [literal(word) for word in plan.arguments]
+    container["env"] = [EnvVar(name=name, value=literal(value)) for name, value in plan.environment.items()]
     # The first tells when it is ready, and holds the second back. `ready_seconds` ends one that never is.
     container["startupProbe"] = {**check, "periodSeconds": 1, "failureThreshold": _NEVER}
     container["livenessProbe"] = {**check, "periodSeconds": PROBE_SECONDS, "failureThreshold": PROBES_MISSED}
     return container
-
-
-def _literal(text: str) -> str:
-    return text.replace("$", "$$")

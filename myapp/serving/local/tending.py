@@ -8,12 +8,14 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from myapp.engine.diagnosis import Diagnosis
+from myapp.names import new_uid
+from myapp.serving import failures
 from myapp.serving.local import causes
 from myapp.serving.local.copies import Copies
 from myapp.serving.local.launching import launch
 from myapp.serving.models import GONE, LIVE, Replica, Revision
 from myapp.serving.roster import RESTING, Roster, worth
-from myapp.workloads.keeping import delete_workload, new_uid, stop_workload
+from myapp.workloads.keeping import delete_workload, stop_workload
 from myapp.workloads.models import AT_REST, Workload
 
 _FIRST_REST, _LONGEST_REST = timedelta(seconds=1), timedelta(minutes=5)
@@ -77,7 +79,7 @@ class Tending:
         if wanted > len(staying) and (judged_by := self._judged_by()) > self._now:
             return judged_by
         for _ in range(wanted - len(staying)):
-            self._roster.add(uid := new_uid(), uid)
+            self._roster.add(uid := new_uid("w"), uid)
         return None
 
     def _judged_by(self) -> datetime:
@@ -118,7 +120,7 @@ class Tending:
         if version := self._revision.version:
             return self._copies.provide(version)
         if model := self._revision.spec["model"]:
-            return Diagnosis("ModelDeleted", f"its model {model} was deleted", "Deploy another version.")
+            return failures.model_deleted(model)
         return True
 
     def _rested_at(self) -> datetime:

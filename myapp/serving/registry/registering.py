@@ -36,7 +36,6 @@ from myapp.serving.registry.lineage import Lineage
 from myapp.serving.registry.models import ModelVersion, RegisteredModel
 from myapp.serving.registry.tracing import Made, Trace, run_origin
 from myapp.workspaces.browsing import Browser
-from myapp.workspaces.folders import Workspace
 from myapp.workspaces.paths import parse_entry_path, spell
 from myapp.workspaces.staging import Staging, explaining_full_disk
 
@@ -71,14 +70,6 @@ def register_upload(
     installation: Installation, actor: Actor, wanted: Registration, name: str, content: Readable, size: int | None
 ) -> ModelVersion:
     source = _Source(lambda into: into.add(name, content, size), Lineage(source="upload", path=name))
-    return _register(installation, actor, wanted, lambda _: source)
-
-
-def register_path(installation: Installation, actor: Actor, wanted: Registration, path: Path) -> ModelVersion:
-    """A file or folder of this machine, which is copied. No route may lead here."""
-    path = path.resolve(strict=True)
-    around, names = Workspace(path.parent, str(path.parent)), (bytes(path.relative_to(path.parent)),)
-    source = _Source(lambda into: into.add_workspace(around, names), Lineage(source="upload", path=spell(*names)))
     return _register(installation, actor, wanted, lambda _: source)
 
 

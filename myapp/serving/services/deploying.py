@@ -9,13 +9,14 @@ from sqlalchemy.orm import Session
 from myapp.accounts.actors import Actor
 from myapp.cipher import Cipher
 from myapp.errors import AlreadyExistsError, ConflictError
+from myapp.names import new_uid
 from myapp.projects.models import Project
 from myapp.serving.models import Revision, Role, Service
 from myapp.serving.revisions import end_revision, live_revisions, lock_service
 from myapp.serving.services.checks import check_rollout, check_room, check_targets, settled_rollout
 from myapp.serving.services.finding import base_revision, find_service, stable_among, with_role
 from myapp.serving.services.inputs import Deployment
-from myapp.serving.services.keeping import apply_change, create_service, new_uid
+from myapp.serving.services.keeping import apply_change, create_service
 from myapp.serving.services.settling import Settled, inherit, settle
 from myapp.serving.services.signatures import warn_of_other_signature
 from myapp.serving.services.telling import announce, share_in_words

@@ -2,10 +2,10 @@
 
 from datetime import datetime, timedelta
 
-from sqlalchemy import ColumnElement, Select, delete, exists, func, select
+from sqlalchemy import ColumnElement, Select, delete, func, select
 from sqlalchemy.orm import Session
 
-from myapp.serving.models import GONE, LIVE, Replica, Revision, ServiceEvent
+from myapp.serving.models import GONE, HAS_REPLICAS, LIVE, Replica, Revision, ServiceEvent
 
 EVENTS_KEPT = 1000
 REVISIONS_KEPT = 100
@@ -24,8 +24,7 @@ def forget_old_history(session: Session, now: datetime) -> None:
     _delete_beyond(session, Replica, ended, ENDED_REPLICAS_KEPT, Replica.ended_at < settled)
 
     revisions = select(Revision.id, _rank(Revision.service_id.expression, Revision.id.desc()))
-    has_replicas = exists().where(Replica.revision_id == Revision.id, Replica.phase.not_in(GONE))
-    is_over = Revision.phase.not_in(LIVE) & (Revision.ended_at < settled) & ~has_replicas
+    is_over = Revision.phase.not_in(LIVE) & (Revision.ended_at < settled) & ~HAS_REPLICAS
     _delete_beyond(session, Revision, revisions, REVISIONS_KEPT, is_over)
 
 

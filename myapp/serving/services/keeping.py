@@ -1,7 +1,6 @@
 """Changes of a service that need no new revision. The caller has locked it."""
 
 import json
-import secrets
 from collections.abc import Iterator
 from typing import Any
 
@@ -11,7 +10,7 @@ from sqlalchemy.orm import Session
 
 from myapp.accounts.actors import Actor
 from myapp.errors import AlreadyExistsError, ConflictError, blaming
-from myapp.names import check_name
+from myapp.names import check_name, new_uid
 from myapp.projects.models import Project
 from myapp.serving.models import Service, ServiceKey
 from myapp.serving.revisions import end_revision, live_revisions
@@ -23,11 +22,6 @@ from myapp.serving.specs import Limits, Scaling
 from myapp.serving.timeline import label_of, tell
 
 MOST_SERVICES = 500
-_ID_ALPHABET = "abcdefghijkmnpqrstuvwxyz23456789"
-
-
-def new_uid(prefix: str) -> str:
-    return prefix + "".join(secrets.choice(_ID_ALPHABET) for _ in range(15))
 
 
 def create_service(session: Session, actor: Actor, project: Project, name: str, given: ServiceChange) -> Service:

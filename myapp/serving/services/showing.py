@@ -13,7 +13,7 @@ from sqlalchemy.orm import Session, joinedload
 
 from myapp.database import utc_now
 from myapp.runs.models import Run
-from myapp.serving.gateway.addresses import address_of
+from myapp.serving.addresses import address_of
 from myapp.serving.models import GONE, LIVE, Replica, Revision, Service, ServiceKey
 from myapp.serving.services import views
 from myapp.serving.services.finding import stable_among

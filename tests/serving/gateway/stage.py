@@ -15,7 +15,7 @@ from myapp.clusters.models import LOCAL, Cluster
 from myapp.database import notify_after_commit, utc_now
 from myapp.home import open_home
 from myapp.projects.models import Project
-from myapp.serving.gateway.addresses import address_of
+from myapp.serving.addresses import address_of
 from myapp.serving.gateway.tickets import ticket_for
 from myapp.serving.models import Replica, Revision, Service, ServiceKey
 from myapp.serving.specs import Limits, ReplicaSpec, Rollout, Scaling
