@@ -4,6 +4,8 @@ import json
 import os
 import subprocess
 
+from playwright.sync_api import expect
+
 from tests.harness import PATIENCE
 
 
@@ -15,8 +17,10 @@ def open_tab(page, name):
     page.get_by_role("tab", name=name).click()
 
 
-def shown_json(editor):
-    return json.loads("\n".join(editor.locator(".cm-line").all_text_contents()))
+def shown_json(editor, key):
+    """An editor gets its text a moment after the page around it."""
+    expect(editor).to_contain_text(f'"{key}"')
+    return json.loads("\n".join(editor.locator(".cm-line").all_text_contents()))[key]
 
 
 def curl_line(page):

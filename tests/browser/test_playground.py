@@ -65,8 +65,8 @@ def test_a_version_is_deployed_in_one_click_and_predicts_in_the_playground(studi
     open_tab(page, "Playground")
     body = page.get_by_label("Body of the request")
     expect(body).to_contain_text('"name": "x"')
-    [sent] = shown_json(body)["inputs"]
-    [output] = shown_json(send(page, 200))["outputs"]
+    [sent] = shown_json(body, "inputs")
+    [output] = shown_json(send(page, 200), "outputs")
     assert (output["name"], output["shape"]) == ("y", [1, 4])
     assert output["data"] == pytest.approx([2 * value for value in sent["data"]])
     assert json.loads(run_curl_line(page, key))["outputs"] == [output]
@@ -74,7 +74,7 @@ def test_a_version_is_deployed_in_one_click_and_predicts_in_the_playground(studi
 
     studio.expect_refusal(400)
     body.fill(json.dumps(infer_body([[1, 2, 3]])))
-    complaint = shown_json(send(page, 400))["error"]
+    complaint = shown_json(send(page, 400), "error")
     assert "[-1, 4]" in complaint
     expect(page.get_by_role("alert")).to_have_text(complaint.replace("`", ""))
 
@@ -89,7 +89,7 @@ def test_a_version_is_deployed_in_one_click_and_predicts_in_the_playground(studi
     expect(body).to_contain_text("[[1, 2, 3]]")
     button(page, "Fill from the signature").click()
     expect(body).not_to_contain_text("[[1, 2, 3]]")
-    assert shown_json(body)["inputs"] == [sent]
+    assert shown_json(body, "inputs") == [sent]
 
 
 def test_a_plain_service_takes_any_request_at_a_chosen_revision(studio, rig):

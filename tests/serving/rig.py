@@ -5,6 +5,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 import httpx
+import psutil
 
 from tests.harness import PATIENCE, eventually
 
@@ -32,6 +33,16 @@ ThreadingHTTPServer(("127.0.0.1", int(os.environ["PORT"])), Echo).serve_forever(
 def echo(word="", status=200):
     """The fields of a plain service that starts at once, and answers with the word and the request's body."""
     return {"command": [sys.executable, "-S", "-c", ECHO], "environment": {"WORD": word, "STATUS": str(status)}}
+
+
+def process_at(address):
+    """Of a local replica. The kernel's list of sockets may skip one while others come and go."""
+    port = int(address.rpartition(":")[2])
+
+    def listeners():
+        return [it.pid for it in psutil.net_connections("tcp") if it.status == "LISTEN" and it.laddr.port == port]
+
+    return psutil.Process(eventually(listeners, f"a process at {address}")[0])
 
 
 class Rig:

@@ -4,7 +4,6 @@ from contextlib import ExitStack, closing
 from dataclasses import replace
 
 import httpx
-import psutil
 import pytest
 from sqlalchemy import select, update
 from sqlalchemy.orm import undefer
@@ -73,12 +72,6 @@ class Yard(Desk):
 
 def ask(row, method="GET", path="/", **options):
     return httpx.request(method, f"http://{row.address}{path}", timeout=PATIENCE, trust_env=False, **options)
-
-
-def process_of(row):
-    port = int(row.address.rpartition(":")[2])
-    listening = (each for each in psutil.net_connections("tcp") if each.status == "LISTEN")
-    return psutil.Process(next(each.pid for each in listening if each.laddr.port == port))
 
 
 @pytest.fixture

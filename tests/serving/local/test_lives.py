@@ -13,8 +13,8 @@ from myapp.workloads.api import router as workloads
 from myapp.workloads.local.ports import free_port
 from tests.harness import eventually, has_ended
 from tests.routes import PROJECT, Routes
-from tests.serving.local.conftest import ask, process_of
-from tests.serving.rig import echo
+from tests.serving.local.conftest import ask
+from tests.serving.rig import echo, process_at
 
 
 def test_a_command_is_run_as_it_was_given_and_has_a_log_and_figures(yard):
@@ -33,17 +33,17 @@ def test_a_command_is_run_as_it_was_given_and_has_a_log_and_figures(yard):
 def test_replicas_outlive_the_leader_and_a_killed_one_is_replaced(yard):
     yard.start(count=2, **echo("here"))
     kept, killed = yard.reach("Ready", 2)
-    process = process_of(kept)
+    process = process_at(kept.address)
 
     yard.resign()
-    process_of(killed).kill()
+    process_at(killed.address).kill()
     yard.lead()
 
     (failed,) = yard.reach("Failed")
     assert (failed.id, failed.reason, failed.is_own_fault) == (killed.id, "Killed", False)
     assert "listening" in failed.log_tail
     same, new = yard.reach("Ready", 2)
-    assert (same.id, process_of(same), ask(new).text) == (kept.id, process, "here")
+    assert (same.id, process_at(same.address), ask(new).text) == (kept.id, process, "here")
 
 
 def test_one_that_stops_answering_is_ended(yard, monkeypatch):
@@ -63,7 +63,7 @@ def test_one_that_stops_answering_is_ended(yard, monkeypatch):
 def test_one_that_is_to_go_answers_until_every_gateway_has_let_go_of_it(yard):
     yard.start(count=2, drain_seconds=3600, **echo("here"))
     older, newer = yard.reach("Ready", 2)
-    process = process_of(newer)
+    process = process_at(newer.address)
     with yard.database.write() as session:
         session.add(GatewayReport(gateway="busy", at=utc_now() + timedelta(hours=1)))
     try:
@@ -151,7 +151,7 @@ def test_a_replica_is_no_workload_of_anybodys(yard):
 
 def test_a_replica_whose_row_has_gone_is_ended(yard):
     yard.start(**echo())
-    process = process_of(yard.reach("Ready")[0])
+    process = process_at(yard.reach("Ready")[0].address)
 
     with yard.database.write() as session:
         session.execute(delete(Service))

@@ -45,11 +45,13 @@ class Callers:
             thread.join()
 
     def more(self, count=30):
-        """The answers to requests that are all sent after now."""
+        """The answers to requests that are all sent after now. By then, no earlier one is under way."""
         first = len(self.answers) + len(self._threads)
 
         def later():
-            return [each for each in self.answers if each.number >= first]
+            answers = self.answers.copy()
+            found = [each for each in answers if each.number >= first]
+            return found if len(answers) - len(found) == first else []
 
         return self._served.until(lambda: len(found := later()) >= count and found, f"{count} more answers")
 

@@ -4,13 +4,11 @@ import json
 import socket
 from contextlib import closing
 
-import psutil
-
 from myapp.home import open_home
 from myapp.serving.models import Replica
 from myapp.settings import Settings
 from tests.harness import PATIENCE, eventually, has_ended
-from tests.serving.rig import echo
+from tests.serving.rig import echo, process_at
 from tests.serving.samples import corrupt_onnx
 from tests.serving.under_load.callers import Callers, by_revision
 
@@ -35,9 +33,7 @@ def ends_with(served, callers, number, replicas):
 
 def process_of(server, replica):
     with closing(open_home(Settings(home=server.cli.home))) as installation, installation.database.read() as session:
-        port = int(session.get_one(Replica, replica["id"]).address.rpartition(":")[2])
-    (pid,) = {each.pid for each in psutil.net_connections() if each.status == "LISTEN" and each.laddr.port == port}
-    return psutil.Process(pid)
+        return process_at(session.get_one(Replica, replica["id"]).address)
 
 
 def test_a_rolling_update_and_its_rollback(rig):
