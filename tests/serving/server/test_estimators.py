@@ -6,13 +6,16 @@ import joblib
 import numpy as np
 import pytest
 import xgboost
+from sklearn.calibration import CalibratedClassifierCV
 from sklearn.cluster import KMeans
-from sklearn.compose import make_column_transformer
+from sklearn.compose import TransformedTargetRegressor, make_column_transformer
 from sklearn.datasets import load_iris
 from sklearn.decomposition import PCA
-from sklearn.ensemble import RandomForestClassifier
+from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier, VotingClassifier
 from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from threadpoolctl import threadpool_limits
@@ -172,3 +175,27 @@ def test_xgboost_ranks_as_its_class_does(tmp_path):
     model.save_model(path := tmp_path / "model.ubj")
     assert model.best_iteration + 1 < model.get_booster().num_boosted_rounds()
     check_outputs(path, model, X, ["predict"])
+
+
+@pytest.mark.parametrize(
+    "wrap",
+    [
+        CalibratedClassifierCV,
+        OneVsRestClassifier,
+        lambda fitted: CalibratedClassifierCV(FrozenEstimator(fitted)),
+        lambda fitted: VotingClassifier([("only", fitted)], voting="soft"),
+        lambda fitted: TransformedTargetRegressor(make_pipeline(fitted[0], Ridge())),
+        lambda _: HistGradientBoostingClassifier(categorical_features=[1], max_iter=5),
+    ],
+    ids=["calibrated", "one-vs-rest", "frozen", "voting", "transformed-target", "boosting"],
+)
+def test_words_are_taken_also_where_their_encoder_lies_inside_another_estimator(tmp_path, wrap):
+    plans = np.array(["basic", "pro", "gold"], object)[Y]
+    table = np.column_stack([X[:, 0], plans])
+    columns = make_column_transformer((OneHotEncoder(handle_unknown="ignore"), [1]), (StandardScaler(), [0]))
+    model = wrap(make_pipeline(columns, LogisticRegression()).fit(table, Y)).fit(table, Y)
+    joblib.dump(model, path := tmp_path / "model.joblib")
+    served = loaded(path)
+    assert {each["name"]: each["datatype"] for each in served.signature["inputs"]} == {"x0": "FP64", "x1": "BYTES"}
+    inputs = {"x0": X[:, 0], "x1": np.array([plan.encode() for plan in plans], object)}
+    np.testing.assert_allclose(served.predict(inputs, ["predict"])["predict"], model.predict(table), rtol=1e-9)

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 from sklearn.compose import ColumnTransformer
+from sklearn.ensemble import BaseEnsemble
 from sklearn.feature_extraction.text import CountVectorizer, HashingVectorizer
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import FeatureUnion, Pipeline
@@ -11,6 +12,8 @@ from sklearn.pipeline import FeatureUnion, Pipeline
 from cubeyard.serving.signatures import ANY_SIZE, TensorSpec
 
 INPUT = "input"
+# Where a search, a transformed target, a tuned threshold and histogram boosting keep what reads their input.
+_WRAPPED = ("best_estimator_", "regressor_", "estimator_", "_preprocessor")
 
 
 def inputs_of(estimator: Any) -> list[TensorSpec]:
@@ -26,28 +29,49 @@ def inputs_of(estimator: Any) -> list[TensorSpec]:
     ]
 
 
-def _steps(estimator: Any) -> list[Any]:
+def _readers(estimator: Any) -> list[Any]:
+    """The parts that get the input as it comes. An imputer is looked past, since it leaves the columns in place."""
+    parts = _parts(estimator)
+    return [reader for part in parts for reader in _readers(part)] if parts else [estimator]
+
+
+def _parts(estimator: Any) -> list[Any]:
     if isinstance(estimator, Pipeline):
-        return [inner for _, step in estimator.steps if step not in (None, "passthrough") for inner in _steps(step)]
-    return _steps(estimator.best_estimator_) if hasattr(estimator, "best_estimator_") else [estimator]
+        steps = [step for _, step in estimator.steps if step not in (None, "passthrough")]
+        return [step for step in steps if not _only_imputes(step)][:1] or steps[:1]
+    if type(estimator).__name__ == "FrozenEstimator":  # which older versions lack
+        return [estimator.estimator]
+    if isinstance(estimator, FeatureUnion):
+        return [each for _, each in estimator.transformer_list]
+    if hasattr(estimator, "calibrated_classifiers_"):
+        return [each.estimator for each in estimator.calibrated_classifiers_]
+    if isinstance(estimator, BaseEnsemble):  # a forest takes only numbers, and a bagging's members see other columns
+        return []
+    if isinstance(members := getattr(estimator, "estimators_", None), list):
+        return members
+    return [part for name in _WRAPPED if (part := getattr(estimator, name, None)) is not None][:1]
+
+
+def _only_imputes(step: Any) -> bool:
+    return all(isinstance(reader, SimpleImputer) for reader in _readers(step))
 
 
 def _takes_documents(estimator: Any) -> bool:
-    first = next(iter(_steps(estimator)), None)
-    if isinstance(first, FeatureUnion):
-        return any(_takes_documents(each) for _, each in first.transformer_list)
-    return isinstance(first, CountVectorizer | HashingVectorizer)
+    return any(isinstance(reader, CountVectorizer | HashingVectorizer) for reader in _readers(estimator))
 
 
 def _text_columns(estimator: Any) -> set[int]:
-    """By position. Only an imputer is looked past, since it leaves the columns where they are."""
-    first = next((step for step in _steps(estimator) if not isinstance(step, SimpleImputer)), None)
-    if not isinstance(first, ColumnTransformer):
-        categories = getattr(first, "categories_", ())
+    """By position."""
+    return {index for reader in _readers(estimator) for index in _read_as_text(reader)}
+
+
+def _read_as_text(reader: Any) -> set[int]:
+    if not isinstance(reader, ColumnTransformer):
+        categories = getattr(reader, "categories_", ())
         return {index for index, known in enumerate(categories) if any(isinstance(each, str) for each in known)}
     texts: set[int] = set()
-    for _, transformer, chosen in first.transformers_:
-        positions = _positions(first, chosen)
+    for _, transformer, chosen in reader.transformers_:
+        positions = _positions(reader, chosen)
         texts.update(positions if _takes_documents(transformer) else (positions[i] for i in _text_columns(transformer)))
     return texts
 
