@@ -27,6 +27,7 @@ class Service(Record):
     state = Field[str]()
     cause = Field[str | None]()
     next_step = Field[str | None]()
+    failed_rollout = Field[dict[str, Any] | None]()
     needs_key = Field[bool]()
     ready_replicas = Field[int]()
     wanted_replicas = Field[int]()

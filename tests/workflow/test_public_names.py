@@ -78,8 +78,9 @@ CLIENT = {
     "services.Services": "deploy(name,model?) get(name) list(*model,*version)",
     "revisions.Deployment": "description scaling limits needs_key rollout server image command arguments environment "
     "packages port ready_path ready_seconds drain_seconds device batching resources cluster group",
-    "Service": "name description state cause next_step needs_key ready_replicas wanted_replicas scaling limits "
-    "created_at address url key live refresh() wait(timeout?) deploy(model?) set_traffic(percent,revision?) "
+    "Service": "name description state cause next_step failed_rollout needs_key ready_replicas wanted_replicas "
+    "scaling limits created_at address url key live refresh() wait(timeout?) deploy(model?) "
+    "set_traffic(percent,revision?) "
     "promote(revision?) withdraw(revision?) rollback(to?) restart() stop() start() update() delete() revisions() "
     "replicas(*ended) timeline() keys() create_key(name,*expires_at,*requests_per_second) revoke_key(name) "
     "predict(inputs,*revision) chat(messages,*revision) request(method,path?,*revision)",

@@ -75,6 +75,7 @@ def test_the_client_steers_a_canary_and_rolls_back(client):
 
     with pytest.raises(RolloutFailedError, match="Revision 4"):
         service.deploy(command=CRASH).wait(PATIENCE)
+    assert service.refresh().failed_rollout["revision"] == 4
     assert "no weights" in service.replicas(ended=True)[0].log()
     assert [each.outcome for each in service.revisions()] == ["Failed", "Succeeded", "Succeeded", "Succeeded"]
     assert service.timeline()[0].message == "admin deployed revision 1."
