@@ -6,6 +6,7 @@ from typing import Any
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from cubeyard.workflow.duties import DEPLOY
 from myapp.clusters.models import LOCAL
 from myapp.compute.capacity import CPU, GPU
 from myapp.errors import ConflictError
@@ -17,7 +18,7 @@ from myapp.runs.models import Run, RunEvent, RunNode
 from myapp.runs.queueing.entering import destination_of
 from myapp.serving.addresses import address_of
 from myapp.serving.in_pipelines.arguments import checked, given_of, json_object, required
-from myapp.serving.in_pipelines.finding import once_key
+from myapp.serving.in_pipelines.finding import TOPICS, once_key
 from myapp.serving.models import Replica, Revision
 from myapp.serving.revisions import live_revisions
 from myapp.serving.services.deploying import deploy
@@ -36,7 +37,8 @@ _PARTS = {
 
 def advance(installation: Installation, key: TaskKey) -> bool:
     """Says whether it is done with the step."""
-    is_unattended = not watch_is_running(installation)
+    # Beside a worker, a `watch` that is missing is only being started again.
+    is_unattended = not (installation.wake.has_listeners(TOPICS[DEPLOY]) or watch_is_running(installation))
     with installation.database.write() as session:
         if (node := locked_step(session, key)) is None:
             return True

@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 
 from cubeyard import dsl
+from cubeyard.workflow.duties import DEPLOY
+from myapp.serving.in_pipelines.finding import TOPICS
 from tests.api.conftest import finished
 from tests.harness import eventually
 from tests.pipelines.conftest import ok
@@ -132,3 +134,18 @@ def test_without_a_server_it_registers_and_says_what_a_deployment_needs(cli, tmp
     assert (result.returncode, "Start `cubeyard up`" in result.stderr) == (1, True), result.stderr
     assert [each["name"] for each in json.loads(cli("model", "list", "--json").stdout)] == ["m"]
     assert json.loads(cli("service", "list", "--json").stdout) == []
+
+
+def test_a_deployment_does_not_fail_while_only_watch_is_away(cli, installation, tmp_path):
+    def has_begun():
+        assert running.poll() is None
+        return json.loads(cli("service", "list", "--json").stdout)
+
+    (file := tmp_path / "patient.py").write_text(
+        "from cubeyard import dsl\n@dsl.pipeline\ndef patient():\n    dsl.job_template('deploy-model')(model='m')\n"
+    )
+    cli("model", "register", "m", linear_onnx(tmp_path / "model.onnx"), check=True)
+    cli.start("worker")
+    eventually(lambda: installation.wake.has_listeners(TOPICS[DEPLOY]), "the worker")
+    running = cli.start("run", file)
+    assert [each["state"] for each in eventually(has_begun, "the service")] == ["RollingOut"]
