@@ -19,10 +19,14 @@ def named_inputs(inputs: Any, signature: Json | None) -> dict[str, Any]:
     """As nested lists. A model with one input needs no name for it."""
     if not isinstance(inputs, Mapping):
         names = [each["name"] for each in signature["inputs"]] if signature else []
-        if len(names) != 1:
+        table = _columns_of(inputs)
+        if table is not None and not (len(names) == 1 and hasattr(inputs, "columns")):  # that is one matrix
+            inputs = table
+        elif len(names) == 1:
+            inputs = {names[0]: inputs}
+        else:
             known = f"It takes {', '.join(names)}." if names else "Its signature is not known."
             raise errors.InvalidInputError(f"Give the model's inputs by their names. {known}")
-        inputs = {names[0]: inputs}
     return {name: _as_lists(value) for name, value in inputs.items()}
 
 
@@ -52,6 +56,17 @@ def failure_of(service: str, response: httpx.Response) -> errors.CubeyardError:
     if response.status_code in (400, 413, 422):
         return errors.InvalidInputError(message, code=code)
     return (errors.UnauthenticatedError if response.status_code == 401 else errors.RefusedError)(message, code=code)
+
+
+def _columns_of(table: Any) -> dict[str, Any] | None:
+    """Of a DataFrame, or of rows that each name their values."""
+    if hasattr(table, "columns"):
+        return {str(name): table[name] for name in table.columns}
+    if not (isinstance(table, list | tuple) and table and all(isinstance(row, Mapping) for row in table)):
+        return None
+    if odd := next((number for number, row in enumerate(table, 1) if row.keys() != table[0].keys()), None):
+        raise errors.InvalidInputError(f"Row {odd} has other names than the first row. Give each the same ones.")
+    return {name: [row[name] for row in table] for name in table[0]}
 
 
 def _as_lists(value: Any) -> Any:

@@ -43,3 +43,9 @@ def test_inputs_that_cannot_be_meant_are_refused():
 def test_a_failure_quotes_the_service(status, body, kind):
     error = failure_of("churn", httpx.Response(status, text=body))
     assert (type(error), str(error)) == (kind, f"Service 'churn' answered {status}. Why.")
+
+
+def test_rows_that_name_their_values_become_an_input_for_each_name():
+    assert named_inputs([{"a": 1, "b": "x"}, {"b": "y", "a": 2}], TWO) == {"a": [1, 2], "b": ["x", "y"]}
+    with pytest.raises(InvalidInputError, match="Row 2 has other names"):
+        named_inputs([{"a": 1}, {"a": 2, "b": "y"}], TWO)
