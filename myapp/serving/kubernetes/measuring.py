@@ -6,17 +6,16 @@ from contextlib import closing
 from statistics import fmean
 from typing import NamedTuple
 
-from sqlalchemy import select, update
+from sqlalchemy import select
 
 from myapp.compute.kubernetes.client import KubeError
 from myapp.compute.kubernetes.usage.figures import ContainerFigures, PodFigures
 from myapp.compute.kubernetes.usage.kubelet import read_node
 from myapp.compute.kubernetes.usage.prometheus import PrometheusError, open_prometheus
-from myapp.database import notify_after_commit, utc_now
 from myapp.serving.kubernetes.names import MAIN
 from myapp.serving.kubernetes.rows import pod_uid_of
 from myapp.serving.models import Replica, Revision
-from myapp.serving.topics import NEWS
+from myapp.serving.usage import Figures, store_usage
 from myapp.workloads.kubernetes.launching import Launcher
 
 log = logging.getLogger(__name__)
@@ -49,14 +48,9 @@ class Meter:
         figures = ask(pods) if pods else {}
         self._last = {number: each for number, each in self._last.items() if number in pods}
         changes = {number: self._change(number, each) for number, each in figures.items() if each}
-        if any(changes.values()):
-            with database.write() as session:
-                for number, change in changes.items():
-                    if change:
-                        session.execute(update(Replica).filter_by(id=number).values(**change, measured_at=utc_now()))
-                notify_after_commit(session, NEWS)
+        store_usage(database, {number: change for number, change in changes.items() if change})
 
-    def _change(self, number: int, pod: PodFigures) -> dict[str, float | None]:
+    def _change(self, number: int, pod: PodFigures) -> Figures:
         """Empty while the source repeats its last figures."""
         now, before = pod.containers.get(MAIN), self._last.get(number)
         if now is None or (before and now.at <= before.at):

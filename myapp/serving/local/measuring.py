@@ -3,17 +3,16 @@
 import os
 from statistics import fmean
 
-from sqlalchemy import select, update
+from sqlalchemy import select
 
 from myapp.compute.local.runner.meter import Reading, last_reading
 from myapp.compute.local.scratch import task_folder
-from myapp.database import notify_after_commit, utc_now
 from myapp.home import Installation
 from myapp.monitoring.nvml import Gpus
 from myapp.runs.queueing.models import Reservation
 from myapp.serving.local.reaching import ONLY_START
 from myapp.serving.models import Replica
-from myapp.serving.topics import NEWS
+from myapp.serving.usage import Figures, store_usage
 
 
 class Meter:
@@ -32,18 +31,15 @@ class Meter:
         before, self._last = self._last, {number: reading for number, reading in found.items() if reading}
         fresh = [row for row in rows if row.id in self._last and self._last[row.id] != before.get(row.id)]
         devices = self._gpus.read({index for row in rows for index in row.gpus})
-        if not fresh:
-            return
-        with self._installation.database.write() as session:
-            for row in fresh:
-                loads = [load for index in row.gpus if index in devices and (load := devices[index].load) is not None]
-                figures = {
-                    "millicores": _millicores(before.get(row.id), self._last[row.id]),
-                    "memory_bytes": self._last[row.id]["memory"],
-                    "gpu_percent": 100 * fmean(loads) if loads else None,
-                }
-                session.execute(update(Replica).filter_by(id=row.id).values(**figures, measured_at=utc_now()))
-            notify_after_commit(session, NEWS)
+        usage: dict[int, Figures] = {}
+        for row in fresh:
+            loads = [load for index in row.gpus if index in devices and (load := devices[index].load) is not None]
+            usage[row.id] = {
+                "millicores": _millicores(before.get(row.id), self._last[row.id]),
+                "memory_bytes": self._last[row.id]["memory"],
+                "gpu_percent": 100 * fmean(loads) if loads else None,
+            }
+        store_usage(self._installation.database, usage)
 
 
 def _millicores(before: Reading | None, now: Reading) -> int | None:
