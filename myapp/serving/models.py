@@ -12,6 +12,7 @@ from myapp.database import NEVER_REUSE_IDS, Base, ExactString, Id, JsonText, Lon
 from myapp.names import NAME_LENGTH
 from myapp.projects.models import Project
 from myapp.runs.models import EventLevel
+from myapp.runs.queueing.models import Reservation
 from myapp.serving.registry.models import ModelVersion
 
 Role = Literal["stable", "next", "canary", "shadow"]
@@ -143,6 +144,9 @@ class Replica(Base):
 PRESENT = Replica.phase.in_([phase for phase in get_args(ReplicaPhase) if phase not in GONE])  # so the index serves
 HAS_REPLICAS = exists().where(Replica.revision_id == Revision.id, PRESENT)
 """Of a revision."""
+ROOM_PREFIX = "revision/"
+HOLDS_ROOM = exists().where(Reservation.holder.startswith(ROOM_PREFIX + Revision.uid + "/"))
+"""Of a revision on Kubernetes, which may then have a Deployment."""
 
 
 class ServiceKey(Base):

@@ -13,7 +13,7 @@ from myapp.errors import DeposedError, RefusedError
 from myapp.home import Installation
 from myapp.serving.control.facts import Why
 from myapp.serving.fleets import Fleet
-from myapp.serving.models import LIVE, PRESENT, Replica, Revision
+from myapp.serving.models import LIVE, PRESENT, Replica, Revision, Service
 
 log = logging.getLogger(__name__)
 
@@ -50,7 +50,13 @@ class Fleets:
     def refresh(self, now: datetime) -> None:
         """Replaces a fleet whose cluster has changed."""
         occupied = select(Replica.revision_id).where(PRESENT)
-        has_work = or_(Revision.phase.in_(LIVE), Revision.id.in_(occupied), Revision.ended_at > now - _LINGER)
+        deleted = select(Service.id).where(Service.name.is_(None))
+        has_work = or_(
+            Revision.phase.in_(LIVE),
+            Revision.id.in_(occupied),
+            Revision.service_id.in_(deleted),
+            Revision.ended_at > now - _LINGER,
+        )
         with self._installation.database.read() as session:
             needed = set(session.scalars(select(Revision.cluster_id).where(has_work).distinct()))
             known = select(Cluster).where(Cluster.id.in_({*needed, *self._kept}), Cluster.removed_at.is_(None))

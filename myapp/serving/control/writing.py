@@ -2,14 +2,14 @@
 
 from datetime import datetime
 
-from sqlalchemy import delete, select
+from sqlalchemy import delete, or_, select
 from sqlalchemy.orm import Session
 
 from myapp.clusters.models import Cluster
 from myapp.database import Database, notify_after_commit
 from myapp.serving.control.facts import Why
 from myapp.serving.control.plans import End, Note, Plan, Scale, Serve, TakeOver
-from myapp.serving.models import PRESENT, Replica, Revision, Service
+from myapp.serving.models import HAS_REPLICAS, HOLDS_ROOM, Revision, Service
 from myapp.serving.revisions import end_revision, lock_service
 from myapp.serving.timeline import label_of, tell
 from myapp.serving.topics import EVERYONE
@@ -38,10 +38,10 @@ def carry_out(session: Session, plan: Plan, now: datetime) -> None:
 
 
 def remove_deleted(database: Database) -> None:
-    """A deleted service's row goes once its replicas have. Those of a removed cluster are out of anyone's reach."""
-    occupied = select(Revision.service_id).join(Replica).join(Cluster, Revision.cluster_id == Cluster.id)
-    occupied = occupied.where(PRESENT, Cluster.removed_at.is_(None))
-    vacated = select(Service.id).where(Service.name.is_(None), Service.id.not_in(occupied))
+    """A deleted service's row goes after its replicas and its room, unless their cluster was removed."""
+    occupied = select(Revision.id).join(Revision.cluster).where(Revision.service_id == Service.id)
+    occupied = occupied.where(or_(HAS_REPLICAS, HOLDS_ROOM), Cluster.removed_at.is_(None))
+    vacated = select(Service.id).where(Service.name.is_(None), ~occupied.exists())
     with database.read() as session:
         found = session.scalars(vacated).all()
     for service_id in found:

@@ -15,11 +15,9 @@ from myapp.engine.diagnosis import Diagnosis
 from myapp.runs.queueing.estimating import estimate
 from myapp.runs.queueing.models import Reservation
 from myapp.serving.kubernetes.manifests import resources_of
-from myapp.serving.models import Revision
+from myapp.serving.models import ROOM_PREFIX, Revision
 from myapp.serving.specs import ReplicaSpec
 from myapp.wake import DRIVERS
-
-_PREFIX = "revision/"
 
 
 @dataclass(frozen=True)
@@ -36,7 +34,7 @@ class Held:
 def held_by_revision(session: Session, cluster_id: int) -> dict[str, Held]:
     """By its uid."""
     rows: dict[str, list[Reservation]] = defaultdict(list)
-    ours = select(Reservation).where(Reservation.cluster_id == cluster_id, Reservation.holder.startswith(_PREFIX))
+    ours = select(Reservation).where(Reservation.cluster_id == cluster_id, Reservation.holder.startswith(ROOM_PREFIX))
     for row in session.scalars(ours.order_by(Reservation.id)):
         rows[row.holder.split("/")[1]].append(row)
     return {uid: _held(each) for uid, each in rows.items()}
@@ -55,7 +53,7 @@ def hold(session: Session, revision: Revision, least: int, most: int, hosts: Seq
     if lacking := max(0, least - len(kept)):
         place = {"project_id": revision.service.project_id, "cluster_id": revision.cluster_id}
         asked = {**place, "group_id": revision.group_id, "demand": _demand(revision)}
-        names = (f"{_PREFIX}{revision.uid}/{secrets.token_hex(6)}" for _ in range(lacking))
+        names = (f"{ROOM_PREFIX}{revision.uid}/{secrets.token_hex(6)}" for _ in range(lacking))
         session.add_all(Reservation(holder=name, **asked) for name in names)
     if lacking or len(kept) < len(rows):
         notify_after_commit(session, DRIVERS)
@@ -71,7 +69,7 @@ def give_back(session: Session, uid: str) -> None:
 
 
 def _of(uid: str) -> Any:
-    return Reservation.holder.startswith(f"{_PREFIX}{uid}/")
+    return Reservation.holder.startswith(f"{ROOM_PREFIX}{uid}/")
 
 
 def _held(rows: list[Reservation]) -> Held:

@@ -5,13 +5,14 @@ import sys
 from datetime import timedelta
 
 import pytest
-from sqlalchemy import func, select, update
+from sqlalchemy import delete, func, insert, select, update
 
 from myapp.clusters.models import Cluster
 from myapp.database import utc_now
 from myapp.errors import ConflictError
+from myapp.runs.queueing.models import Reservation
 from myapp.serving.control.controller import Controller
-from myapp.serving.models import Replica, Revision, Service
+from myapp.serving.models import ROOM_PREFIX, Replica, Revision, Service
 from myapp.serving.traffic.models import TrafficSample
 from tests.serving.services.conftest import CHURN, Desk, row_of
 
@@ -160,6 +161,20 @@ def test_a_deleted_service_goes_after_its_replicas_and_its_fleet_after_that(lead
     assert (fleet.looks, fleet.is_closed) == (4, False)
     leader.turn(later=7200)
     assert fleet.is_closed
+
+
+def test_a_deleted_service_keeps_a_fleet_until_its_room_is_given_back(leader):
+    leader.begin()
+    leader.do("DELETE", CHURN)
+    leader.write(update(Replica).values(phase="Stopped"))
+    held = select(ROOM_PREFIX + Revision.uid + "/0", Service.project_id, Revision.cluster_id).join(Revision.service)
+    leader.write(insert(Reservation).from_select(["holder", "project_id", "cluster_id"], held))
+    leader.turn(later=3600)
+    leader.turn(later=7200)
+    assert (leader.count(Service), [fleet.is_closed for fleet in leader.fleets]) == (1, [False])
+    leader.write(delete(Reservation))
+    leader.turn(later=7200)
+    assert leader.count(Service) == 0
 
 
 def test_a_changed_cluster_gets_a_new_fleet_and_an_unusable_one_is_the_revisions_cause(leader):
