@@ -66,7 +66,7 @@ class RevisionFacts:
     load: Load = field(default_factory=Load)
     """Over `LOAD_SPAN`."""
     record: Load = field(default_factory=Load)
-    """Over `ERROR_SPAN`. Read only of a canary or a replacement."""
+    """Over `ERROR_SPAN`. Read only while its service has a canary or a replacement."""
 
     def in_phase(self, *phases: ReplicaPhase) -> list[ReplicaFacts]:
         return [each for each in self.replicas if each.phase in phases]

@@ -1,10 +1,13 @@
 """The rules by which a rollout fails. Each gives its reason, or None. A stable revision never fails."""
 
 from datetime import datetime
+from math import sqrt
 
 from myapp.serving.control.facts import CRASH_SPAN, RevisionFacts, Why
 
 MOST_CRASHES = 3
+_BEYOND_CHANCE = 5
+"""Standard errors. So many, because a canary is judged every two seconds, perhaps for days."""
 
 
 def fault_of(revision: RevisionFacts, stable: RevisionFacts | None, replacing_since: datetime | None) -> Why | None:
@@ -15,7 +18,10 @@ def fault_of(revision: RevisionFacts, stable: RevisionFacts | None, replacing_si
     if stable is None:  # whatever it answers is better than nothing
         return None
     return (
-        _cannot_go_on(revision, replacing_since) or _keeps_crashing(revision) or _answers_with_errors(revision, stable)
+        _cannot_go_on(revision, replacing_since)
+        or _keeps_crashing(revision)
+        or _answers_with_errors(revision, stable)
+        or _refuses_what_was_answered(revision, stable)
     )
 
 
@@ -54,4 +60,24 @@ def _answers_with_errors(revision: RevisionFacts, stable: RevisionFacts) -> Why 
         f"last minute failed, which is {round(percent, 1):g}%, and {most:g}% are allowed. "
         f"Its traffic returns to {stable.label}.",
         "Read its replicas' logs, and deploy a mended version.",
+    )
+
+
+def _refuses_what_was_answered(revision: RevisionFacts, stable: RevisionFacts) -> Why | None:
+    """A 4xx is the caller's fault, unless the stable revision answers the same callers."""
+    rollout, new, old = revision.rollout, revision.record, stable.record
+    if revision.role == "shadow" or rollout.header or rollout.max_error_percent is None:
+        return None
+    if new.attempted < rollout.min_requests or not old.attempted:
+        return None
+    excess = new.refused / new.attempted - old.refused / old.attempted
+    overall = (new.refused + old.refused) / (new.attempted + old.attempted)
+    standard_error = sqrt(overall * (1 - overall) * (1 / new.attempted + 1 / old.attempted))
+    if excess <= max(rollout.max_error_percent / 100, _BEYOND_CHANCE * standard_error):
+        return None
+    return Why(
+        "RefusalRate",
+        f"{revision.title} was rolled back: it refused {new.refused} of its {new.attempted} requests in the last "
+        f"minute, and {stable.label} only {old.refused} of {old.attempted}.",
+        "Compare their signatures. If callers are meant to change, deploy it with `max_error_percent` set to null.",
     )

@@ -43,7 +43,8 @@ def read_situations(
         replicas[row.revision_id].append(row)
     until = (now - WRITTEN_AFTER).replace(microsecond=0)
     loads = load_of(session, [each.id for each in revisions], until - LOAD_SPAN, until)
-    judged = [each.id for each in revisions if each.role in ("next", "canary")]
+    on_trial = {each.service_id for each in revisions if each.role in ("next", "canary")}
+    judged = [each.id for each in revisions if each.service_id in on_trial]
     records = load_of(session, judged, now - ERROR_SPAN, now) if judged else {}
 
     facts: defaultdict[int, list[RevisionFacts]] = defaultdict(list)

@@ -76,6 +76,28 @@ def test_the_error_rate_rolls_back(role, rollout, record, fails):
     assert (world.turn() == {1: 3}) == fails
 
 
+@pytest.mark.parametrize(
+    ("role", "rollout", "new", "old", "fails"),
+    [
+        ("next", {}, (20, 20), (20, 0), True),
+        ("canary", {}, (1000, 450), (9000, 2700), True),
+        ("canary", {}, (20, 12), (20, 4), False),
+        ("canary", {}, (10_000, 900), (90_000, 0), False),
+        ("next", {}, (500, 500), (500, 500), False),
+        ("next", {}, (19, 19), (500, 0), False),
+        ("next", {"max_error_percent": None}, (500, 500), (500, 0), False),
+        ("canary", {"header": {"name": "x-form", "value": "new"}}, (500, 500), (500, 0), False),
+        ("shadow", {}, (500, 500), (500, 0), False),
+    ],
+)
+def test_refusing_clearly_more_than_the_stable_revision_rolls_back(role, rollout, new, old, fails):
+    world = beside_a_stable_one(role, **rollout)
+    world.answered(1, old[0], refused=old[1])
+    world.answered(2, new[0], refused=new[1])
+    world.turn()
+    assert [each.why.reason for each in world.ended.values()] == ["RefusalRate"] * fails
+
+
 def test_a_rollback_gives_its_figures():
     world = beside_a_stable_one("canary")
     world.answered(2, 30, errors=10)

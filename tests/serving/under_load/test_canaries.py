@@ -40,6 +40,17 @@ def test_a_revision_that_answers_with_errors_is_rolled_back(rig, mode):
     assert len(served.replicas()) == 2
 
 
+def test_a_replacement_that_refuses_the_callers_is_rolled_back(rig):
+    served = rig.serve("refusing", **echo("good"))
+    with Callers(served) as callers:
+        served.until(lambda: counted(served, "requests") >= 200, "the traffic to be counted")
+        served.deploy(**echo("bad", 400))
+        served.until(lambda: served.revision(2)["outcome"] != "Pending", "the verdict")
+        assert served.revision(2)["reason"] == "RefusalRate"
+        served.until(lambda: len(served.replicas(ended=False)) == 1, "its replica to end")
+        assert {each.text for each in callers.more()} == {"good"}
+
+
 def test_a_shadow_that_answers_with_errors_stays_and_reaches_no_caller(rig):
     served = rig.serve("shadowed", **echo("good"))
     served.rolled_out(served.deploy(**echo("bad", 500), rollout={"mode": "shadow", "min_requests": 1}))
