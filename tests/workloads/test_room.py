@@ -44,7 +44,10 @@ def test_each_gets_its_own_gpu_and_a_third_waits_for_one(yard):
 
     first, second, third = map(create, "abc")
     yard.settled(first), yard.settled(second)
-    assert "it asks for 1 GPU, and services, notebooks or shells hold 2 GPUs of this machine's 2" in yard.waiting(third).cause
+    assert (
+        "it asks for 1 GPU, and services, notebooks or shells hold 2 GPUs of this machine's 2"
+        in yard.waiting(third).cause
+    )
     with yard.database.read() as session:
         (local,) = Report(session, yard.installation, yard.admin, None).capacity().clusters
     assert [(each.allocated, each.free) for each in local.resources if each.resource == GPU] == [(2, 0)]
