@@ -10,19 +10,23 @@ arguments:
   - name: name
     label: Name
     type: text
+    group: Version
     required: true
     help: The model that gets the version. It is made if it is new.
   - name: aliases
     label: Aliases
     type: list
+    group: Version
     help: Names such as production, which move to this version.
   - name: description
     label: Description
     type: text
+    group: Version
     help: What is new in this version.
   - name: metrics
     label: More metrics
     type: json
+    group: Version
     help: 'Such as {"auc": 0.93}. It gets those of the tasks that trained and evaluated it anyway.'
 
 inputs:
@@ -45,6 +49,7 @@ translations:
     title: 注册模型
     description: 把训练好的模型连同指标和来源，作为新版本存入模型仓库。
     category: 模型服务
+    groups.Version: 版本
     arguments.name.label: 名称
     arguments.name.help: 新版本所属的模型；不存在时会自动创建。
     arguments.aliases.label: 别名
