@@ -86,8 +86,8 @@ class Count:
     def _shrink_or_grow(self) -> tuple[Orders, int]:
         """A ReplicaSet picks which pods go: those that are not ready, and then by their cost, which a step before set.
 
-        It cannot be told to spare some, so the count is lowered when all that are to go have drained. They are deleted
-        by name too, in case it picked one that had just been made.
+        It cannot be told to spare some, so the count is lowered when all that are to go have drained. They are later
+        deleted by name too, in case it picked one that had just been made.
         """
         wanted, of_pods = self._standing.wanted, self.rows.of_pods
         given_up = [each for each in self._active if each.uid not in of_pods]

@@ -122,9 +122,11 @@ class Tending:
         elif deployment and orders.replicas != scene.replicas:
             api.patch(DEPLOYMENTS, namespace, self._name, {"spec": {"replicas": orders.replicas}})
             is_changed = True
-        for pod in orders.to_delete:
+        # A ReplicaSet that has yet to learn of a lower count would replace them.
+        to_delete = [] if is_changed or (deployment and not _has_caught_up(deployment)) else orders.to_delete
+        for pod in to_delete:
             self._where.delete(PODS, pod)
-        return is_changed or bool(orders.to_mark or orders.to_delete)
+        return is_changed or bool(orders.to_mark or to_delete)
 
     def _prepare(self, deployment: KubeObject | None) -> KubeObject | None:
         """Pods that run are kept, whatever would stop new ones."""
@@ -220,3 +222,9 @@ class Tending:
         except ConflictError:  # which its launch explains
             token = ""
         return Sighter(self._launcher, self.standing.project_id, ReplicaSpec.model_validate(revision.spec), token)
+
+
+def _has_caught_up(deployment: KubeObject) -> bool:
+    status = deployment.get("status", {})
+    is_seen = status.get("observedGeneration", 0) >= deployment["metadata"]["generation"]
+    return bool(is_seen and status.get("replicas", 0) <= deployment["spec"]["replicas"])
