@@ -23,7 +23,12 @@ _EXIT_MEANINGS = {
 }
 # The outer shell's own variables are the workload's, of which a step is to see none. So the step's are set by `env`,
 # and the secret ones by the inner shell, from standard input. That one also finds the program by the step's PATH.
-_RUN = 'mkdir -p "$1" && cd "$1" && shift && exec env -i "$@" 2>&1'
+# A container's runtime may end that input unread, and a shell without input would succeed at doing nothing.
+_NO_INPUT, _INPUT_TRIES = "no input", 3
+_RUN = f"""
+read -r line || {{ printf '{_NO_INPUT}' >&2; exit 1; }}
+mkdir -p "$1" && cd "$1" && shift && exec env -i "$@" 2>&1
+"""
 _SET_ASIDE = r"""
 for path; do
   made=$path; while [ -n "${made%/*}" ] && [ ! -e "${made%/*}" ]; do made=${made%/*}; done
@@ -88,15 +93,9 @@ class Performer:
             tail[:] = (tail + data)[-_HEARD_BYTES:]
             self.log(data)
 
-        code = self.sandbox.script(
-            _RUN,
-            step.folder,
-            *(f"{name}={value}" for name, value in variables.items()),
-            *("/bin/sh", "-s", "--", *self.users.becoming(identity), *step.command),
-            feed=[os.fsencode(f'{exports}exec "$@" </dev/null\n')],
-            output=hear,
-            errors=hear,
-        )
+        words = [step.folder, *(f"{name}={value}" for name, value in variables.items())]
+        words += ["/bin/sh", "-s", "--", *self.users.becoming(identity), *step.command]
+        code = self._launch(words, os.fsencode(f'{exports}exec "$@" </dev/null\n'), hear)
         if tail and not tail.endswith(b"\n"):
             self.log(b"\n")
         if code in step.causes:
@@ -105,6 +104,16 @@ class Performer:
             lines = self.masked(tail.decode(errors="replace"))[-_TAIL_LENGTH:].rstrip().splitlines()
             said = " ".join(filter(None, (f"It exited with code {code}.", _EXIT_MEANINGS.get(code))))
             raise StepError("\n".join([f"{said} Its last lines:" if lines else said, *lines[-_TAIL_LINES:]]))
+
+    def _launch(self, words: Sequence[str], script: bytes, hear: Sink) -> int:
+        """Only the outer shell writes to standard error, so a step that has begun is never repeated."""
+        for _ in range(_INPUT_TRIES):
+            said = bytearray()
+            code = self.sandbox.script(_RUN, *words, feed=[b"\n" + script], output=hear, errors=said.extend)
+            if not (code and said == _NO_INPUT.encode()):
+                hear(bytes(said))
+                return code
+        raise StepError("The container's runtime passed no input to it. Try the build again.")
 
     @contextmanager
     def _mounted(self, mounts: Sequence[Mount]) -> Iterator[None]:
