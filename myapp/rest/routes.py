@@ -47,6 +47,11 @@ class Call:
     installation: Installation
     headers: Headers
 
+    def last_event_id(self, default: int = 0) -> int:
+        """For a stream whose events are numbered. Anything but a number counts as no header."""
+        seen = self.headers.get("last-event-id", "")
+        return int(seen) if seen.isascii() and seen.isdigit() and len(seen) < 19 else default
+
 
 class Documented(TypedDict, total=False):
     """What a signature cannot tell the OpenAPI document."""

@@ -146,8 +146,7 @@ def read_workload_log(call: Call, workload: str) -> WorkloadLog:
 @router.get("/workloads/{workload}/stream", headers=("Last-Event-ID",))
 def stream_workload(call: Call, workload: str) -> EventStream:
     """`workload` at once and at each change, `event` for each line of the timeline, and `end` when it is deleted."""
-    found, seen = require_managed(call.session, call.actor, workload), call.headers.get("last-event-id", "")
-    after = int(seen) if seen.isascii() and seen.isdigit() and len(seen) < 19 else 0
+    found, after = require_managed(call.session, call.actor, workload), call.last_event_id()
     last_word = partial(end_if_deleted, call.installation, found.id)
     return EventStream(follow(call.installation, call.actor, found.id, after), last_word)
 

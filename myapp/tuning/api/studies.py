@@ -100,8 +100,7 @@ def get_study(call: Call, study: int) -> StudyView:
 @router.get(STUDY + "/stream", headers=("Last-Event-ID",), event_data=StudyUpdate)
 def stream_study(call: Call, study: int, query: StudyStreamQuery) -> EventStream:
     """An event `update` at once and after each change, and `end` once nothing more will change unasked."""
-    found, last = require_study(call.session, call.actor, study), call.headers.get("last-event-id", "")
-    since = int(last) if last.isascii() and last.isdecimal() and len(last) < 19 else query.since
+    found, since = require_study(call.session, call.actor, study), call.last_event_id(query.since)
     return EventStream(_updates(call.installation, found.id, since))
 
 

@@ -6,7 +6,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import contains_eager
 
 from myapp.rest import Call, EventStream, Page, PageQuery, Router, paginate
-from myapp.serving.models import GONE, Replica, Revision, ServiceEvent
+from myapp.serving.models import GONE, PRESENT, Replica, Revision, ServiceEvent
 from myapp.serving.reaching import endpoint_of, read_log
 from myapp.serving.services.finding import replicas_of, require_replica, require_service
 from myapp.serving.services.following import end_if_deleted, follow
@@ -41,8 +41,7 @@ def list_service_events(call: Call, project: str, service: str, query: ServiceEv
 @router.get("/projects/{project}/services/{service}/stream", headers=("Last-Event-ID",))
 def stream_service(call: Call, project: str, service: str) -> EventStream:
     """`service` at once and at each change, `event` for each line of the timeline, and `end` when it is deleted."""
-    found, seen = require_service(call.session, call.actor, project, service), call.headers.get("last-event-id", "")
-    after = int(seen) if seen.isascii() and seen.isdigit() and len(seen) < 19 else 0
+    found, after = require_service(call.session, call.actor, project, service), call.last_event_id()
     return EventStream(follow(call.installation, found.id, after), partial(end_if_deleted, call.installation, found.id))
 
 
@@ -52,7 +51,7 @@ def list_replicas(call: Call, project: str, service: str, query: ReplicasQuery) 
     found = replicas_of(require_service(call.session, call.actor, project, service))
     found = found.where(Revision.number == query.revision) if query.revision else found
     if query.ended is not None:
-        found = found.where(Replica.phase.in_(GONE) if query.ended else Replica.phase.not_in(GONE))
+        found = found.where(Replica.phase.in_(GONE) if query.ended else PRESENT)
     found = found.options(contains_eager(Replica.revision))
     return paginate(call.session, found, query, Replica.id, replica_view, newest_first=True)
 
