@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 
 from myapp.database import notify_after_commit
 from myapp.engine.diagnosis import Diagnosis
-from myapp.serving.models import GONE, Replica, ReplicaPhase, Revision
+from myapp.serving.models import PRESENT, Replica, ReplicaPhase, Revision
 from myapp.serving.timeline import label_of, tell
 from myapp.serving.topics import EVERYONE
 from myapp.serving.traffic.draining import is_drained
@@ -40,7 +40,7 @@ class Roster:
 
     def __init__(self, session: Session, revision: Revision, now: datetime) -> None:
         self._session, self._revision, self._now = session, revision, now
-        going = select(Replica).where(Replica.revision_id == revision.id, Replica.phase.not_in(GONE))
+        going = select(Replica).where(Replica.revision_id == revision.id, PRESENT)
         self.going = list(session.scalars(going.order_by(Replica.id)))
         """Those that have not ended."""
 

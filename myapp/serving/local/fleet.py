@@ -17,7 +17,7 @@ from myapp.serving.local.copies import Copies
 from myapp.serving.local.kinds import ReplicaKind
 from myapp.serving.local.measuring import Meter
 from myapp.serving.local.tending import Tending
-from myapp.serving.models import GONE, LIVE, Replica, Revision, Service
+from myapp.serving.models import LIVE, PRESENT, Replica, Revision, Service
 from myapp.serving.revisions import lock_service
 from myapp.workloads.keeping import delete_workload
 from myapp.workloads.leading.turns import Turns
@@ -81,7 +81,7 @@ class _Loop(Turns):
                 *(Workload.phase, Workload.start, Workload.wanted_start, Workload.cause),
             )
             .join(Revision.service)
-            .outerjoin(Replica, and_(Replica.revision_id == Revision.id, Replica.phase.not_in(GONE)))
+            .outerjoin(Replica, and_(Replica.revision_id == Revision.id, PRESENT))
             .outerjoin(Workload, Workload.uid == Replica.life)
             .where(Revision.cluster_id == self._cluster_id, Revision.phase.in_(LIVE) | Replica.id.is_not(None))
         )
@@ -106,7 +106,7 @@ class _Loop(Turns):
 
     def _end_strays(self) -> None:
         """Workloads whose rows went with their service."""
-        has_row = exists().where(Replica.life == Workload.uid, Replica.phase.not_in(GONE))
+        has_row = exists().where(Replica.life == Workload.uid, PRESENT)
         strays = select(Workload).where(Workload.kind == ReplicaKind.name, Workload.name.is_not(None), ~has_row)
         with self._database.read() as session:
             if session.scalar(strays.limit(1)) is None:

@@ -14,7 +14,7 @@ from sqlalchemy.orm import Session, joinedload
 from myapp.database import utc_now
 from myapp.runs.models import Run
 from myapp.serving.addresses import address_of
-from myapp.serving.models import GONE, LIVE, Replica, Revision, Service, ServiceKey
+from myapp.serving.models import LIVE, PRESENT, Replica, Revision, Service, ServiceKey
 from myapp.serving.services import views
 from myapp.serving.services.finding import stable_among
 from myapp.serving.services.rollbacks import plan_in_words, plan_rollback
@@ -48,7 +48,7 @@ class Showing:
 
         last_failed = select(func.max(Replica.id)).join(Revision).group_by(Replica.revision_id)
         last_failed = last_failed.where(of_these, Revision.phase.in_(LIVE), Replica.phase == "Failed")
-        telling = or_(Replica.phase.not_in(GONE), Replica.id.in_(last_failed))
+        telling = or_(PRESENT, Replica.id.in_(last_failed))
         replicas: dict[int, list[Replica]] = defaultdict(list)
         rows = select(Revision.service_id, Replica).join(Replica).where(of_these, telling).order_by(Replica.id)
         for service_id, replica in session.execute(rows):
