@@ -1,9 +1,10 @@
 import { DeploymentUnitOutlined, SearchOutlined } from "@ant-design/icons";
-import { Button, Table, type TableColumnsType } from "antd";
+import { Button, type TableColumnsType } from "antd";
 import { Link } from "react-router";
 import { paths } from "@/app/paths";
 import { useProject } from "@/app/session";
 import { useText as useAppText } from "@/app/text";
+import { ListTable } from "@/runlist/ListTable";
 import list from "@/runlist/runlist.module.css";
 import { useAddress } from "@/ui/address";
 import { Page, Toolbar } from "@/ui/Page";
@@ -74,18 +75,7 @@ function ModelTable({ models }: { models: Model[] }) {
     { key: "count", title: t("versionCount"), width: 100, className: "numeric", dataIndex: "version_count" },
     { key: "changed", title: t("changed"), width: 150, render: (_, model) => <Time at={model.updated_at} /> },
   ];
-  return (
-    <Table
-      size="middle"
-      rowKey="name"
-      tableLayout="fixed"
-      className={list.list}
-      scroll={{ x: 900 }}
-      columns={columns}
-      dataSource={models}
-      pagination={false}
-    />
-  );
+  return <ListTable rowKey="name" columns={columns} dataSource={models} />;
 }
 
 function Name({ model: { name, description } }: { model: Model }) {

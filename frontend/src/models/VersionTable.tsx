@@ -1,9 +1,10 @@
-import { Table, type TableColumnsType } from "antd";
+import type { TableColumnsType } from "antd";
 import { Link } from "react-router";
 import { paths } from "@/app/paths";
 import { useProject } from "@/app/session";
 import { ABSENT } from "@/results/comparisonRows";
 import { formatMetric } from "@/results/numbers";
+import { ListTable } from "@/runlist/ListTable";
 import list from "@/runlist/runlist.module.css";
 import { DeployButton } from "@/services/form/DeployButton";
 import { formatBytes } from "@/ui/format";
@@ -92,15 +93,11 @@ export function VersionTable({ versions, chosen, onChoose }: VersionTableProps) 
     },
   ];
   return (
-    <Table
-      size="middle"
+    <ListTable
       rowKey="number"
-      tableLayout="fixed"
-      className={list.list}
       scroll={{ x: 780 + 100 * metrics.length }}
       columns={columns}
       dataSource={versions}
-      pagination={false}
       rowSelection={{
         columnWidth: 44,
         selectedRowKeys: chosen,

@@ -13,7 +13,7 @@ import { paths } from "@/app/paths";
 import { useText as useAppText } from "@/app/text";
 import tabs from "@/runs/tabs/tabs.module.css";
 import { useAddress } from "@/ui/address";
-import { Fact, Facts } from "@/ui/Facts";
+import { FactList } from "@/ui/Facts";
 import { Page } from "@/ui/Page";
 import { Empty, ErrorBoundary, Loaded, Loading } from "@/ui/states";
 import { placeText, resourcesText } from "@/workloads/wording";
@@ -90,18 +90,7 @@ function ServiceFacts({ service, connected }: { service: Service; connected: boo
     [DashboardOutlined, t("resources"), resourcesText(current.spec)],
     [UserOutlined, t("creator"), service.creator],
   ] as const;
-  return (
-    <Facts connected={connected}>
-      {facts.map(
-        ([Icon, label, value]) =>
-          value && (
-            <Fact key={label} icon={<Icon />} label={label}>
-              {value}
-            </Fact>
-          ),
-      )}
-    </Facts>
-  );
+  return <FactList facts={facts} connected={connected} />;
 }
 
 function Body({ service, events }: { service: Service; events: ServiceEvent[] }) {

@@ -1,6 +1,7 @@
-import { Table, type TableColumnsType } from "antd";
+import type { TableColumnsType } from "antd";
 import { Link } from "react-router";
 import { paths } from "@/app/paths";
+import { ListTable } from "@/runlist/ListTable";
 import list from "@/runlist/runlist.module.css";
 import { Sentence } from "@/ui/Sentence";
 import { useCommonText } from "@/ui/text";
@@ -25,18 +26,7 @@ export function ServiceTable({ services }: { services: ServiceSummary[] }) {
     },
     { key: "deployed", title: t("deployed"), width: 150, render: (_, each) => <Time at={each.latest.created_at} /> },
   ];
-  return (
-    <Table
-      size="middle"
-      rowKey="name"
-      tableLayout="fixed"
-      className={list.list}
-      scroll={{ x: 900 }}
-      columns={columns}
-      dataSource={services}
-      pagination={false}
-    />
-  );
+  return <ListTable rowKey="name" columns={columns} dataSource={services} />;
 }
 
 function Name({ service: { project, name, description } }: { service: ServiceSummary }) {

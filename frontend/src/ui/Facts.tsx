@@ -1,5 +1,5 @@
 import { DisconnectOutlined } from "@ant-design/icons";
-import type { ReactNode } from "react";
+import type { ComponentType, ReactNode } from "react";
 import styles from "./Facts.module.css";
 import { useCommonText } from "./text";
 
@@ -26,5 +26,23 @@ export function Fact({ icon, label, children }: { icon: ReactNode; label: string
       <span className="offscreen">{label}</span>
       <span className="truncate">{children}</span>
     </li>
+  );
+}
+
+type Listed = readonly [icon: ComponentType, label: string, value: ReactNode];
+
+/** Those without a value are left out. */
+export function FactList({ facts, connected }: { facts: readonly Listed[]; connected: boolean }) {
+  return (
+    <Facts connected={connected}>
+      {facts.map(
+        ([Icon, label, value]) =>
+          value && (
+            <Fact key={label} icon={<Icon />} label={label}>
+              {value}
+            </Fact>
+          ),
+      )}
+    </Facts>
   );
 }

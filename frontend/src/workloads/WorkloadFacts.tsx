@@ -9,7 +9,7 @@ import {
 } from "@ant-design/icons";
 import { Link } from "react-router";
 import { paths } from "@/app/paths";
-import { Fact, Facts } from "@/ui/Facts";
+import { FactList } from "@/ui/Facts";
 import { useKindName } from "./kinds";
 import type { Workload } from "./queries";
 import { useText } from "./text";
@@ -33,16 +33,5 @@ export function WorkloadFacts({ workload, connected }: { workload: Workload; con
     [BlockOutlined, t("image"), way !== "process" && image && <span title={image}>{image}</span>],
     [FieldTimeOutlined, t("form.idle"), !workload.is_warned && idle],
   ] as const;
-  return (
-    <Facts connected={connected}>
-      {facts.map(
-        ([Icon, label, value]) =>
-          value && (
-            <Fact key={label} icon={<Icon />} label={label}>
-              {value}
-            </Fact>
-          ),
-      )}
-    </Facts>
-  );
+  return <FactList facts={facts} connected={connected} />;
 }

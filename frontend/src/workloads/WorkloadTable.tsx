@@ -1,6 +1,7 @@
-import { Table, type TableColumnsType } from "antd";
+import type { TableColumnsType } from "antd";
 import { Link } from "react-router";
 import { paths } from "@/app/paths";
+import { ListTable } from "@/runlist/ListTable";
 import list from "@/runlist/runlist.module.css";
 import { Sentence } from "@/ui/Sentence";
 import { useCommonText } from "@/ui/text";
@@ -28,12 +29,8 @@ export function WorkloadTable({ workloads, withOwner }: { workloads: Workload[];
     },
   ];
   return (
-    <Table
-      size="middle"
+    <ListTable
       rowKey="id"
-      tableLayout="fixed"
-      className={list.list}
-      scroll={{ x: 900 }}
       columns={columns}
       dataSource={workloads}
       pagination={{ pageSize: 25, hideOnSinglePage: true, showSizeChanger: false }}

@@ -1,7 +1,8 @@
 import { NodeExpandOutlined } from "@ant-design/icons";
-import { Table, type TableColumnsType } from "antd";
+import type { TableColumnsType } from "antd";
 import { lazy, Suspense } from "react";
 import { formatNumber, formatSize } from "@/monitoring/amounts";
+import { ListTable } from "@/runlist/ListTable";
 import list from "@/runlist/runlist.module.css";
 import { useAddress } from "@/ui/address";
 import { Section } from "@/ui/Page";
@@ -92,13 +93,9 @@ function ReplicaTable({ service, replicas, shown }: { service: Service; replicas
     },
   ];
   return (
-    <Table
-      size="middle"
+    <ListTable
       rowKey="id"
-      tableLayout="fixed"
-      className={list.list}
       rowClassName={list.row}
-      scroll={{ x: 900 }}
       columns={columns}
       dataSource={replicas}
       pagination={{ pageSize: 6, size: "small", hideOnSinglePage: true, showSizeChanger: false }}

@@ -1,6 +1,7 @@
-import { Button, Table, type TableColumnsType } from "antd";
+import { Button, type TableColumnsType } from "antd";
 import { Link } from "react-router";
 import { paths } from "@/app/paths";
+import { ListTable } from "@/runlist/ListTable";
 import list from "@/runlist/runlist.module.css";
 import { useAddress } from "@/ui/address";
 import { CodeEditor } from "@/ui/CodeEditor";
@@ -65,15 +66,10 @@ export function Revisions({ service }: { service: Service }) {
         <Loaded query={useRevisions(service, cursor)}>
           {({ items, next_cursor }) => (
             <>
-              <Table
-                size="middle"
+              <ListTable
                 rowKey="number"
-                tableLayout="fixed"
-                className={list.list}
-                scroll={{ x: 900 }}
                 columns={columns}
                 dataSource={items}
-                pagination={false}
                 expandable={{ expandedRowRender: specOf, columnWidth: 34 }}
               />
               <Pager cursor={cursor} next={next_cursor} onChange={(to) => change({ cursor: to })} />
