@@ -1,0 +1,1 @@
+"""Datasets, the sources that they are copied from, and the long operations that make them."""

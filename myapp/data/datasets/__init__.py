@@ -1,0 +1,1 @@
+"""Tables and media in immutable versions that share their files."""

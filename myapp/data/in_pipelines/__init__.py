@@ -1,0 +1,1 @@
+"""Taking and publishing datasets as tasks."""

@@ -1,0 +1,1 @@
+"""The latest value of each feature, by entity key."""

@@ -1,0 +1,1 @@
+"""Labelling projects over dataset versions."""

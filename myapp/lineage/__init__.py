@@ -1,0 +1,1 @@
+"""What was made of what, from a dataset to a service."""
