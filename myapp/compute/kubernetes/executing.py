@@ -43,6 +43,15 @@ class DirectConnect(connect):
         return exc
 
 
+class _LosslessConnection(ClientConnection):
+    """At the end of a socket, uvloop drops what it has read ahead but not decrypted. So nothing is read ahead."""
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        super().connection_made(transport)
+        if limit_reading_ahead := getattr(transport, "set_read_buffer_limits", None):  # only with TLS
+            limit_reading_ahead(high=1, low=0)
+
+
 class Execution:
     """What is written after the command's end is dropped."""
 
@@ -118,6 +127,7 @@ async def open_channels(endpoint: Endpoint, path: str, *, ends_input: bool) -> C
             additional_headers={"Authorization": authorization} if authorization else None,
             user_agent_header="cubeyard",
             proxy=endpoint.proxy,
+            create_connection=_LosslessConnection,
             compression=None,
             ping_interval=None,
             close_timeout=1,
