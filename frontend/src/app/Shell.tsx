@@ -10,17 +10,21 @@ import {
   CalendarOutlined,
   ClearOutlined,
   DashboardOutlined,
+  DatabaseOutlined,
   DeploymentUnitOutlined,
   ExperimentOutlined,
   FolderOutlined,
+  FunctionOutlined,
   HomeOutlined,
   KeyOutlined,
   PartitionOutlined,
   PlayCircleOutlined,
   SettingOutlined,
+  TableOutlined,
+  TagsOutlined,
 } from "@ant-design/icons";
 import { Grid, Tooltip } from "antd";
-import { Suspense } from "react";
+import { Suspense, useSyncExternalStore } from "react";
 import { Link, NavLink, Outlet, useMatches, useNavigation } from "react-router";
 import { Loading } from "@/ui/states";
 import { paths } from "./paths";
@@ -42,6 +46,7 @@ const SECTIONS = [
     studies: AimOutlined,
     alerts: BellOutlined,
   },
+  { datasets: TableOutlined, sources: DatabaseOutlined, labelling: TagsOutlined, features: FunctionOutlined },
   { models: DeploymentUnitOutlined, services: ApiOutlined },
   { templates: AppstoreOutlined, images: BlockOutlined, files: FolderOutlined, secrets: KeyOutlined },
   {
@@ -55,11 +60,21 @@ const SECTIONS = [
 type KeysOf<Each> = Each extends unknown ? keyof Each : never;
 type Place = KeysOf<(typeof SECTIONS)[number]>;
 
+const SHORT_WINDOW = matchMedia("(height < 900px)");
+
+function watchHeight(changed: () => void) {
+  SHORT_WINDOW.addEventListener("change", changed);
+  return () => SHORT_WINDOW.removeEventListener("change", changed);
+}
+
 export function Shell() {
   const t = useText();
   const project = useShownProject();
   const widePage = useMatches().some((match) => (match.handle as RouteHandle | undefined)?.wide);
   const narrow = Grid.useBreakpoint().xl === false || widePage;
+  const short = useSyncExternalStore(watchHeight, () => SHORT_WINDOW.matches);
+  // So that a laptop's window shows every place, the last section becomes one row of icons.
+  const rowOfIcons = short && !narrow ? SECTIONS.at(-1) : undefined;
   const loading = useNavigation().state === "loading";
 
   return (
@@ -76,11 +91,15 @@ export function Shell() {
         <div className={styles.sections}>
           {project &&
             SECTIONS.map((section, index) => (
-              <ul key={index}>
+              <ul key={index} className={section === rowOfIcons ? styles.icons : undefined}>
                 {(Object.entries(section) as [Place, typeof HomeOutlined][])
                   .filter(([place]) => place !== "audit" || project.role === "owner")
                   .map(([place, Icon]) => (
-                    <Tooltip key={place} title={narrow && t(place)} placement="right">
+                    <Tooltip
+                      key={place}
+                      title={(narrow || section === rowOfIcons) && t(place)}
+                      placement={narrow ? "right" : "top"}
+                    >
                       <li>
                         <NavLink
                           to={paths[place](project.name)}

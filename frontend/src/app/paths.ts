@@ -36,6 +36,24 @@ export const paths = {
   studies: (project: string) => within(project, "/studies"),
   newStudy: (project: string, search?: Search) => within(project, "/studies/new", search),
   study: (project: string, id: number | string, search?: Search) => within(project, `/studies/${id}`, search),
+  datasets: (project: string, search?: Search) => within(project, "/datasets", search),
+  dataset: (project: string, name: string, search?: Search) =>
+    within(project, `/datasets/${encodeURIComponent(name)}`, search),
+  datasetVersion: (project: string, name: string, version: number | string, search?: Search) =>
+    within(project, `/datasets/${encodeURIComponent(name)}/versions/${encodeURIComponent(version)}`, search),
+  sources: (project: string, search?: Search) => within(project, "/sources", search),
+  source: (project: string, name: string, search?: Search) =>
+    within(project, `/sources/${encodeURIComponent(name)}`, search),
+  labelling: (project: string, search?: Search) => within(project, "/labelling", search),
+  /** `dataset` is a version, such as `photos@3`. */
+  newLabelling: (project: string, dataset?: string) => within(project, "/labelling", { new: 1, dataset }),
+  labellingProject: (project: string, name: string, search?: Search) =>
+    within(project, `/labelling/${encodeURIComponent(name)}`, search),
+  workbench: (project: string, name: string, search?: Search) =>
+    within(project, `/labelling/${encodeURIComponent(name)}/work`, search),
+  features: (project: string, search?: Search) => within(project, "/features", search),
+  featureView: (project: string, name: string, search?: Search) =>
+    within(project, `/features/${encodeURIComponent(name)}`, search),
   models: (project: string) => within(project, "/models"),
   model: (project: string, name: string) => within(project, `/models/${encodeURIComponent(name)}`),
   modelVersion: (project: string, name: string, version: number | string) =>

@@ -1,0 +1,5 @@
+import type { Routes } from "@/app/routing";
+
+export const routes: Routes = {
+  inProject: [{ path: "sources", lazy: async () => ({ Component: (await import("./SourcesPage")).SourcesPage }) }],
+};
