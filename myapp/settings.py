@@ -28,6 +28,7 @@ class Settings(BaseSettings):
     admin_password: SecretStr | None = None
     database_url: str | None = Field(default=None, repr=False)
     broker_url: str | None = Field(default=None, repr=False)
+    online_store_url: str | None = Field(default=None, repr=False)
     storage_url: str | None = Field(default=None, repr=False)
     storage_pod_keys: Literal["project", "shared", "none"] = "project"
     storage_pod_endpoint: str | None = None
@@ -106,6 +107,13 @@ class Settings(BaseSettings):
     def _has_scheme(cls, url: str | None) -> str | None:
         if url is not None and not re.match(r"[a-z][a-z0-9+]*://", url):
             raise ValueError("it must be a URL such as scheme://user:password@host/name")
+        return url
+
+    @field_validator("online_store_url")
+    @classmethod
+    def _redis_url(cls, url: str | None) -> str | None:
+        if url is not None and not url.startswith(("redis://", "rediss://")):
+            raise ValueError("it must begin with redis:// or rediss://")
         return url
 
     @field_validator("encryption_key", "session_key", "metrics_token")

@@ -29,6 +29,7 @@ SCHEDULE = {
     "workloads.idle": timedelta(minutes=1),
     "images.sweep-contexts": timedelta(hours=1),
     "models.sweep": timedelta(hours=1),
+    "features.sweep": timedelta(hours=1),
     "cleanup.sweep": timedelta(hours=1),
     "cleanup.purge": timedelta(minutes=10),
     "housekeeping.tidy": timedelta(minutes=10),
