@@ -62,7 +62,9 @@ SUBJECTS = (
 )
 
 
-def subject_modules(name: Literal["models", "api", "tasks", "reactions", "kinds", "uses"]) -> list[ModuleType]:
+def subject_modules(
+    name: Literal["models", "api", "tasks", "reactions", "kinds", "uses", "operations", "steps"],
+) -> list[ModuleType]:
     """Import this module of every subject that has one."""
     wanted = [f"myapp.{subject}.{name}" for subject in SUBJECTS]
     return [import_module(module) for module in wanted if find_spec(module)]

@@ -16,8 +16,8 @@ from myapp.projects.access import require_project
 from myapp.runs.attending import TaskKey, finish_step, locked_step, owner_of, parameters_of, report
 from myapp.runs.models import Run, RunEvent, RunNode
 from myapp.runs.queueing.entering import destination_of
+from myapp.runs.step_arguments import checked, given_of, json_object, required
 from myapp.serving.addresses import address_of
-from myapp.serving.in_pipelines.arguments import checked, given_of, json_object, required
 from myapp.serving.in_pipelines.finding import TOPICS, once_key
 from myapp.serving.models import Replica, Revision
 from myapp.serving.revisions import live_revisions
