@@ -9,6 +9,7 @@ from cubeyard.client.errors import (
     ForbiddenError,
     InvalidInputError,
     NotFoundError,
+    OperationFailedError,
     RefusedError,
     RolloutFailedError,
     RunFailedError,
@@ -25,6 +26,7 @@ from cubeyard.client.images import BuildOptions, Image, ImageBuild
 from cubeyard.client.logs import LogLine
 from cubeyard.client.metrics import Metric
 from cubeyard.client.models import Model, ModelVersion
+from cubeyard.client.operations import Operation
 from cubeyard.client.pipelines import PipelineVersion, StoredPipeline
 from cubeyard.client.results import Event
 from cubeyard.client.revisions import Replica, Revision, ServiceKey
@@ -57,6 +59,8 @@ __all__ = [
     "Model",
     "ModelVersion",
     "NotFoundError",
+    "Operation",
+    "OperationFailedError",
     "PipelineVersion",
     "RefusedError",
     "Replica",

@@ -14,6 +14,7 @@ from cubeyard.client.images import Images
 from cubeyard.client.locating import locate
 from cubeyard.client.models import Models
 from cubeyard.client.notebooks import Notebooks, Tensorboards
+from cubeyard.client.operations import Operations
 from cubeyard.client.pipelines import Pipelines, PipelineVersion, StoredPipeline
 from cubeyard.client.records import Project, addressable
 from cubeyard.client.run import Run, submit
@@ -60,6 +61,7 @@ class Client:
         self.images = Images(self._project)
         self.models = Models(self._project)
         self.services = Services(self._project)
+        self.operations = Operations(self._project)
         self.files = Workspace(self._project, self._project.path("files"), "/workspaces/shared")
         """The project's shared workspace."""
         self.private_files = Workspace(self._project, "/me/files", "/workspaces/private")

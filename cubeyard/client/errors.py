@@ -8,6 +8,7 @@ from cubeyard.workflow.problems import Problem
 
 if TYPE_CHECKING:
     from cubeyard.client.images import ImageBuild
+    from cubeyard.client.operations import Operation
     from cubeyard.client.run import Run
     from cubeyard.client.studies import Study
 
@@ -100,6 +101,20 @@ class BuildFailedError(CubeyardError):
         said, *lines = f"Build {build.id} ended as {build.phase}. {build.cause or ''}".strip().split("\n")
         super().__init__("\n".join(map(harmless, [said, *(f"    {line}" for line in lines), build.url])))
         self.build = build
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return CubeyardError, self.args
+
+
+class OperationFailedError(CubeyardError):
+    """It failed or was cancelled. Each of the `choices` has a `label`, and the `options` with which to ask again."""
+
+    def __init__(self, operation: "Operation") -> None:
+        failure = operation.failure or {}
+        self.operation, self.code, self.details = operation, failure["code"], failure["details"]
+        self.message, self.next_step, self.choices = failure["message"], failure["next_step"], failure["choices"]
+        offered = (f"    {each['label']}: {each['options']}" for each in self.choices)
+        super().__init__("\n".join(map(harmless, [f"{self.message} {self.next_step or ''}".rstrip(), *offered])))
 
     def __reduce__(self) -> tuple[object, ...]:
         return CubeyardError, self.args

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from cubeyard.dsl.literals import is_marked, unescape
@@ -11,7 +12,7 @@ from myapp.accounts.models import User
 from myapp.database import utc_now
 from myapp.engine.diagnosis import excerpt
 from myapp.errors import ConflictError
-from myapp.runs.models import Run, RunNode
+from myapp.runs.models import Run, RunEvent, RunNode
 from myapp.runs.retention.holds import lock_run
 from myapp.runs.steering import answer_step
 from myapp.runs.timeline import Entry, record
@@ -42,6 +43,17 @@ def parameters_of(run: Run, node: RunNode) -> dict[str, str]:
     """As their user wrote them."""
     given = {each["name"]: str(each.get("value", "")) for each in node.details["inputs"]["parameters"]}
     return {name: unescape(text) for name, text in given.items()} if is_marked(run.annotations) else given
+
+
+def once_key(run: Run, node: RunNode) -> str:
+    """Stored with a step's effect, so that a repeated step finds it and has no second one."""
+    return f"{run.uid}/{node.number}"
+
+
+def is_told(session: Session, node: RunNode, message: str) -> bool:
+    attempt = select(Run.attempt).filter_by(id=node.run_id).scalar_subquery()
+    told = select(RunEvent.id).filter_by(run_id=node.run_id, node_id=node.node_id, attempt=attempt, message=message)
+    return session.scalar(told.limit(1)) is not None
 
 
 def report(session: Session, run: Run, node: RunNode, message: str, next_step: str | None = None) -> None:

@@ -8,6 +8,7 @@ from typing import Any
 from cubeyard.workflow.reading import read_documents
 from myapp.accounts.actors import home_admin
 from myapp.cli.runs.gateway import Action, RunFilter, RunRequest, Shell
+from myapp.cli.stand_in import StandIn
 from myapp.clusters.models import KUBERNETES
 from myapp.compute.workloads import Stdin
 from myapp.home import open_home
@@ -39,7 +40,6 @@ from myapp.runs.views import (
     StreamQuery,
     SubmittedRun,
 )
-from myapp.serving.in_pipelines.attending import StandIn
 from myapp.settings import Settings
 from myapp.tuning.in_pipelines.standing_in import Attendant
 from myapp.wake import CHANGES, DRIVERS, LEADER
@@ -129,7 +129,7 @@ class HomeGateway:
             moving = query.follow and found.finished_at is None
             driver = stack.enter_context(standing_in(self._installation, found)) if moving else None
             studies = stack.enter_context(closing(Attendant(self._installation, found.id if moving else None)))
-            deployments = StandIn(self._installation)
+            steps = StandIn(self._installation)
             while True:
                 with self._read() as session:
                     update = follower.advance(session)
@@ -139,7 +139,7 @@ class HomeGateway:
                     studies.finish()
                     return
                 studies.look()
-                deployments.look()
+                steps.look()
                 if driver and driver.done():
                     driver.result()
                 if not follower.behind:

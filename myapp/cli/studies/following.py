@@ -8,9 +8,9 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 
 from myapp.cli.calling import AtHome, Routes
 from myapp.cli.runs.text import print_json, remark
+from myapp.cli.stand_in import StandIn
 from myapp.cli.studies.common import counts_text, parameters_text, trials_of, values_text
 from myapp.errors import ConflictError
-from myapp.serving.in_pipelines.attending import StandIn
 from myapp.tuning.api import studies
 from myapp.tuning.in_pipelines.standing_in import Attendant
 from myapp.tuning.keeping import AWAITING_TUNER
@@ -86,14 +86,14 @@ def _moving_on(opened: Routes, study: StudyView) -> Iterator[Callable[[], None]]
         return
     installation = opened.installation
     with standing_in(installation, study.id) as driver, closing(Attendant(installation, study_id=study.id)) as searches:
-        deployments = StandIn(installation)
+        steps = StandIn(installation)
 
         def look() -> None:
             if driver.done():
                 driver.result()
             else:
                 searches.look()
-                deployments.look()
+                steps.look()
 
         yield look
         searches.finish()

@@ -10,11 +10,8 @@ from sqlalchemy.orm import Session
 from myapp.data.operations.failures import failure_of
 from myapp.data.operations.limits import MOST_DEATHS
 from myapp.data.operations.models import Operation
-from myapp.data.operations.starting import DUE
+from myapp.data.operations.topics import DUE, STEPS
 from myapp.database import SETTINGS, notify_after_commit, utc_now
-
-ENDED = "operations.ended"
-"""Woken when the operation of a run's step has ended."""
 
 
 @dataclass(frozen=True)
@@ -87,7 +84,7 @@ def note_lapse(session: Session, attempt: Attempt) -> None:
 
 def _end(session: Session, attempt: Attempt, **values: Any) -> None:
     if _change(session, attempt.is_current, finished_at=utc_now(), leased_until=None, **values):
-        notify_after_commit(session, ENDED)
+        notify_after_commit(session, STEPS)
 
 
 def _change(session: Session, condition: ColumnElement[bool], **values: Any) -> bool:

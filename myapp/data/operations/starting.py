@@ -10,15 +10,13 @@ from myapp.accounts.actors import Actor
 from myapp.data.operations.failures import failure_of
 from myapp.data.operations.limits import MOST_UNFINISHED
 from myapp.data.operations.models import TARGET_LENGTH, UNFINISHED, Operation
+from myapp.data.operations.topics import DUE, STEPS
 from myapp.data.operations.work import Kind
 from myapp.database import notify_after_commit, utc_now
 from myapp.errors import NotFoundError, ThrottledError
 from myapp.names import new_uid
 from myapp.projects.access import require_project, role_in
 from myapp.projects.models import Project
-
-DUE = "operations.start"
-"""The topic, and the worker's task."""
 
 
 def start_operation(
@@ -89,5 +87,5 @@ def cancel_operation(session: Session, operation: Operation, message: str) -> bo
     ending = unfinished.values(phase="Cancelled", finished_at=utc_now(), failure=failure_of("cancelled", message))
     is_cancelled = bool(session.connection().execute(ending).rowcount)
     session.refresh(operation)
-    notify_after_commit(session, DUE)
+    notify_after_commit(session, DUE, STEPS)
     return is_cancelled

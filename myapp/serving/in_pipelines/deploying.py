@@ -13,12 +13,12 @@ from myapp.errors import ConflictError
 from myapp.home import Installation
 from myapp.leases.status import watch_is_running
 from myapp.projects.access import require_project
-from myapp.runs.attending import TaskKey, finish_step, locked_step, owner_of, parameters_of, report
-from myapp.runs.models import Run, RunEvent, RunNode
+from myapp.runs.attending import TaskKey, finish_step, is_told, locked_step, once_key, owner_of, parameters_of, report
+from myapp.runs.models import Run, RunNode
 from myapp.runs.queueing.entering import destination_of
 from myapp.runs.step_arguments import checked, given_of, json_object, required
 from myapp.serving.addresses import address_of
-from myapp.serving.in_pipelines.finding import TOPICS, once_key
+from myapp.serving.in_pipelines.topics import TOPICS
 from myapp.serving.models import Replica, Revision
 from myapp.serving.revisions import live_revisions
 from myapp.serving.services.deploying import deploy
@@ -104,6 +104,5 @@ def _pass_on_wait(session: Session, run: Run, node: RunNode, revision: Revision)
     cause, next_step = obstacle.cause, obstacle.next_step
     if revision.service.is_stopped:
         cause, next_step = f"The service {revision.service.name} is stopped.", "Start it, and the rollout goes on."
-    told = select(RunEvent.id).filter_by(run_id=run.id, node_id=node.node_id, attempt=run.attempt, message=cause)
-    if cause and session.scalar(told.limit(1)) is None:
+    if cause and not is_told(session, node, cause):
         report(session, run, node, cause, next_step)

@@ -10,10 +10,9 @@ from myapp.engine.diagnosis import excerpt
 from myapp.errors import InvalidInputError
 from myapp.home import Installation
 from myapp.rest.fields import Text
-from myapp.runs.attending import TaskKey, finish_step, locked_step, owner_of, parameters_of
+from myapp.runs.attending import TaskKey, finish_step, locked_step, once_key, owner_of, parameters_of
 from myapp.runs.models import Run, RunNode
 from myapp.runs.step_arguments import checked, given_of, json_object, listed, required
-from myapp.serving.in_pipelines.finding import once_key
 from myapp.serving.registry.models import ModelVersion
 from myapp.serving.registry.registering import Registration, register_artifact, register_from_workspace
 

@@ -1,0 +1,6 @@
+DUE = "operations.start"
+"""One is to be begun or ended. Workers and dispatchers listen."""
+LOOK = "operations.look"
+"""A worker's word to the dispatcher beside it, which cannot hear other machines."""
+STEPS = "operations.steps"
+"""A run's step has begun to wait, or an operation has ended."""
