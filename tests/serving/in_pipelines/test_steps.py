@@ -6,7 +6,7 @@ import pytest
 
 from cubeyard import dsl
 from cubeyard.workflow.duties import DEPLOY
-from myapp.serving.in_pipelines.finding import TOPICS
+from myapp.serving.in_pipelines.topics import TOPICS
 from tests.api.conftest import finished
 from tests.harness import eventually
 from tests.pipelines.conftest import ok
