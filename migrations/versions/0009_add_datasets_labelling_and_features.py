@@ -75,34 +75,6 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_table(
-        "dataset_upload",
-        sa.Column("id", database.BigId(), nullable=False),
-        sa.Column("uid", sa.String(length=20), nullable=False),
-        sa.Column("project_id", database.BigId(), nullable=False),
-        sa.Column("creator_id", sa.Integer(), nullable=True),
-        sa.Column("dataset", database.ExactString(length=64), nullable=False),
-        sa.Column("name", database.LongText(), nullable=False),
-        sa.Column("files", database.JsonText(), nullable=False),
-        sa.Column("file_count", sa.Integer(), nullable=False),
-        sa.Column("size", sa.BigInteger(), nullable=False),
-        sa.Column("part_size", sa.Integer(), nullable=False),
-        sa.Column("fingerprint", sa.String(length=64), nullable=True),
-        sa.Column("operation_uid", sa.String(length=20), nullable=True),
-        sa.Column("created_at", database.UtcDateTime(), nullable=False),
-        sa.Column("kept_until", database.UtcDateTime(), nullable=True),
-        sa.ForeignKeyConstraint(
-            ["creator_id"], ["ab_user.id"], name=op.f("fk_dataset_upload_creator_id"), ondelete="SET NULL"
-        ),
-        sa.ForeignKeyConstraint(["project_id"], ["project.id"], name=op.f("fk_dataset_upload_project_id")),
-        sa.PrimaryKeyConstraint("id", name=op.f("pk_dataset_upload")),
-        sa.UniqueConstraint("uid", name=op.f("uq_dataset_upload_uid")),
-        sqlite_autoincrement=True,
-    )
-    with op.batch_alter_table("dataset_upload", schema=None) as batch_op:
-        batch_op.create_index(batch_op.f("ix_dataset_upload_creator_id"), ["creator_id"], unique=False)
-        batch_op.create_index(batch_op.f("ix_dataset_upload_project_id"), ["project_id"], unique=False)
-
-    op.create_table(
         "feature_entity",
         sa.Column("id", database.BigId(), nullable=False),
         sa.Column("project_id", database.BigId(), nullable=False),
@@ -115,37 +87,6 @@ def upgrade() -> None:
         sa.UniqueConstraint("project_id", "name", name=op.f("uq_feature_entity_project_id_name")),
         sqlite_autoincrement=True,
     )
-    op.create_table(
-        "labelling_project",
-        sa.Column("id", database.BigId(), nullable=False),
-        sa.Column("project_id", database.BigId(), nullable=False),
-        sa.Column("name", database.ExactString(length=64), nullable=False),
-        sa.Column("instructions", database.LongText(), nullable=False),
-        sa.Column("version_id", sa.BigInteger(), nullable=False),
-        sa.Column("task", sa.String(length=16), nullable=False),
-        sa.Column("medium", sa.String(length=16), nullable=False),
-        sa.Column("text_column", database.LongText(), nullable=True),
-        sa.Column("several", sa.Boolean(), nullable=False),
-        sa.Column("labels", database.JsonText(), nullable=False),
-        sa.Column("last_label_id", sa.Integer(), nullable=False),
-        sa.Column("item_count", sa.Integer(), nullable=True),
-        sa.Column("listing_id", sa.BigInteger(), nullable=True),
-        sa.Column("left_out", database.JsonText(), nullable=False),
-        sa.Column("creator_id", sa.Integer(), nullable=True),
-        sa.Column("created_at", database.UtcDateTime(), nullable=False),
-        sa.ForeignKeyConstraint(
-            ["creator_id"], ["ab_user.id"], name=op.f("fk_labelling_project_creator_id"), ondelete="SET NULL"
-        ),
-        sa.ForeignKeyConstraint(["project_id"], ["project.id"], name=op.f("fk_labelling_project_project_id")),
-        sa.PrimaryKeyConstraint("id", name=op.f("pk_labelling_project")),
-        sa.UniqueConstraint("project_id", "name", name=op.f("uq_labelling_project_project_id_name")),
-        sqlite_autoincrement=True,
-    )
-    with op.batch_alter_table("labelling_project", schema=None) as batch_op:
-        batch_op.create_index(batch_op.f("ix_labelling_project_creator_id"), ["creator_id"], unique=False)
-        batch_op.create_index(batch_op.f("ix_labelling_project_listing_id"), ["listing_id"], unique=False)
-        batch_op.create_index(batch_op.f("ix_labelling_project_version_id"), ["version_id"], unique=False)
-
     op.create_table(
         "data_source_table",
         sa.Column("source_id", database.BigId(), nullable=False),
@@ -172,16 +113,6 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_dataset_blob_hold_blob_id"), ["blob_id"], unique=False)
 
     op.create_table(
-        "dataset_upload_part",
-        sa.Column("upload_id", database.BigId(), nullable=False),
-        sa.Column("number", sa.Integer(), autoincrement=False, nullable=False),
-        sa.Column("sha256", sa.String(length=64), nullable=False),
-        sa.ForeignKeyConstraint(
-            ["upload_id"], ["dataset_upload.id"], name=op.f("fk_dataset_upload_part_upload_id"), ondelete="CASCADE"
-        ),
-        sa.PrimaryKeyConstraint("upload_id", "number", name=op.f("pk_dataset_upload_part")),
-    )
-    op.create_table(
         "dataset_version",
         sa.Column("id", database.BigId(), nullable=False),
         sa.Column("dataset_id", database.BigId(), nullable=False),
@@ -196,17 +127,21 @@ def upgrade() -> None:
         sa.Column("checksum", sa.String(length=64), nullable=False),
         sa.Column("notes", database.JsonText(), nullable=False),
         sa.Column("table_blob_id", database.BigId(), nullable=True),
+        sa.Column("csv_blob_id", database.BigId(), nullable=True),
         sa.Column("row_count", sa.BigInteger(), nullable=True),
         sa.Column("columns", database.JsonText(), nullable=True),
         sa.Column("first_rows", database.JsonText(), nullable=True),
         sa.Column("statistics", database.JsonText(), nullable=True),
         sa.Column("options", database.JsonText(), nullable=True),
+        sa.Column("read_as", database.JsonText(), nullable=True),
+        sa.Column("skipped_rows", sa.BigInteger(), nullable=False),
         sa.Column("origin", database.JsonText(), nullable=False),
         sa.Column("run_id", database.BigId(), nullable=True),
         sa.Column("once_key", sa.String(length=64), nullable=True),
         sa.ForeignKeyConstraint(
             ["creator_id"], ["ab_user.id"], name=op.f("fk_dataset_version_creator_id"), ondelete="SET NULL"
         ),
+        sa.ForeignKeyConstraint(["csv_blob_id"], ["dataset_blob.id"], name=op.f("fk_dataset_version_csv_blob_id")),
         sa.ForeignKeyConstraint(["dataset_id"], ["dataset.id"], name=op.f("fk_dataset_version_dataset_id")),
         sa.ForeignKeyConstraint(["run_id"], ["run.id"], name=op.f("fk_dataset_version_run_id"), ondelete="SET NULL"),
         sa.ForeignKeyConstraint(["table_blob_id"], ["dataset_blob.id"], name=op.f("fk_dataset_version_table_blob_id")),
@@ -217,54 +152,9 @@ def upgrade() -> None:
     )
     with op.batch_alter_table("dataset_version", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_dataset_version_creator_id"), ["creator_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_dataset_version_csv_blob_id"), ["csv_blob_id"], unique=False)
         batch_op.create_index(batch_op.f("ix_dataset_version_run_id"), ["run_id"], unique=False)
         batch_op.create_index(batch_op.f("ix_dataset_version_table_blob_id"), ["table_blob_id"], unique=False)
-
-    op.create_table(
-        "labelling_item",
-        sa.Column("id", database.BigId(), nullable=False),
-        sa.Column("labelling_id", database.BigId(), nullable=False),
-        sa.Column("number", sa.Integer(), nullable=False),
-        sa.Column("path", database.LongText(), nullable=True),
-        sa.Column("width", sa.Integer(), nullable=True),
-        sa.Column("height", sa.Integer(), nullable=True),
-        sa.Column("text", database.LongText(), nullable=True),
-        sa.Column("state", sa.String(length=16), nullable=False),
-        sa.Column("annotations", database.JsonText(), nullable=False),
-        sa.Column("prelabelled", sa.Boolean(), nullable=False),
-        sa.Column("revision", sa.Integer(), nullable=False),
-        sa.Column("guarded_revision", sa.Integer(), nullable=False),
-        sa.Column("labeller_id", sa.Integer(), nullable=True),
-        sa.Column("reviewer_id", sa.Integer(), nullable=True),
-        sa.Column("corrected", sa.Boolean(), nullable=False),
-        sa.Column("comment", database.LongText(), nullable=False),
-        sa.Column("toucher_id", sa.Integer(), nullable=True),
-        sa.Column("touched_at", database.UtcDateTime(), nullable=True),
-        sa.ForeignKeyConstraint(
-            ["labeller_id"], ["ab_user.id"], name=op.f("fk_labelling_item_labeller_id"), ondelete="SET NULL"
-        ),
-        sa.ForeignKeyConstraint(
-            ["labelling_id"], ["labelling_project.id"], name=op.f("fk_labelling_item_labelling_id"), ondelete="CASCADE"
-        ),
-        sa.ForeignKeyConstraint(
-            ["reviewer_id"], ["ab_user.id"], name=op.f("fk_labelling_item_reviewer_id"), ondelete="SET NULL"
-        ),
-        sa.ForeignKeyConstraint(
-            ["toucher_id"], ["ab_user.id"], name=op.f("fk_labelling_item_toucher_id"), ondelete="SET NULL"
-        ),
-        sa.PrimaryKeyConstraint("id", name=op.f("pk_labelling_item")),
-        sa.UniqueConstraint("labelling_id", "number", name=op.f("uq_labelling_item_labelling_id_number")),
-    )
-    with op.batch_alter_table("labelling_item", schema=None) as batch_op:
-        batch_op.create_index("ix_labelling_item_history", ["toucher_id", "labelling_id", "touched_at"], unique=False)
-        batch_op.create_index(batch_op.f("ix_labelling_item_labeller_id"), ["labeller_id"], unique=False)
-        batch_op.create_index("ix_labelling_item_queue", ["labelling_id", "state", "number"], unique=False)
-        batch_op.create_index(batch_op.f("ix_labelling_item_reviewer_id"), ["reviewer_id"], unique=False)
-        batch_op.create_index(
-            "ix_labelling_item_tally",
-            ["labelling_id", "state", "prelabelled", "labeller_id", "reviewer_id"],
-            unique=False,
-        )
 
     op.create_table(
         "operation",
@@ -330,6 +220,37 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_dataset_file_version_id_path"), ["version_id", "path"], unique=False)
 
     op.create_table(
+        "dataset_upload",
+        sa.Column("id", database.BigId(), nullable=False),
+        sa.Column("uid", sa.String(length=20), nullable=False),
+        sa.Column("project_id", database.BigId(), nullable=False),
+        sa.Column("creator_id", sa.Integer(), nullable=True),
+        sa.Column("name", database.LongText(), nullable=False),
+        sa.Column("files", database.JsonText(), nullable=False),
+        sa.Column("file_count", sa.Integer(), nullable=False),
+        sa.Column("size", sa.BigInteger(), nullable=False),
+        sa.Column("part_size", sa.Integer(), nullable=False),
+        sa.Column("fingerprint", sa.String(length=64), nullable=True),
+        sa.Column("operation_id", database.BigId(), nullable=True),
+        sa.Column("created_at", database.UtcDateTime(), nullable=False),
+        sa.Column("kept_until", database.UtcDateTime(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["creator_id"], ["ab_user.id"], name=op.f("fk_dataset_upload_creator_id"), ondelete="SET NULL"
+        ),
+        sa.ForeignKeyConstraint(
+            ["operation_id"], ["operation.id"], name=op.f("fk_dataset_upload_operation_id"), ondelete="SET NULL"
+        ),
+        sa.ForeignKeyConstraint(["project_id"], ["project.id"], name=op.f("fk_dataset_upload_project_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_dataset_upload")),
+        sa.UniqueConstraint("uid", name=op.f("uq_dataset_upload_uid")),
+        sqlite_autoincrement=True,
+    )
+    with op.batch_alter_table("dataset_upload", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_dataset_upload_creator_id"), ["creator_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_dataset_upload_operation_id"), ["operation_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_dataset_upload_project_id"), ["project_id"], unique=False)
+
+    op.create_table(
         "feature_view",
         sa.Column("id", database.BigId(), nullable=False),
         sa.Column("project_id", database.BigId(), nullable=False),
@@ -340,6 +261,7 @@ def upgrade() -> None:
         sa.Column("ttl_seconds", sa.BigInteger(), nullable=True),
         sa.Column("schedule_id", database.BigId(), nullable=True),
         sa.Column("pipeline_id", database.BigId(), nullable=True),
+        sa.Column("once_key", sa.String(length=64), nullable=True),
         sa.Column("revision", sa.Integer(), nullable=False),
         sa.Column("online_uid", sa.String(length=20), nullable=False),
         sa.Column("entity_id", database.BigId(), nullable=False),
@@ -370,6 +292,125 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_feature_view_entity_id"), ["entity_id"], unique=False)
         batch_op.create_index(batch_op.f("ix_feature_view_pipeline_id"), ["pipeline_id"], unique=False)
         batch_op.create_index(batch_op.f("ix_feature_view_schedule_id"), ["schedule_id"], unique=False)
+
+    op.create_table(
+        "labelling_project",
+        sa.Column("id", database.BigId(), nullable=False),
+        sa.Column("project_id", database.BigId(), nullable=False),
+        sa.Column("name", database.ExactString(length=64), nullable=False),
+        sa.Column("instructions", database.LongText(), nullable=False),
+        sa.Column("version_id", database.BigId(), nullable=False),
+        sa.Column("task", sa.String(length=16), nullable=False),
+        sa.Column("medium", sa.String(length=16), nullable=False),
+        sa.Column("text_column", database.LongText(), nullable=True),
+        sa.Column("several", sa.Boolean(), nullable=False),
+        sa.Column("labels", database.JsonText(), nullable=False),
+        sa.Column("last_label_id", sa.Integer(), nullable=False),
+        sa.Column("item_count", sa.Integer(), nullable=True),
+        sa.Column("listing_uid", sa.String(length=20), nullable=True),
+        sa.Column("left_out", database.JsonText(), nullable=False),
+        sa.Column("creator_id", sa.Integer(), nullable=True),
+        sa.Column("created_at", database.UtcDateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["creator_id"], ["ab_user.id"], name=op.f("fk_labelling_project_creator_id"), ondelete="SET NULL"
+        ),
+        sa.ForeignKeyConstraint(["project_id"], ["project.id"], name=op.f("fk_labelling_project_project_id")),
+        sa.ForeignKeyConstraint(["version_id"], ["dataset_version.id"], name=op.f("fk_labelling_project_version_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_labelling_project")),
+        sa.UniqueConstraint("project_id", "name", name=op.f("uq_labelling_project_project_id_name")),
+        sqlite_autoincrement=True,
+    )
+    with op.batch_alter_table("labelling_project", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_labelling_project_creator_id"), ["creator_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_labelling_project_version_id"), ["version_id"], unique=False)
+
+    op.create_table(
+        "dataset_upload_part",
+        sa.Column("upload_id", database.BigId(), nullable=False),
+        sa.Column("number", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("sha256", sa.String(length=64), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["upload_id"], ["dataset_upload.id"], name=op.f("fk_dataset_upload_part_upload_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("upload_id", "number", name=op.f("pk_dataset_upload_part")),
+    )
+    op.create_table(
+        "feature_materialization",
+        sa.Column("id", database.BigId(), nullable=False),
+        sa.Column("view_id", database.BigId(), nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("run_id", database.BigId(), nullable=True),
+        sa.Column("started_at", database.UtcDateTime(), nullable=False),
+        sa.Column("finished_at", database.UtcDateTime(), nullable=False),
+        sa.Column("failure", database.LongText(), nullable=True),
+        sa.Column("is_full", sa.Boolean(), nullable=False),
+        sa.Column("dataset_version", sa.Integer(), nullable=True),
+        sa.Column("rows_read", sa.BigInteger(), nullable=False),
+        sa.Column("rows_unusable", sa.BigInteger(), nullable=False),
+        sa.Column("key_count", sa.BigInteger(), nullable=False),
+        sa.Column("keys_written", sa.BigInteger(), nullable=False),
+        sa.Column("newest_event_at", database.UtcDateTime(), nullable=True),
+        sa.Column("notes", database.JsonText(), nullable=False),
+        sa.Column("mark", sa.String(length=64), nullable=True),
+        sa.Column("snapshot", database.LongText(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["run_id"], ["run.id"], name=op.f("fk_feature_materialization_run_id"), ondelete="SET NULL"
+        ),
+        sa.ForeignKeyConstraint(
+            ["view_id"], ["feature_view.id"], name=op.f("fk_feature_materialization_view_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_feature_materialization")),
+        sqlite_autoincrement=True,
+    )
+    with op.batch_alter_table("feature_materialization", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_feature_materialization_run_id"), ["run_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_feature_materialization_view_id"), ["view_id"], unique=False)
+
+    op.create_table(
+        "labelling_item",
+        sa.Column("id", database.BigId(), nullable=False),
+        sa.Column("labelling_id", database.BigId(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("path", database.LongText(), nullable=True),
+        sa.Column("width", sa.Integer(), nullable=True),
+        sa.Column("height", sa.Integer(), nullable=True),
+        sa.Column("text", database.LongText(), nullable=True),
+        sa.Column("state", sa.String(length=16), nullable=False),
+        sa.Column("annotations", database.JsonText(), nullable=False),
+        sa.Column("prelabelled", sa.Boolean(), nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("guarded_revision", sa.Integer(), nullable=False),
+        sa.Column("labeller_id", sa.Integer(), nullable=True),
+        sa.Column("reviewer_id", sa.Integer(), nullable=True),
+        sa.Column("corrected", sa.Boolean(), nullable=False),
+        sa.Column("comment", database.LongText(), nullable=False),
+        sa.Column("toucher_id", sa.Integer(), nullable=True),
+        sa.Column("touched_at", database.UtcDateTime(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["labeller_id"], ["ab_user.id"], name=op.f("fk_labelling_item_labeller_id"), ondelete="SET NULL"
+        ),
+        sa.ForeignKeyConstraint(
+            ["labelling_id"], ["labelling_project.id"], name=op.f("fk_labelling_item_labelling_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["reviewer_id"], ["ab_user.id"], name=op.f("fk_labelling_item_reviewer_id"), ondelete="SET NULL"
+        ),
+        sa.ForeignKeyConstraint(
+            ["toucher_id"], ["ab_user.id"], name=op.f("fk_labelling_item_toucher_id"), ondelete="SET NULL"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_labelling_item")),
+        sa.UniqueConstraint("labelling_id", "number", name=op.f("uq_labelling_item_labelling_id_number")),
+    )
+    with op.batch_alter_table("labelling_item", schema=None) as batch_op:
+        batch_op.create_index("ix_labelling_item_history", ["toucher_id", "labelling_id", "touched_at"], unique=False)
+        batch_op.create_index(batch_op.f("ix_labelling_item_labeller_id"), ["labeller_id"], unique=False)
+        batch_op.create_index("ix_labelling_item_queue", ["labelling_id", "state", "number"], unique=False)
+        batch_op.create_index(batch_op.f("ix_labelling_item_reviewer_id"), ["reviewer_id"], unique=False)
+        batch_op.create_index(
+            "ix_labelling_item_tally",
+            ["labelling_id", "state", "prelabelled", "labeller_id", "reviewer_id"],
+            unique=False,
+        )
 
     op.create_table(
         "labelling_claim",
@@ -406,33 +447,3 @@ def upgrade() -> None:
         batch_op.create_index(
             "ix_labelling_label_use_tally", ["labelling_id", "label", "done", "times", "item_id"], unique=False
         )
-
-    op.create_table(
-        "feature_materialization",
-        sa.Column("id", database.BigId(), nullable=False),
-        sa.Column("view_id", database.BigId(), nullable=False),
-        sa.Column("revision", sa.Integer(), nullable=False),
-        sa.Column("run_id", database.BigId(), nullable=True),
-        sa.Column("started_at", database.UtcDateTime(), nullable=False),
-        sa.Column("finished_at", database.UtcDateTime(), nullable=False),
-        sa.Column("failure", database.LongText(), nullable=True),
-        sa.Column("is_full", sa.Boolean(), nullable=False),
-        sa.Column("dataset_version", sa.Integer(), nullable=True),
-        sa.Column("rows_read", sa.BigInteger(), nullable=False),
-        sa.Column("rows_unusable", sa.BigInteger(), nullable=False),
-        sa.Column("key_count", sa.BigInteger(), nullable=False),
-        sa.Column("keys_written", sa.BigInteger(), nullable=False),
-        sa.Column("newest_event_at", database.UtcDateTime(), nullable=True),
-        sa.Column("notes", database.JsonText(), nullable=False),
-        sa.ForeignKeyConstraint(
-            ["run_id"], ["run.id"], name=op.f("fk_feature_materialization_run_id"), ondelete="SET NULL"
-        ),
-        sa.ForeignKeyConstraint(
-            ["view_id"], ["feature_view.id"], name=op.f("fk_feature_materialization_view_id"), ondelete="CASCADE"
-        ),
-        sa.PrimaryKeyConstraint("id", name=op.f("pk_feature_materialization")),
-        sqlite_autoincrement=True,
-    )
-    with op.batch_alter_table("feature_materialization", schema=None) as batch_op:
-        batch_op.create_index(batch_op.f("ix_feature_materialization_run_id"), ["run_id"], unique=False)
-        batch_op.create_index(batch_op.f("ix_feature_materialization_view_id"), ["view_id"], unique=False)

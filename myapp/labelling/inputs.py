@@ -2,8 +2,9 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field, FiniteFloat, JsonValue
+from pydantic import Field, FiniteFloat
 
+from cubeyard.tables.options import ReadOptions
 from myapp.labelling.annotations import Medium, Task
 from myapp.rest import Input
 from myapp.rest.fields import Text
@@ -13,6 +14,11 @@ MAX_ANNOTATIONS = 2000
 """Of one item."""
 
 Format = Literal["coco", "yolo", "csv", "label-studio"]
+FORMATS: dict[Task, list[Format]] = {
+    "classes": ["csv", "label-studio"],
+    "boxes": ["coco", "yolo", "csv", "label-studio"],
+    "spans": ["csv", "label-studio"],
+}
 Queue = Literal["label", "review"]
 Colour = Annotated[str, Field(pattern=r"^#[0-9a-fA-F]{6}$")]
 Key = Annotated[str, Field(pattern=r"^[0-9a-z]$")]
@@ -96,14 +102,16 @@ class ClaimInput(Input):
 
 class PrelabelInput(Input):
     service: Text
-    threshold: float = Field(default=0, ge=0, le=1)
-    """What has a lower score is left out."""
+    threshold: float | None = Field(default=None, ge=0, le=1)
+    """What has a lower score is left out. By default 0.5, and 0 where an item has exactly one class."""
     again: bool = False
     """Also replace what a model has said before."""
     limit: Number | None = None
     """At most so many items."""
     names: dict[Text, Text] = Field(default={}, max_length=MAX_LABELS)
     """The label for each of the model's classes, where they are named differently."""
+    path: str = Field(default="predict", max_length=200, pattern=r"^[\w./:-]*$")
+    """Where a plain service is asked, below its address."""
 
 
 class LabelExportInput(Input):
@@ -128,5 +136,5 @@ class LabelImportInput(Input):
     """Add labels that the labelling project lacks. Otherwise their items are reported and left as they are."""
     overwrite: bool = False
     """Also replace the labels of items that are done."""
-    options: dict[str, JsonValue] = {}
+    options: ReadOptions = ReadOptions()
     """How to read a CSV file, as for any table."""

@@ -5,6 +5,7 @@ from sqlalchemy import ForeignKey, Index, Integer, String, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from myapp.accounts.models import User
+from myapp.data.datasets.models import DatasetVersion
 from myapp.database import NEVER_REUSE_IDS, Base, ExactString, Id, JsonText, LongText, utc_now
 from myapp.labelling.annotations import Annotation, Label, Medium, Task
 from myapp.names import NAME_LENGTH
@@ -24,7 +25,7 @@ class LabellingProject(Base):
     project_id: Mapped[int] = mapped_column(ForeignKey("project.id"))
     name: Mapped[str] = mapped_column(ExactString(NAME_LENGTH))
     instructions: Mapped[str] = mapped_column(LongText, default="")
-    version_id: Mapped[int] = mapped_column(index=True)
+    version_id: Mapped[int] = mapped_column(ForeignKey("dataset_version.id"), index=True)
     task: Mapped[Task] = mapped_column(String(16))
     medium: Mapped[Medium] = mapped_column(String(16))
     text_column: Mapped[str | None] = mapped_column(LongText)
@@ -33,14 +34,15 @@ class LabellingProject(Base):
     last_label_id: Mapped[int] = mapped_column(Integer, default=0)
     item_count: Mapped[int | None] = mapped_column(Integer)
     """None until all its items are listed."""
-    listing_id: Mapped[int | None] = mapped_column(index=True)
-    """The operation that lists them."""
+    listing_uid: Mapped[str | None] = mapped_column(String(20))
+    """Of the operation that lists them."""
     left_out: Mapped[list[str]] = mapped_column(JsonText, default=list)
     """Why files or rows became no items, as sentences."""
     creator_id: Mapped[int | None] = mapped_column(ForeignKey("ab_user.id", ondelete="SET NULL"), index=True)
     created_at: Mapped[datetime] = mapped_column(default=utc_now)
 
     project: Mapped[Project] = relationship(lazy="joined", innerjoin=True)
+    version: Mapped[DatasetVersion] = relationship()
     creator: Mapped[User | None] = relationship()
 
 
@@ -56,7 +58,7 @@ class Item(Base):
     id: Mapped[Id]
     labelling_id: Mapped[int] = mapped_column(ForeignKey("labelling_project.id", ondelete="CASCADE"))
     number: Mapped[int] = mapped_column(Integer)
-    """From 1. In a table, the number of its row."""
+    """From 1: the place of its row in the table, or of its file among those of its kind."""
     path: Mapped[str | None] = mapped_column(LongText)
     width: Mapped[int | None] = mapped_column(Integer)
     height: Mapped[int | None] = mapped_column(Integer)

@@ -1,0 +1,1 @@
+"""Has a deployed model label items."""
