@@ -34,6 +34,9 @@ class Deployment(ServiceSettings, total=False):
     drain_seconds: int
     device: str
     batching: Mapping[str, float]
+    features: Sequence[str]
+    """VIEW or VIEW:FEATURE. Callers then send entities' keys in place of these inputs."""
+    missing_features: str
     resources: Mapping[str, str]
     cluster: str | None
     group: str | None

@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from myapp.features.inputs import MOST_FEATURES, Reference
 from myapp.rest import Input
 from myapp.rest.fields import Text
 
@@ -48,6 +49,10 @@ class ReplicaSpec(Input):
     """How long a replica that is to go may still finish its requests."""
     device: Literal["auto", "cpu", "gpu"] = "auto"
     batching: Batching = Batching()
+    features: list[Reference] = Field(default=[], max_length=MOST_FEATURES)
+    """VIEW or VIEW:FEATURE. The gateway looks them up by a request's keys. A revision stores the second form."""
+    missing_features: Literal["refuse", "blank"] = "refuse"
+    """For an entity whose values are missing or expired. A blank is NaN, or empty text."""
     resources: dict[str, str] = Field(default={}, max_length=16)
     """Of one replica, as in {"memory": "2Gi", "nvidia.com/gpu": "0.25", "cubeyard/accelerator-memory": "8Gi"}."""
     cluster: Text | None = None

@@ -51,6 +51,11 @@ def deploy(
     argument: Annotated[list[str] | None, typer.Option(metavar="WORD", help="For the server. Repeatable.")] = None,
     max_batch_size: Annotated[int | None, typer.Option(metavar="ROWS", help="1 turns batching off.")] = None,
     max_wait_ms: Annotated[float | None, typer.Option(metavar="MS", help="How long a batch waits to fill.")] = None,
+    feature: Annotated[
+        list[str] | None, typer.Option(metavar="VIEW[:FEATURE]", help="Look it up by a request's keys. Repeatable.")
+    ] = None,
+    no_features: Annotated[bool, typer.Option("--no-features", help="Stop looking features up.")] = False,
+    missing_features: Annotated[str | None, _text("RULE", "refuse or blank, for an entity without values.")] = None,
     port: Annotated[int | None, typer.Option(metavar="N", help="Of a command that does not read $PORT.")] = None,
     ready_path: Annotated[str | None, _text("PATH", "A command is ready when a GET of this succeeds.")] = None,
     ready_within: Annotated[str | None, _text("DURATION", "A replica that takes longer has failed.")] = None,
@@ -70,6 +75,7 @@ def deploy(
             packages=package,
             arguments=argument,
             batching=given(max_size=max_batch_size, max_wait_ms=max_wait_ms),
+            missing_features=missing_features,
             port=port,
             ready_path=ready_path,
             ready_seconds=seconds("--ready-within", ready_within),
@@ -79,6 +85,8 @@ def deploy(
             needs_key=needs_key,
             description=description,
         )
+        if feature or no_features:
+            fields["features"] = list(map(as_text, feature or ()))
         added = {"resources": fields.pop("resources", {}) | given(**{ACCELERATOR_MEMORY: gpu_memory})}
         added["environment"], inherited = pairs_in("--env", env), {}
         with suppress(RefusedError):  # if it is not merely missing, the next call says so

@@ -150,6 +150,7 @@ def _facts(view: ServiceView) -> list[tuple[str, str]]:
         "Outputs:": current.signature and wording.tensors_in_words(current.signature.outputs),
         "Server:": current.spec.server,
         "Provider:": current.provider,
+        "Features:": ", ".join(current.spec.features),
         "Place:": current.spec.group or current.spec.cluster,
         "Resources:": ", ".join(f"{name}={amount}" for name, amount in current.spec.resources.items()),
         "Scaling:": wording.scaling_in_words(view.scaling),

@@ -24,7 +24,7 @@ _READ = select(
 
 
 class EmbeddedStore(OnlineStore):
-    kind, rows_at_once = "embedded", 1000
+    rows_at_once = 1000
 
     def __init__(self, database: Database) -> None:
         self._database = database

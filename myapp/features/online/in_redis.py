@@ -33,7 +33,7 @@ _COUNT = "return redis.call('HLEN', KEYS[1]) - redis.call('HEXISTS', KEYS[1], ''
 
 
 class RedisStore(OnlineStore):
-    kind, rows_at_once = "redis", 500  # Redis answers nobody else while a script runs
+    rows_at_once = 500  # Redis answers nobody else while a script runs
 
     def __init__(self, url: str, installation_id: str) -> None:
         self._url, self._installation_id = url, installation_id

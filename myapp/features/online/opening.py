@@ -1,11 +1,16 @@
 """Chooses the installation's online store."""
 
 from importlib.util import find_spec
+from typing import Literal
 
 from myapp.errors import UnavailableError
 from myapp.features.online.embedded import EmbeddedStore
 from myapp.features.online.stores import OnlineStore
 from myapp.home import Installation
+
+
+def store_kind(installation: Installation) -> Literal["embedded", "redis"]:
+    return "redis" if installation.settings.online_store_url else "embedded"
 
 
 def open_store(installation: Installation) -> OnlineStore:

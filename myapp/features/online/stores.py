@@ -41,7 +41,6 @@ class OnlineStore(ABC):
     what the last one wrote only if `begin` gives the mark that the last one got from `seal`.
     """
 
-    kind: str
     rows_at_once: int
 
     def write(self, shelf: Shelf, rows: Iterable[Row]) -> None:

@@ -10,6 +10,7 @@ from starlette.types import Message, Send
 
 from myapp.errors import InvalidInputError, RefusedError
 from myapp.proxy.forwarding import BadGatewayError, Connection, Exchange, GatewayTimeoutError, Upstream, forward_socket
+from myapp.serving.gateway.filling import Filler
 from myapp.serving.gateway.lanes import Backend
 from myapp.serving.gateway.visits import Visit
 from myapp.serving.traffic.loads import Outcome
@@ -49,6 +50,8 @@ class Attempt:
 
     async def ask(self, send: Send, *, can_repeat: bool, probation: float | None = None) -> None:
         """With `probation`, on a new connection that has stayed open for so many seconds."""
+        if filler := self._backend.lane.filler:
+            await self._fill(filler)
         visit, backend, upstream = self._visit, self._backend, self._backend.upstream
         head = visit.head_for(backend.lane)
         try:
@@ -73,6 +76,13 @@ class Attempt:
             await send({"type": "http.response.start", "status": answer.status, "headers": headers})
             if not await exchange.relay_body(send, self._seconds):
                 self.outcome = "error"
+
+    async def _fill(self, filler: Filler) -> None:
+        try:
+            self._visit = await filler.fill(self._visit)
+        except RefusedError as error:  # a store that is away is no error of the revision, which would roll it back
+            self.outcome = "shed" if error.status >= 500 else "refused"
+            raise
 
     async def _prove(self, seconds: float) -> Connection:
         """A dying process takes connections for a moment longer, and so does a tunnel to a dead one."""

@@ -10,6 +10,7 @@ from functools import partial
 from myapp.errors import RefusedError
 from myapp.home import Installation
 from myapp.rest.streams import wake_ups
+from myapp.serving.gateway.filling import Filler
 from myapp.serving.gateway.lanes import Backend, Lane
 from myapp.serving.gateway.rates import Bucket, bucket_for
 from myapp.serving.gateway.routes import Key, Route
@@ -124,7 +125,8 @@ class Directory:
 
     def _lane(self, revision: Revision, table: Table) -> Lane:
         if (lane := self.lanes.get(revision.id)) is None:
-            lane = self.lanes[revision.id] = Lane(revision, self._token_of(revision))
+            filler = Filler(self._installation, revision) if revision.spec.get("features") else None
+            lane = self.lanes[revision.id] = Lane(revision, self._token_of(revision), filler)
         lane.update(revision, table.replicas[revision.id])
         for replica in table.replicas[revision.id]:
             if endpoint := table.endpoints.get(replica.id):

@@ -4,11 +4,15 @@ import asyncio
 import socket
 import time
 from collections.abc import Awaitable, Callable
+from typing import TYPE_CHECKING
 
 from myapp.proxy.forwarding import Upstream
 from myapp.serving.gateway.meters import Meter
 from myapp.serving.models import Replica, Revision
 from myapp.serving.reaching import TOKEN_HEADER
+
+if TYPE_CHECKING:
+    from myapp.serving.gateway.filling import Filler
 
 REVISION_HEADER = b"x-cubeyard-revision"
 _SHADOW_MARK = (b"x-cubeyard-shadow", b"true")  # so that a plain service can leave out a request's effects
@@ -22,7 +26,8 @@ _MOST_IDLE = 256
 class Lane:
     """A revision."""
 
-    def __init__(self, revision: Revision, token: bytes | None) -> None:
+    def __init__(self, revision: Revision, token: bytes | None, filler: "Filler | None" = None) -> None:
+        self.filler = filler
         self.id, self.number = revision.id, revision.number
         self.server: str = revision.spec["server"]
         self._credentials = [(TOKEN_HEADER.encode(), token)] if token else []

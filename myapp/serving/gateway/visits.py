@@ -1,5 +1,6 @@
 """One request to the gateway."""
 
+import copy
 import time
 from urllib.parse import unquote
 
@@ -39,6 +40,13 @@ class Visit:
         self.has_unread_body = message.get("more_body", False)
         part: bytes = message.get("body", b"")
         return part
+
+    def with_body(self, body: bytes, header: bytes, value: bytes | None) -> "Visit":
+        """A twin with another body, in which one header is replaced or removed."""
+        twin, headers = copy.copy(self), [each for each in self.scope["headers"] if each[0] != header]
+        twin.scope = {**self.scope, "headers": headers if value is None else [*headers, (header, value)]}
+        twin.body = bytearray(body)
+        return twin
 
     def headers_for(self, lane: Lane) -> RawHeaders:
         is_secure = self.scope.get("scheme") in ("https", "wss") or self.named.get(b"x-forwarded-proto") == b"https"

@@ -8,6 +8,7 @@ from sqlalchemy.orm import Session
 from myapp.serving.models import Revision, Service
 from myapp.serving.services.finding import stable_among, with_role
 from myapp.serving.services.telling import numbers_in_words
+from myapp.serving.specs import ReplicaSpec
 from myapp.serving.timeline import label_of
 
 
@@ -29,11 +30,16 @@ def plan_rollback(session: Session, service: Service, live: list[Revision]) -> R
     for each in (history := session.scalars(former.order_by(Revision.ended_at.desc(), Revision.id.desc())).all()):
         if origin and origin.restores in {older.number for older in history}:
             origin = each if each.number == origin.restores else origin
-        elif not (stable and each.spec == stable.spec) and (each.version_id or not each.spec["model"]):
+        elif not (stable and _are_alike(each, stable)) and (each.version_id or not each.spec["model"]):
             return RollbackPlan(on_trial, each)
         else:
             origin = each
     return "There is no earlier revision to go back to. Deploy a model, or name the revision that you want."
+
+
+def _are_alike(one: Revision, other: Revision) -> bool:
+    """A spec that an earlier release stored lacks the newer fields."""
+    return ReplicaSpec.model_validate(one.spec) == ReplicaSpec.model_validate(other.spec)
 
 
 def plan_in_words(plan: RollbackPlan, live: list[Revision]) -> str:

@@ -14,6 +14,7 @@ from myapp.serving.models import Revision
 from myapp.serving.registry.finding import require_version
 from myapp.serving.registry.models import ModelVersion
 from myapp.serving.servers.planning import check_server, server_of
+from myapp.serving.services.features import settle_features
 from myapp.serving.specs import ReplicaSpec
 from myapp.workloads.setups import Setup, check_setup, place_for
 
@@ -65,6 +66,8 @@ def settle(session: Session, project: Project, name: str, spec: ReplicaSpec) -> 
     spec = spec.model_copy(update=settled)
     with blaming("server"):
         check_server(name, spec, version, cluster.kind == KUBERNETES)
+    with blaming("features"):
+        spec = spec.model_copy(update={"features": settle_features(session, project, spec, version)})
     if cluster.kind == KUBERNETES:
         from myapp.serving.kubernetes.vetting import vet
 

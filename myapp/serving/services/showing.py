@@ -16,6 +16,7 @@ from myapp.runs.models import Run
 from myapp.serving.addresses import address_of
 from myapp.serving.models import LIVE, PRESENT, Replica, Revision, Service, ServiceKey
 from myapp.serving.services import views
+from myapp.serving.services.features import lookup_of
 from myapp.serving.services.finding import stable_among
 from myapp.serving.services.rollbacks import plan_in_words, plan_rollback
 from myapp.serving.services.signatures import signature_of
@@ -119,6 +120,7 @@ class Showing:
             scaled_by="horizontal-pod-autoscaler" if revision.is_delegated and is_live else "cubeyard",
             provider=provider if isinstance(provider, str) else None,
             signature=_signature_view(revision),
+            lookup=lookup_of(self._session, revision),
             protocol=protocol,
             predict_path=_PREDICT_PATHS[protocol].format(quote(revision.service.name or "", safe="")),
             creator=revision.creator.username if revision.creator else None,

@@ -43,6 +43,13 @@ class ServedSignature(View):
     outputs: list[ServedTensor]
 
 
+class ServedLookup(View):
+    keys: list[ServedTensor]
+    """A request gives these as inputs."""
+    filled: list[str]
+    """The inputs that it may then leave out."""
+
+
 class RevisionView(View):
     number: int
     role: Role
@@ -71,6 +78,8 @@ class RevisionView(View):
     """What its replicas really compute with, such as CUDAExecutionProvider."""
     signature: ServedSignature | None
     """As it is served, or until then as the registry read it."""
+    lookup: ServedLookup | None
+    """Of a live one with features."""
     protocol: Protocol
     predict_path: str
     """Below the service's address, where a prediction is asked for. Empty for a plain service."""
