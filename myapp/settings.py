@@ -38,6 +38,7 @@ class Settings(BaseSettings):
     lease_seconds: float = Field(default=10, ge=1, le=3600, allow_inf_nan=False)
 
     fetch_hosts: Annotated[tuple[str, ...], NoDecode] = ()
+    source_hosts: Annotated[tuple[str, ...], NoDecode] = ()
 
     public_url: str | None = None
     internal_url: str | None = None
@@ -140,7 +141,7 @@ class Settings(BaseSettings):
             raise ValueError("it must be a host and a port without a scheme, such as minio.example.org:9000")
         return endpoint
 
-    @field_validator("fetch_hosts", "alert_hosts", mode="before")
+    @field_validator("fetch_hosts", "source_hosts", "alert_hosts", mode="before")
     @classmethod
     def _split_hosts(cls, value: object) -> object:
         if not isinstance(value, str):

@@ -6,6 +6,11 @@ MAX_KEY_BYTES = 1024  # as in S3
 MAX_NAME_BYTES = 255  # as in most file systems
 
 
+def identity_key(signature: str) -> str:
+    """Of an object by which this installation knows its own bucket under any address."""
+    return f"identity/{signature}"
+
+
 def check_key(key: str) -> str:
     """Return the key if it names exactly one place inside a store."""
     try:
@@ -33,6 +38,15 @@ def artifacts_prefix(project_id: int) -> str:
 def model_prefix(project_id: int, version_uid: str) -> str:
     """Apart from the artifacts, which tasks can overwrite and the cleanup removes."""
     return check_key(f"{project_prefix(project_id)}/models/{_one_name(version_uid)}")
+
+
+def dataset_blob_key(project_id: int, sha256: str, blob_id: int) -> str:
+    """With the row's id, so that a content that comes again never lies where one is being removed."""
+    return f"{project_prefix(project_id)}/datasets/{sha256[:2]}/{sha256}.{blob_id}"
+
+
+def upload_prefix(project_id: int, upload_uid: str) -> str:
+    return check_key(f"{project_prefix(project_id)}/uploads/{_one_name(upload_uid)}")
 
 
 def own_folders(key: str) -> list[str]:

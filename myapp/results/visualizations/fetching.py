@@ -27,13 +27,15 @@ def fetch(address: str, allowed: Sequence[str], limit: int, seconds: float) -> b
 
 
 def is_allowed(url: httpx.URL, allowed: Sequence[str]) -> bool:
-    """An entry is `host`, `host:port` or `*.domain`. Without a port it covers only the scheme's own."""
-    if url.scheme not in _DEFAULT_PORTS:
+    if (usual := _DEFAULT_PORTS.get(url.scheme)) is None:
         return False
-    host = url.raw_host.decode("ascii").lower()
-    host = f"[{host}]" if ":" in host else host
-    port = _DEFAULT_PORTS[url.scheme] if url.port is None else url.port
-    names = [f"{host}:{port}", *([host] if port == _DEFAULT_PORTS[url.scheme] else [])]
+    return is_listed(url.raw_host.decode("ascii"), usual if url.port is None else url.port, usual, allowed)
+
+
+def is_listed(host: str, port: int, usual_port: int, allowed: Sequence[str]) -> bool:
+    """An entry is `host`, `host:port` or `*.domain`. Without a port it covers only the usual one."""
+    host = (f"[{host}]" if ":" in host else host).lower()
+    names = [f"{host}:{port}", *([host] if port == usual_port else [])]
     return any(
         name.endswith(entry[1:]) if entry.startswith("*.") else name == entry for entry in allowed for name in names
     )
