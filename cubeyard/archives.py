@@ -8,13 +8,17 @@ import stat
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import IO, Literal, NamedTuple
 
 Format = Literal["detect", "tar", "zip", "none", "plain-tar"]
 """As in Argo, `tar` is gzipped."""
 
+Naming = Callable[[bytes], str]
+"""Gives the path of an entry, or of a link's target, from the bytes that the archive holds."""
+
+_UTF8_NAME = 0x800
 _CHUNK = 1024 * 1024
 _MAX_HEADER_BYTES = 1024 * 1024
 _DAMAGED = (tarfile.TarError, zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, NotImplementedError)
@@ -75,9 +79,9 @@ def unpack(source: str, target: str, kind: Format, limits: UnpackLimits = Unpack
     os.rename(f"{root}/{names[0]}" if len(names) == 1 else root, target)
 
 
-def unpack_whole(source: str, target: str, kind: Format, limits: UnpackLimits) -> None:
+def unpack_whole(source: str, target: str, kind: Format, limits: UnpackLimits, naming: Naming | None = None) -> None:
     """Into the new folder `target`, with every entry at its own path."""
-    tree = _Tree(target, limits)
+    tree = _Tree(target, limits, naming)
     try:
         if kind == "zip":
             _read_zip(source, tree)
@@ -91,9 +95,9 @@ def unpack_whole(source: str, target: str, kind: Format, limits: UnpackLimits) -
 class _Tree:
     """Links are made last, in folders that exist by then, so nothing is ever written through one."""
 
-    def __init__(self, root: str, limits: UnpackLimits) -> None:
+    def __init__(self, root: str, limits: UnpackLimits, naming: Naming | None) -> None:
         os.mkdir(root)
-        self.root = root
+        self.root, self.naming = root, naming
         self._limits = limits
         self._size = 0
         self._entries = 0
@@ -180,6 +184,8 @@ def _read_tar(source: str, tree: _Tree, *, gzipped: bool) -> None:
     with _open_tar(source, gzipped=gzipped) as (archive, stream):
         while member := archive.next():
             stream.ration = None
+            if tree.naming:
+                member.name, member.linkname = (tree.naming(os.fsencode(n)) for n in (member.name, member.linkname))
             if member.isdir():
                 tree.add_folder(member.name, member.mode)
             elif member.issym():
@@ -199,6 +205,9 @@ def _read_zip(source: str, tree: _Tree) -> None:
     with zipfile.ZipFile(source) as archive:
         for member in archive.infolist():
             mode = member.external_attr >> 16
+            if tree.naming:
+                raw = member.orig_filename.encode("utf-8" if member.flag_bits & _UTF8_NAME else "cp437")
+                member.filename = tree.naming(raw)
             if member.is_dir():
                 tree.add_folder(member.filename, mode or 0o755)
                 continue

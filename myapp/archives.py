@@ -105,10 +105,14 @@ def open_zip(stream: IO[bytes]) -> zipfile.ZipFile:
     return archive
 
 
-def open_zip_entry(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> IO[bytes]:
+def check_zip_entry(entry: zipfile.ZipInfo) -> None:
     # Only for these methods does Python bound what one read inflates.
     if entry.flag_bits & 0x61 or entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         raise InvalidInputError("The zip is encrypted, or compressed with a method other than Deflate.")
+
+
+def open_zip_entry(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> IO[bytes]:
+    check_zip_entry(entry)
     return archive.open(entry)
 
 

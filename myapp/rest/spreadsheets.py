@@ -3,14 +3,19 @@
 import csv
 import io
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 
 from myapp.rest.downloads import SavedFile
 
 Cell = str | int | float | datetime | None
-_NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
+_SPACES = "\t-\r\x1c-\x20\x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000"
+_LIKE_SIGNS = "\u207a\u207c\u208a\u208c\ufb29\ufe62\ufe63\ufe66\ufe6b\uff0b\uff0d\uff1d\uff20"
+"""Some locales also accept these, such as a full-width equals sign."""
+FORMULA_PATTERN = f"^([\t\r\n]|[{_SPACES}]*[-=+@{_LIKE_SIGNS}])"
+"""Both patterns mean the same to DuckDB."""
+NUMBER_PATTERN = r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?"
+_FORMULA, _NUMBER = re.compile(FORMULA_PATTERN), re.compile(NUMBER_PATTERN)
 _CHUNK_CHARACTERS = 64 * 1024
 
 
@@ -26,9 +31,7 @@ class Spreadsheet(SavedFile):
 def cell_text(cell: Cell) -> str:
     """Text that a spreadsheet would take for a formula gets a leading apostrophe. Numbers such as -1e3 stay."""
     text = "" if cell is None else cell.isoformat() if isinstance(cell, datetime) else str(cell)
-    start = unicodedata.normalize("NFKC", text.lstrip()[:1])  # some locales also accept a full-width equals sign
-    is_formula = start in ("=", "+", "-", "@") or text.startswith(("\t", "\r", "\n"))
-    return f"'{text}" if is_formula and not _NUMBER.fullmatch(text) else text
+    return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
 
 
 def _chunks(header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> Iterator[bytes]:

@@ -1,50 +1,30 @@
 """Makes a model's folder of what was received: unpacked, with plain files alone, and each with its checksum."""
 
-import gzip
 import hashlib
 import os
 import shutil
-import tarfile
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 
-from cubeyard.archives import ArchiveError, Format, UnpackLimits, unpack_whole
+from cubeyard.archives import Format, UnpackLimits
 from cubeyard.serving.formats.files import read_file
 from cubeyard.wording import size_text
-from myapp.archives import DAMAGED, is_gzip, is_tar, is_zip
 from myapp.engine.diagnosis import excerpt
 from myapp.errors import InvalidInputError, TooLargeError
 from myapp.serving.registry.models import ModelFile
 from myapp.workspaces.staging import require_room
+from myapp.workspaces.trees import checksum_of_tree, is_litter, packing_of, path_fault, unpack_archive
 
 MOST_FILES = 10_000
 MOST_BYTES = 512 * 2**30
 MOST_PATH_BYTES = 900  # with the version's prefix, within a key of the storage
-MOST_NAME_BYTES = 255
-_DEEPEST = 32
 _LIMITS = UnpackLimits(size=MOST_BYTES, entries=3 * MOST_FILES)
-_LITTER = (".git", ".DS_Store", "__MACOSX", "__pycache__")
-
-
-def is_litter(name: str) -> bool:
-    return name in _LITTER or name.startswith("._")
 
 
 def check_path(path: str) -> str:
-    """It must be a key of the storage, a line of `sha256sum` and a path in any container."""
-    names = path.split("/")
-    if any(each < " " or each in "\\\x7f" or "\ud800" <= each <= "\udfff" for each in path):
-        fault = "holds a control character, a backslash or bytes that are not UTF-8"
-    elif any(name in ("", ".", "..") for name in names):
-        fault = "has a part that is empty, . or .."
-    elif len(path.encode()) > MOST_PATH_BYTES or any(len(name.encode()) > MOST_NAME_BYTES for name in names):
-        fault = f"is longer than {MOST_PATH_BYTES} bytes, or has a name longer than {MOST_NAME_BYTES}"
-    elif len(names) > _DEEPEST:
-        fault = f"lies more than {_DEEPEST} folders deep"
-    else:
-        return path
-    raise InvalidInputError(f"The file {excerpt(path)!r} cannot be part of a model: its path {fault}. Rename it.")
+    if fault := path_fault(path, MOST_PATH_BYTES):
+        raise InvalidInputError(f"The file {excerpt(path)!r} cannot be part of a model: its path {fault}. Rename it.")
+    return path
 
 
 def check_amounts(count: int, size: int) -> None:
@@ -62,14 +42,9 @@ def unpacked(folder: Path) -> Path:
     archive, target = contents[0], folder.with_name(f"{folder.name}-unpacked")
     if (kind := _packing_of(archive)) is None:
         return folder
-    try:
-        unpack_whole(str(archive), str(target), kind, _LIMITS)
-    except (ArchiveError, FileExistsError, FileNotFoundError, NotADirectoryError, IsADirectoryError) as error:
-        cause = error if isinstance(error, ArchiveError) else "its entries contradict each other"
-        raise InvalidInputError(f"The archive {archive.name} cannot be unpacked: {cause}.") from None
+    top = unpack_archive(archive, target, kind, _LIMITS)
     archive.unlink()
-    contents = [each for each in target.iterdir() if not is_litter(each.name)]
-    return contents[0] if len(contents) == 1 and contents[0].is_dir() and not contents[0].is_symlink() else target
+    return top
 
 
 def settle(folder: Path) -> list[ModelFile]:
@@ -95,22 +70,13 @@ def settle(folder: Path) -> list[ModelFile]:
 
 
 def checksum_of(files: Sequence[ModelFile]) -> str:
-    """Of what `sha256sum` prints for them."""
-    return hashlib.sha256("".join(f"{file['sha256']}  {file['path']}\n" for file in files).encode()).hexdigest()
+    return checksum_of_tree((file["path"], file["sha256"]) for file in files)
 
 
 def _packing_of(file: Path) -> Format | None:
     """PyTorch's files are zips and joblib's may be gzipped, and those stay as they are."""
-    name = file.name.lower()
-    with file.open("rb") as stream:
-        head = stream.read(tarfile.BLOCKSIZE)
-    if is_zip(head):
-        return "zip" if file.suffix.lower() in ("", ".zip") and read_file(file) is None else None
-    if is_gzip(head):
-        with suppress(*DAMAGED), gzip.open(file) as inner:
-            head = inner.read(tarfile.BLOCKSIZE)
-        return "tar" if is_tar(head) or name.endswith((".tgz", ".tar.gz")) else None
-    return "plain-tar" if is_tar(head) or name.endswith(".tar") else None
+    kind = packing_of(file)
+    return None if kind == "zip" and read_file(file) is not None else kind
 
 
 def _replace_link(link: Path, folder: Path) -> None:

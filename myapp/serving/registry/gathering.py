@@ -8,11 +8,12 @@ from pathlib import Path
 from myapp.archives import Readable
 from myapp.errors import InvalidInputError
 from myapp.runs.artifacts import MissingArtifactError
-from myapp.serving.registry.contents import check_amounts, check_path, is_litter
+from myapp.serving.registry.contents import check_amounts, check_path
 from myapp.storage import Storage
 from myapp.workspaces.folders import Workspace
 from myapp.workspaces.paths import Names, spell
 from myapp.workspaces.staging import require_room
+from myapp.workspaces.trees import is_litter
 
 _BLOCK_BYTES = 2**20
 
