@@ -272,7 +272,7 @@ def upgrade() -> None:
         sa.Column("timezone", sa.String(length=64), nullable=False),
         sa.Column("dataset", database.ExactString(length=64), nullable=True),
         sa.Column("dataset_version", sa.Integer(), nullable=True),
-        sa.Column("source", database.ExactString(length=64), nullable=True),
+        sa.Column("source_id", database.BigId(), nullable=True),
         sa.Column("source_table", database.LongText(), nullable=True),
         sa.Column("source_query", database.LongText(), nullable=True),
         sa.ForeignKeyConstraint(["entity_id"], ["feature_entity.id"], name=op.f("fk_feature_view_entity_id")),
@@ -283,6 +283,7 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(
             ["schedule_id"], ["schedule.id"], name=op.f("fk_feature_view_schedule_id"), ondelete="SET NULL"
         ),
+        sa.ForeignKeyConstraint(["source_id"], ["data_source.id"], name=op.f("fk_feature_view_source_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_feature_view")),
         sa.UniqueConstraint("online_uid", name=op.f("uq_feature_view_online_uid")),
         sa.UniqueConstraint("project_id", "name", name=op.f("uq_feature_view_project_id_name")),
@@ -292,6 +293,7 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_feature_view_entity_id"), ["entity_id"], unique=False)
         batch_op.create_index(batch_op.f("ix_feature_view_pipeline_id"), ["pipeline_id"], unique=False)
         batch_op.create_index(batch_op.f("ix_feature_view_schedule_id"), ["schedule_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_feature_view_source_id"), ["source_id"], unique=False)
 
     op.create_table(
         "labelling_project",

@@ -31,6 +31,7 @@ SCHEDULE = {
     "monitoring.sample": timedelta(seconds=30),
     "workloads.idle": timedelta(minutes=1),
     "images.sweep-contexts": timedelta(hours=1),
+    "datasets.sweep": timedelta(hours=1),
     "models.sweep": timedelta(hours=1),
     "features.sweep": timedelta(hours=1),
     "cleanup.sweep": timedelta(hours=1),
