@@ -6,6 +6,8 @@ from typing import Any
 
 FAILURE = "cubeyard/failure"
 """Among the values that such a step is resumed with: the message with which it fails. No output can have this name."""
+CACHE_ORIGIN = "cache--origin"
+"""An output that stands for a task's files in the cache's keys of those after it."""
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,8 @@ class Duty:
     outputs: tuple[str, ...]
     files: tuple[str, ...] = ()
     """The input artifacts that it takes."""
+    staged: tuple[str, ...] = ()
+    """The outputs that are files. Argo gives a suspend step no output artifacts, so each is a parameter: the key."""
 
     @property
     def failure_prefix(self) -> str:
@@ -49,7 +53,45 @@ DEPLOY = Duty(
     failed="DeploymentFailed",
     outputs=("url", "service", "revision"),
 )
-DUTIES = {"search": SEARCH, "register": REGISTER, "deploy": DEPLOY}
+TRAINING_SET = Duty(
+    noun="training set",
+    marker="cubeyard-training-set",
+    waiting=("JoiningFeatures", "its rows are being given their features", "Large tables take a while."),
+    failed="TrainingSetFailed",
+    outputs=("version", "rows"),
+)
+MATERIALIZE = Duty(
+    noun="materialisation",
+    marker="cubeyard-materialize",
+    waiting=("Materializing", "its view's online values are being brought up to date", "A large view takes a while."),
+    failed="MaterializationFailed",
+    outputs=("keys", "keys_written"),
+)
+USE_DATASET = Duty(
+    noun="dataset input",
+    marker="cubeyard-use-dataset",
+    waiting=("PreparingDataset", "its dataset is being made ready", "A large dataset takes a while."),
+    failed="DatasetInputFailed",
+    outputs=("data", "version"),
+    staged=("data",),
+)
+PUBLISH_DATASET = Duty(
+    noun="publication",
+    marker="cubeyard-publish-dataset",
+    waiting=("Publishing", "its files are being made a dataset's version", "A large dataset takes a while."),
+    failed="PublicationFailed",
+    outputs=("version", "number"),
+    files=("data",),
+)
+DUTIES = {
+    "search": SEARCH,
+    "register": REGISTER,
+    "deploy": DEPLOY,
+    "use-dataset": USE_DATASET,
+    "publish-dataset": PUBLISH_DATASET,
+    "training-set": TRAINING_SET,
+    "materialize": MATERIALIZE,
+}
 """By a job template's `kind`."""
 
 
@@ -57,6 +99,15 @@ def duty_of(inputs: Mapping[str, Any] | None) -> Duty | None:
     """From a suspend step's `inputs`."""
     names = {each.get("name") for each in (inputs or {}).get("parameters") or ()}
     return next((duty for duty in DUTIES.values() if duty.marker in names), None)
+
+
+def staged_outputs(kind: str) -> tuple[str, ...]:
+    return DUTIES[kind].staged if kind in DUTIES else ()
+
+
+def staged_location(key: str) -> dict[str, Any]:
+    """For the artifact argument of a task that reads such an output."""
+    return {"s3": {"key": key}, "archive": {"none": {}}}
 
 
 def why_failed(message: str) -> tuple[str, str, str] | None:

@@ -75,6 +75,24 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_table(
+        "dataset_reading",
+        sa.Column("id", database.BigId(), nullable=False),
+        sa.Column("project_id", database.BigId(), nullable=False),
+        sa.Column("dataset", database.ExactString(length=80), nullable=False),
+        sa.Column("run_uid", sa.String(length=36), nullable=False),
+        sa.Column("run_name", database.LongText(), nullable=False),
+        sa.Column("at", database.UtcDateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["project_id"], ["project.id"], name=op.f("fk_dataset_reading_project_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_dataset_reading")),
+        sqlite_autoincrement=True,
+    )
+    with op.batch_alter_table("dataset_reading", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_dataset_reading_project_id_dataset"), ["project_id", "dataset"], unique=False
+        )
+        batch_op.create_index(batch_op.f("ix_dataset_reading_run_uid"), ["run_uid"], unique=False)
+
+    op.create_table(
         "feature_entity",
         sa.Column("id", database.BigId(), nullable=False),
         sa.Column("project_id", database.BigId(), nullable=False),

@@ -51,8 +51,17 @@ class FeatureInput(Input):
     description: Description = ""
 
 
-class FeatureViewChange(FeatureDataInput):
+class FeatureViewSettings(Input):
+    """What can change without emptying a view's online values."""
+
     description: Description = ""
+    ttl_seconds: int | None = Field(default=None, ge=1, le=LONGEST_TTL_SECONDS)
+    """A value counts while it is at most so old. With null it does for ever."""
+    cron: Annotated[Text, Field(min_length=1, max_length=1000)] | None = None
+    """When to materialise it, in its time zone."""
+
+
+class FeatureViewChange(FeatureDataInput, FeatureViewSettings):
     entity: Reference
     key_columns: list[ColumnName] | None = Field(default=None, max_length=MOST_KEYS)
     """The column for each of the entity's keys. Left out, they have the keys' names."""
@@ -64,10 +73,6 @@ class FeatureViewChange(FeatureDataInput):
     """When a row became known. Left out, that is its event time."""
     timezone: Zone = "UTC"
     """Of dates, of times that name no zone, and of `cron`."""
-    ttl_seconds: int | None = Field(default=None, ge=1, le=LONGEST_TTL_SECONDS)
-    """A value counts while it is at most so old. Left out, it does for ever."""
-    cron: Annotated[Text, Field(min_length=1, max_length=1000)] | None = None
-    """When to materialise it."""
 
 
 class FeatureViewInput(FeatureViewChange):

@@ -6,6 +6,7 @@ from typing import Literal, TypedDict
 from sqlalchemy import ForeignKey, Integer, String, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
+from myapp.data.sources.models import Source
 from myapp.database import NEVER_REUSE_IDS, Base, ExactString, Id, JsonText, LongText, utc_now
 from myapp.names import NAME_LENGTH, new_uid
 from myapp.projects.models import Project
@@ -62,9 +63,11 @@ class FeatureView(Base):
     schedule_id: Mapped[int | None] = mapped_column(ForeignKey("schedule.id", ondelete="SET NULL"), index=True)
     pipeline_id: Mapped[int | None] = mapped_column(ForeignKey("pipeline.id", ondelete="SET NULL"), index=True)
     """What its schedule runs."""
+    once_key: Mapped[str | None] = mapped_column(String(64))
+    """Names the operation that last saved it, so that a repeated one changes nothing."""
 
     revision: Mapped[int] = mapped_column(Integer, default=1)
-    """Counts its definitions, which are the columns from `entity_id` on."""
+    """Counts its definitions: the columns from `entity_id` on, but for descriptions and `dataset_version`."""
     online_uid: Mapped[str] = mapped_column(String(20), unique=True, default=new_online_uid)
     """Names its values in the online store. Each definition has its own, so those of two never mix."""
 
@@ -80,12 +83,17 @@ class FeatureView(Base):
     dataset: Mapped[str | None] = mapped_column(ExactString(NAME_LENGTH))
     dataset_version: Mapped[int | None] = mapped_column(Integer)
     """None follows the latest."""
-    source: Mapped[str | None] = mapped_column(ExactString(NAME_LENGTH))
+    source_id: Mapped[int | None] = mapped_column(ForeignKey("data_source.id"), index=True)
     source_table: Mapped[str | None] = mapped_column(LongText)
     source_query: Mapped[str | None] = mapped_column(LongText)
 
     project: Mapped[Project] = relationship(lazy="joined", innerjoin=True)
     entity: Mapped[Entity] = relationship(lazy="joined", innerjoin=True)
+    source: Mapped[Source | None] = relationship(lazy="joined")
+
+    @property
+    def dataset_reference(self) -> str | None:
+        return self.dataset and f"{self.dataset}@{self.dataset_version or 'latest'}"
 
 
 class Materialization(Base):
@@ -111,3 +119,7 @@ class Materialization(Base):
     keys_written: Mapped[int] = mapped_column(default=0)
     newest_event_at: Mapped[datetime | None]
     notes: Mapped[list[str]] = mapped_column(JsonText, default=list)
+    mark: Mapped[str | None] = mapped_column(String(64))
+    """What it sealed the online values with."""
+    snapshot: Mapped[str | None] = mapped_column(LongText)
+    """The storage's key of its list of those values."""

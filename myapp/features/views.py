@@ -7,7 +7,7 @@ from myapp.features.models import FeatureType, KeyType
 from myapp.rest import View
 
 FreshnessState = Literal["fresh", "stale", "never"]
-FreshnessReason = Literal["fresh", "never", "redefined", "failed", "expired", "new_data", "overdue"]
+FreshnessReason = Literal["fresh", "never", "redefined", "emptied", "failed", "expired", "new_data", "overdue"]
 
 
 class EntityKey(View):
@@ -28,16 +28,6 @@ class FeatureField(View):
     name: str
     type: FeatureType
     description: str
-
-
-class FeatureColumn(View):
-    name: str
-    type: FeatureType | None
-    """The type that suits it, or null if it cannot be a feature."""
-
-
-class FeatureColumns(View):
-    columns: list[FeatureColumn]
 
 
 class FeatureFreshness(View):

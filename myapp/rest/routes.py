@@ -101,8 +101,8 @@ class Router:
     def post(self, path: str, *, status: int = 200, **documented: Unpack[Documented]) -> Callable[[Handler], Handler]:
         return self._register("POST", path, status, documented)
 
-    def put(self, path: str) -> Callable[[Handler], Handler]:
-        return self._register("PUT", path, 200, {})
+    def put(self, path: str, *, status: int = 200) -> Callable[[Handler], Handler]:
+        return self._register("PUT", path, status, {})
 
     def patch(self, path: str) -> Callable[[Handler], Handler]:
         return self._register("PATCH", path, 200, {})

@@ -169,8 +169,18 @@ class TemplateSpec(_Declared):
     description: str = ""
     category: str = ""
     icon: str | None = None
-    kind: Literal["container", "approval", "search", "register", "deploy"] = "container"
-    """The platform carries the last three out, and reads their arguments as those of its own such templates."""
+    kind: Literal[
+        "container",
+        "approval",
+        "search",
+        "register",
+        "deploy",
+        "use-dataset",
+        "publish-dataset",
+        "training-set",
+        "materialize",
+    ] = "container"
+    """The platform carries all but the first two out, and reads their arguments as those of its own such templates."""
     image: str | InputValuePart = ""
     """An `inputValue` lets each task choose the image."""
     command: list[Part] = []
