@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from cubeyard.dsl.compiling import compile as compile
     from cubeyard.dsl.components.loading import load_component as load_component
     from cubeyard.dsl.containers import ContainerOp as ContainerOp
+    from cubeyard.dsl.datasets import dataset as dataset
     from cubeyard.dsl.factories import Component as Component
     from cubeyard.dsl.flow import Condition as Condition
     from cubeyard.dsl.flow import Elif as Elif
@@ -55,6 +56,7 @@ _NAMES = {
     "compiling": "compile",
     "components.loading": "load_component",
     "containers": "ContainerOp",
+    "datasets": "dataset",
     "factories": "Component",
     "flow": "Condition Elif Else ExitHandler If ParallelFor",
     "functions": "TaskFunction task",

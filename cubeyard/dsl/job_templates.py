@@ -18,7 +18,7 @@ from cubeyard.dsl.sources import Constant, Source
 from cubeyard.dsl.tree import Declared, Leaf, Work
 from cubeyard.dsl.value_types import Type
 from cubeyard.dsl.values import constant
-from cubeyard.workflow.duties import DUTIES
+from cubeyard.workflow.duties import DUTIES, staged_outputs
 from cubeyard.workflow.gangs import GANG, role_annotation
 
 if TYPE_CHECKING:
@@ -127,7 +127,9 @@ def _add(spec: Mapping[str, Any], annotations: Mapping[str, str], arguments: dic
         secrets = frozenset(each["name"] for each in declared_arguments if each.get("type") == "secret")
         work = ContainerWork(container, secrets=secrets, annotations=annotations, gang=_gang(spec.get("gang")))
     declared = {
-        each["name"]: Declared("any" if kind == "value" else "file", each.get("path") or "", kept_as=kind)
+        each["name"]: Declared("file", is_staged=True)
+        if each["name"] in staged_outputs(spec.get("kind", ""))
+        else Declared("any" if kind == "value" else "file", each.get("path") or "", kept_as=kind)
         for each in spec.get("outputs", ())
         for kind in [each.get("kind", "file")]
     }

@@ -44,6 +44,8 @@ class Declared:
     """Where a container writes it, if that is fixed."""
     kept_as: Form | None = None
     """Of a container's output, which can be read in both forms: the one that is saved even if nothing reads it."""
+    is_staged: bool = False
+    """A file that the platform makes. Its key travels as a value."""
 
 
 class Work:

@@ -14,11 +14,13 @@ from functools import cached_property
 from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
+from cubeyard.workflow.duties import duty_of
 from myapp.audit.models import AuditEntry
 from myapp.cleanup.due import Due, Ended, Note, Survey, after_days
 from myapp.cleanup.references import Horizon, References, horizon_now, references_in
 from myapp.engine.artifacts import stored_key
-from myapp.runs.artifacts import folder_of, keys_named
+from myapp.engine.state import NodeType
+from myapp.runs.artifacts import folder_of, keys_named, staging_key
 from myapp.runs.metrics.reading import METRICS
 from myapp.runs.models import Run, RunDocument, RunNode
 from myapp.runs.retention.expiry import has_expired, may_expire
@@ -136,7 +138,16 @@ class Artifacts:
             for each in self._storage.list(key)
             if earliest <= each.modified <= latest and each.key not in uploads and not each.key.startswith(lasting)
         }
+        sizes |= {each.key: each.size for key in self._staged_by(run) for each in self._storage.list(key)}
         return DueFiles("artifacts", run, len(sizes), sum(sizes.values()), tuple(sizes))
+
+    def _staged_by(self, run: Ended) -> list[str]:
+        """Also by a step that was cut short. They may be links, whose times say nothing."""
+        steps = select(RunNode.number, RunNode.details).filter_by(run_id=run.id, type=str(NodeType.SUSPEND))
+        with self._database.read() as session:
+            duties = {number: duty_of(details.get("inputs")) for number, details in session.execute(steps)}
+        keys = (staging_key(run.artifact_folder, number) for number, duty in duties.items() if duty and duty.staged)
+        return [artifact_key(self._survey.project_id, key) for key in keys]
 
     def _keys_of(self, run: Ended, with_metrics: bool) -> set[str]:
         """Metrics are history. A key outside the run's folder is one that its author chose to last."""

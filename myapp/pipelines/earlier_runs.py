@@ -6,6 +6,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from cubeyard.dsl.names import value_name
+from cubeyard.workflow.duties import duty_of, staged_location
 from cubeyard.workflow.expressions import go_json
 from cubeyard.workflow.problems import Problem
 from myapp.engine.artifacts import foreign_store, stored_key
@@ -63,6 +64,8 @@ class EarlierRuns:
             return _value(node, need.output)
         artifacts = node.details.get("outputs", {}).get("artifacts", [])
         artifact: dict[str, Any] = next((each for each in artifacts if each["name"] == value_name(need.output)), {})
+        if (duty := duty_of(node.details.get("inputs"))) and need.output in duty.staged:
+            artifact = staged_location(_value(node, need.output))
         if foreign_store(artifact):
             raise _MissingError("the file lies in the cluster's own repository, not in the project's storage")
         if (key := stored_key(artifact)) is None:

@@ -48,6 +48,11 @@ def folder_of(key: str) -> str:
     return next((name for name in key.split("/") if name not in ("", ".")), "")
 
 
+def staging_key(artifact_folder: str, node_number: int) -> str:
+    """Below it lie the files that the platform gives as a step's outputs. It is stored data."""
+    return f"{artifact_folder}/staged-{node_number}"
+
+
 def keys_named(value: object) -> set[str]:
     """All in a document, or in a node's details."""
     if isinstance(value, list):

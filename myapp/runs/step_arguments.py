@@ -3,10 +3,12 @@
 import json
 from collections.abc import Mapping
 from contextlib import suppress
+from pathlib import PurePosixPath
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
+from myapp.compute.tasks import PRIVATE_WORKSPACE, SHARED_WORKSPACE
 from myapp.engine.diagnosis import excerpt
 from myapp.errors import InvalidInputError
 
@@ -36,6 +38,18 @@ def listed(given: Mapping[str, str], name: str) -> list[Any]:
         if isinstance(found := json.loads(given.get(name, "[]")), list):
             return found
     return [given[name]]
+
+
+def workspace_path(given: Mapping[str, str], name: str) -> tuple[str, bool]:
+    """From the workspace's top folder, and whether that is the private one."""
+    path = PurePosixPath(text := required(given, name))
+    for top in (SHARED_WORKSPACE, PRIVATE_WORKSPACE):
+        if path.is_relative_to(top):
+            return "/".join(path.relative_to(top).parts), top == PRIVATE_WORKSPACE
+    raise InvalidInputError(
+        f"Its {name}, {excerpt(text)!r}, is neither a task's file nor a path below {SHARED_WORKSPACE} or "
+        f"{PRIVATE_WORKSPACE}."
+    )
 
 
 def checked(model: type[Model], fields: Mapping[str, Any]) -> Model:

@@ -52,7 +52,10 @@ def _waiting_problems(spec: TemplateSpec) -> Iterator[Problem]:
     if files and tuple(each.name for each in spec.inputs) != files:
         yield Problem(f"{subject} takes one input, named {files[0]}.", "Declare that one alone.", path=("inputs",))
     for index, output in enumerate(spec.outputs):
-        if output.kind != "value":
+        if duty and output.name in duty.staged:
+            if output.kind != "file":
+                yield Problem(f"{subject} gives this as a file.", "Make it a file.", path=("outputs", index, "kind"))
+        elif output.kind != "value":
             yield Problem(f"{subject} writes no file.", "Make it a value.", path=("outputs", index, "kind"))
         elif duty and output.name not in duty.outputs:
             fix = f"It has {', '.join(duty.outputs)}."

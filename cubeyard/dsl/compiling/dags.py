@@ -113,7 +113,7 @@ class Dags:
             template, given = self._leaf(step), self._calls[step]
         arguments = {
             "parameters": [{"name": name, "value": value} for name, value in given.arguments.items()],
-            "artifacts": [{"name": name, "from": value} for name, value in given.artifacts.items()],
+            "artifacts": [{"name": name, **location} for name, location in given.artifacts.items()],
         }
         depends = " && ".join(self._names[each] for each in scope.waits[step])
         fields = {"name": self._names[step], "template": template, "depends": depends, **self._flow[step]}

@@ -1,14 +1,17 @@
 """What a task is handed by the DAG that calls it."""
 
+from typing import Any
+
 from cubeyard.dsl.compiling.conversions import plain_text
 from cubeyard.dsl.compiling.scopes import Scope, made_name
 from cubeyard.dsl.literals import escape
 from cubeyard.dsl.names import INPUTS_FOLDER
 from cubeyard.dsl.runtime.launcher import encode
-from cubeyard.dsl.sources import Constant, Located, Source, Written
+from cubeyard.dsl.sources import Constant, Located, Output, Source, Written
 from cubeyard.dsl.texts import Computed, is_printable, reference
 from cubeyard.dsl.tree import Leaf
 from cubeyard.dsl.values import file_of, source_of, text_of
+from cubeyard.workflow.duties import staged_location
 from cubeyard.workflow.scalars import unusable_character
 
 
@@ -17,7 +20,7 @@ class Inputs:
         self.leaf, self._scope = leaf, scope
         self.converter = scope.converter(leaf)
         self.arguments: dict[str, str] = {}
-        self.artifacts: dict[str, str] = {}
+        self.artifacts: dict[str, dict[str, Any]] = {}
         self.files: dict[str, dict[str, object]] = {}
         """The template's input artifacts."""
 
@@ -42,7 +45,11 @@ class Inputs:
 
     def artifact(self, name: str, source: Source) -> str:
         """Gives its path."""
-        self.artifacts[made_name(name)] = f"{{{{{self._scope.artifact(source, self.leaf)}}}}}"
+        if isinstance(source, Output) and source.leaf.declared[source.name].is_staged:
+            location = staged_location(self.converter.escaped(source.leaf.output(source.name, "value")))
+        else:
+            location = {"from": f"{{{{{self._scope.artifact(source, self.leaf)}}}}}"}
+        self.artifacts[made_name(name)] = location
         return self.file(name)
 
     def unplaced_file(self, name: str, source: Source) -> None:

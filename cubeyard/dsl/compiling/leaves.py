@@ -113,7 +113,7 @@ class LeafCall:
         read = {key for key, output in leaf.outputs.items() if output in self._scope.read}
         for name, declared in leaf.declared.items():
             path = declared.path or output_path(name)
-            kept = declared.kept_as or ("file" if Source(declared.type).is_file else "value")
+            kept = declared.kept_as or ("file" if Source(declared.type).is_file and not declared.is_staged else "value")
             if kept == "value" or (name, "value") in read:
                 source: dict[str, Any] = {"path": path} if self._body else {"jsonPath": path}
                 source = {"supplied": {}} if "suspend" in self._fields else source

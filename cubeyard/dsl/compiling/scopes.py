@@ -44,7 +44,7 @@ class Scope:
     ) -> None:
         self.block, self._scopes, self._names, self._ends_run = block, scopes, names, ends_run
         self.arguments: dict[str, str] = {}
-        self.artifacts: dict[str, str] = {}
+        self.artifacts: dict[str, dict[str, Any]] = {}
         self.results: dict[str, dict[str, Any]] = {}
         self.files: dict[str, dict[str, Any]] = {}
         self.waits: defaultdict[Step | None, dict[Step, None]] = defaultdict(dict)
@@ -65,7 +65,7 @@ class Scope:
             return f"tasks.{self._names[child]}.outputs.artifacts.{self._file_of(child, source)}"
         if source not in self._files_taken_in:
             name = self._files_taken_in[source] = unique(self._label(source), self.artifacts)
-            self.artifacts[name] = f"{{{{{self._outer().artifact(source, self.block)}}}}}"
+            self.artifacts[name] = {"from": f"{{{{{self._outer().artifact(source, self.block)}}}}}"}
         return f"inputs.artifacts.{self._files_taken_in[source]}"
 
     def _text(self, source: Source, reader: Step | None) -> Text:
@@ -165,6 +165,11 @@ class Scope:
 
     def _file_of(self, child: Step, source: Source) -> str:
         if isinstance(source, sources.Output) and source.leaf is child:
+            if source.leaf.declared[source.name].is_staged:
+                fix = "Pass its version on instead, and call dsl.dataset() with that."
+                child.place.refuse(
+                    "A dataset can be given to tasks, but not chosen by OneOf or be a run's result.", fix
+                )
             self.read.add(source)
             return output_name(source.name)
         return self._scopes[child]._give_out_file(source)

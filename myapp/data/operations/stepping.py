@@ -1,5 +1,9 @@
 """The bridge: a step orders an operation, passes its news to the run's timeline, and ends as it does."""
 
+import json
+from collections.abc import Mapping
+from typing import Any
+
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
@@ -55,7 +59,7 @@ def advance(installation: Installation, key: TaskKey) -> bool:
             )
             return False
         if operation.failure:
-            raise ConflictError(f"{operation.failure['message']} {operation.failure['next_step'] or ''}")
+            raise ConflictError(_in_words(operation.failure))
         if operation.result is not None:
             outcome = end(operation.result)
             finish_step(session, node, outcome.outputs, f"{node.label} {outcome.message.removesuffix('.')}.")
@@ -72,6 +76,12 @@ def abandoned_operations(session: Session) -> list[Operation]:
     waits = waits.where(Run.finished_at.is_(None), RunNode.finished_at.is_(None), RunNode.replaced.is_(False))
     of_steps = select(Operation).where(Operation.phase.in_(UNFINISHED), Operation.node_number.is_not(None))
     return list(session.scalars(of_steps.where(~waits.exists())))
+
+
+def _in_words(failure: Mapping[str, Any]) -> str:
+    choices = (f"{each['label']}: {json.dumps(each['options'], ensure_ascii=False)}" for each in failure["choices"])
+    offered = "; ".join(choices)
+    return " ".join(filter(None, (failure["message"], failure["next_step"], offered and f"The options are: {offered}")))
 
 
 def _operation_of(session: Session, key: TaskKey) -> Operation | None:

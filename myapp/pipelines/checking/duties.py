@@ -38,5 +38,7 @@ def study_is_sound(context: Context, step: Step) -> Iterator[Finding]:
 def duties_give_no_files(context: Context, step: Step) -> Iterator[Finding]:
     for name, value in step.files.items():
         source = context.tasks.get(value.task)
-        if source and (spec := context.specs.get(source.template)) and spec.kind in DUTIES:
-            yield Finding(f"inputs.{name}", f"{quote(source.name)} writes no file.", "Pass its output to an argument.")
+        spec = context.specs.get(source.template) if source else None
+        if source and spec and spec.kind in DUTIES and value.output not in DUTIES[spec.kind].staged:
+            verb = f"gives {quote(value.output)} as a value" if DUTIES[spec.kind].staged else "writes no file"
+            yield Finding(f"inputs.{name}", f"{quote(source.name)} {verb}.", "Pass its output to an argument.")

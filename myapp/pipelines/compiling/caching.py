@@ -13,11 +13,12 @@ from typing import Any
 
 from cubeyard.dsl.names import value_name
 from cubeyard.dsl.texts import member
+from cubeyard.workflow.duties import CACHE_ORIGIN
 from myapp.pipelines.compiling.steps import Step
 from myapp.pipelines.graph import GraphTask, ItemValue, OutputValue, PipelineGraph, TextValue
 from myapp.templates.spec import Argument, InputValuePart, OutputPathPart, TemplateOutput, TemplateSpec
 
-ORIGIN = "cache--origin"
+ORIGIN = CACHE_ORIGIN
 """An output that names the execution. A hit repeats it, so it stands for the very files that were made then."""
 _CHECKSUM = "cache-checksum"
 _WORKSPACE = re.compile(r"/workspaces/|CUBEYARD_(?:PRIVATE|SHARED)_WORKSPACE")

@@ -7,6 +7,7 @@ from typing import Any
 from cubeyard.dsl.literals import escape, escape_json, escaping, escaping_json, quoted, unescaping
 from cubeyard.dsl.names import LOOP_ANNOTATION, LOOP_SUFFIX, value_name
 from cubeyard.dsl.texts import Computed, member, reference, without_empty
+from cubeyard.workflow.duties import staged_location, staged_outputs
 from myapp.pipelines.compiling.caching import ORIGIN, origin_input
 from myapp.pipelines.compiling.steps import Step
 from myapp.pipelines.graph import ItemValue, OutputValue, ParameterValue, TextValue, Value
@@ -85,12 +86,15 @@ class Caller:
         arguments = without_empty({"parameters": listed, "artifacts": self._artifacts()})
         return {"when": when, **self._loop(), "arguments": arguments}
 
-    def _artifacts(self) -> list[dict[str, str]]:
+    def _artifacts(self) -> list[dict[str, Any]]:
         artifacts = []
         for name, source in self._step.files.items():
             outside = f"tasks.{task_name(source.task)}.outputs.artifacts.{value_name(source.output)}"
             place = outside if self._handed_in is None else f"inputs.artifacts.{value_name(name)}"
-            artifacts.append({"name": value_name(name), "from": f"{{{{{place}}}}}"})
+            location: dict[str, Any] = {"from": f"{{{{{place}}}}}"}
+            if self._handed_in is None and source.output in staged_outputs(self._steps[source.task].spec.kind):
+                location = staged_location(f"{{{{tasks.{task_name(source.task)}.outputs.parameters.{source.output}}}}}")
+            artifacts.append({"name": value_name(name), **location})
         return artifacts
 
     def _argument(self, name: str, value: Value) -> str:

@@ -48,7 +48,8 @@ def leaf_template(step: Step, graph: PipelineGraph, filed: _Outputs, *, names_or
             *({"name": value_name(name), "s3": {"key": key}} for name, key in step.stored.items()),
         ]
         inputs = {"parameters": [*parameters, {"name": duty.marker, "value": "{}"}], "artifacts": files}
-        supplied = [{"name": each.name, "valueFrom": {"supplied": {}}} for each in step.spec.outputs]
+        names = [*(each.name for each in step.spec.outputs), *([caching.ORIGIN] if names_origin else [])]
+        supplied = [{"name": name, "valueFrom": {"supplied": {}}} for name in names]
         return {**head, "inputs": without_empty(inputs), "outputs": {"parameters": supplied}, "suspend": {}}
     if _has_accelerator(step) and (model := _resource(step, "accelerator_model")):
         annotations[ACCELERATOR_MODEL] = model

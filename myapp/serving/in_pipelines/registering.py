@@ -1,19 +1,12 @@
 """A register step: its input becomes a version."""
 
-from pathlib import PurePosixPath
-
 from pydantic import BaseModel
 
-from myapp.accounts.actors import Actor
-from myapp.compute.tasks import PRIVATE_WORKSPACE, SHARED_WORKSPACE
-from myapp.engine.diagnosis import excerpt
-from myapp.errors import InvalidInputError
 from myapp.home import Installation
 from myapp.rest.fields import Text
 from myapp.runs.attending import TaskKey, finish_step, locked_step, once_key, owner_of, parameters_of
 from myapp.runs.models import Run, RunNode
-from myapp.runs.step_arguments import checked, given_of, json_object, listed, required
-from myapp.serving.registry.models import ModelVersion
+from myapp.runs.step_arguments import checked, given_of, json_object, listed, required, workspace_path
 from myapp.serving.registry.registering import Registration, register_artifact, register_from_workspace
 
 _INPUT = "model"
@@ -41,21 +34,10 @@ def advance(installation: Installation, key: TaskKey) -> bool:
     if any(each["name"] == _INPUT for each in node.details["inputs"].get("artifacts", ())):
         version = register_artifact(installation, actor, wanted, run.uid, node.node_id, _INPUT, "inputs")
     else:
-        version = _from_path(installation, actor, wanted, run, required(given, _INPUT))
+        path, private = workspace_path(given, _INPUT)
+        version = register_from_workspace(installation, actor, wanted, path, private=private, run=run.uid)
     with installation.database.write() as session:
         if node := locked_step(session, key):
             message = " ".join([f"{node.label} registered {version.reference}.", *version.remarks])
             finish_step(session, node, {"version": version.reference, "number": str(version.number)}, message)
     return True
-
-
-def _from_path(installation: Installation, actor: Actor, wanted: Registration, run: Run, text: str) -> ModelVersion:
-    path = PurePosixPath(text)
-    for top in (SHARED_WORKSPACE, PRIVATE_WORKSPACE):
-        if path.is_relative_to(top):
-            inside, private = "/".join(path.relative_to(top).parts), top == PRIVATE_WORKSPACE
-            return register_from_workspace(installation, actor, wanted, inside, private=private, run=run.uid)
-    raise InvalidInputError(
-        f"Its model, {excerpt(text)!r}, is neither a task's file nor a path below {SHARED_WORKSPACE} or "
-        f"{PRIVATE_WORKSPACE}."
-    )

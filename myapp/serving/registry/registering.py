@@ -22,6 +22,7 @@ from myapp.home import Installation
 from myapp.names import check_name
 from myapp.projects.access import require_project
 from myapp.runs.artifacts import locate_artifact
+from myapp.runs.gathering import Gatherer
 from myapp.runs.metrics.presenting import metrics_of_run
 from myapp.runs.models import METRIC_NAME_LENGTH, Run
 from myapp.runs.queries import require_run
@@ -31,7 +32,6 @@ from myapp.runs.unpacking import storable
 from myapp.serving.registry import contents, storing
 from myapp.serving.registry.aliases import check_alias, set_alias
 from myapp.serving.registry.finding import find_model
-from myapp.serving.registry.gathering import Gatherer
 from myapp.serving.registry.lineage import Lineage
 from myapp.serving.registry.models import ModelVersion, RegisteredModel
 from myapp.serving.registry.tracing import Made, Trace, run_origin
@@ -179,7 +179,7 @@ def _register(
 def _gathered(source: _Source, wanted: Registration, place: Path) -> Path:
     (folder := place / "files").mkdir(parents=True)
     try:
-        source.gather(Gatherer(folder))
+        source.gather(Gatherer(folder, contents.check_path, contents.check_amounts))
         for _ in range(source.is_packed + wanted.unpack):
             folder = contents.unpacked(folder)
     except OSError as error:
