@@ -63,7 +63,9 @@ SUBJECTS = (
 
 
 def subject_modules(
-    name: Literal["models", "api", "tasks", "reactions", "kinds", "uses", "dataset_uses", "operations", "steps"],
+    name: Literal[
+        "models", "api", "tasks", "reactions", "kinds", "uses", "dataset_uses", "source_uses", "operations", "steps"
+    ],
 ) -> list[ModuleType]:
     """Import this module of every subject that has one."""
     wanted = [f"myapp.{subject}.{name}" for subject in SUBJECTS]

@@ -83,10 +83,18 @@ PUBLISH_DATASET = Duty(
     outputs=("version", "number"),
     files=("data",),
 )
+COPY_FROM_SOURCE = Duty(
+    noun="copy",
+    marker="cubeyard-copy-from-source",
+    waiting=("Copying", "its rows are being copied from the source", "A large table takes a while."),
+    failed="CopyFailed",
+    outputs=("version", "number", "rows"),
+)
 DUTIES = {
     "search": SEARCH,
     "register": REGISTER,
     "deploy": DEPLOY,
+    "copy-from-source": COPY_FROM_SOURCE,
     "use-dataset": USE_DATASET,
     "publish-dataset": PUBLISH_DATASET,
     "training-set": TRAINING_SET,

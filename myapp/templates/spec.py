@@ -175,6 +175,7 @@ class TemplateSpec(_Declared):
         "search",
         "register",
         "deploy",
+        "copy-from-source",
         "use-dataset",
         "publish-dataset",
         "training-set",
