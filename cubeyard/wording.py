@@ -1,11 +1,14 @@
 """Text for people, from the command line and the client. Internal."""
 
 import re
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from unicodedata import combining, east_asian_width
 
 # C0 and C1 controls, line separators, what reverses the direction of text, and bytes that were not UTF-8.
 _CONTROLS = re.compile("[\0-\x08\n-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_SHOWN_CHARACTERS = 60
+_SHOWN_NAMES = 40
 
 
 def harmless(text: str) -> str:
@@ -45,3 +48,18 @@ def elapsed(start: datetime | None, end: datetime | None) -> str:
 def size_text(size: int) -> str:
     power = min(max(size.bit_length() - 1, 0) // 10, 4)
     return f"{size / 1024**power:.1f} {' KMGT'[power]}iB" if power else f"{size} B"
+
+
+def quoted(text: str) -> str:
+    shown = text if len(text) <= _SHOWN_CHARACTERS else f"{text[:_SHOWN_CHARACTERS]}…"
+    return "`" + "".join(each if each.isprintable() else ascii(each)[1:-1] for each in shown) + "`"
+
+
+def listed(names: Sequence[str]) -> str:
+    rest = len(names) - _SHOWN_NAMES
+    return ", ".join(map(quoted, names[:_SHOWN_NAMES])) + (f" and {rest} more" if rest > 0 else "")
+
+
+def first_line(error: BaseException) -> str:
+    """Libraries follow their message with advice for programmers, or with a native stack."""
+    return next(iter(str(error).strip().splitlines()), type(error).__name__).rstrip(".")

@@ -1,28 +1,12 @@
 """The failure that a user can mend, and the wording that its messages share."""
 
-from collections.abc import Sequence
+from cubeyard.wording import first_line, listed, quoted
 
-_SHOWN_CHARACTERS = 60
-_SHOWN_NAMES = 40
+__all__ = ["JobError", "counted", "first_line", "in_bytes", "listed", "quoted"]
 
 
 class JobError(Exception):
     """Its message becomes the last line of the task's log, in place of a traceback."""
-
-
-def quoted(text: str) -> str:
-    shown = text if len(text) <= _SHOWN_CHARACTERS else f"{text[:_SHOWN_CHARACTERS]}…"
-    return "`" + "".join(each if each.isprintable() else ascii(each)[1:-1] for each in shown) + "`"
-
-
-def listed(names: Sequence[str]) -> str:
-    rest = len(names) - _SHOWN_NAMES
-    return ", ".join(map(quoted, names[:_SHOWN_NAMES])) + (f" and {rest} more" if rest > 0 else "")
-
-
-def first_line(error: BaseException) -> str:
-    """Libraries follow their message with advice for programmers, or with a native stack."""
-    return next(iter(str(error).strip().splitlines()), type(error).__name__).rstrip(".")
 
 
 def in_bytes(count: float) -> str:

@@ -1,12 +1,20 @@
 """DuckDB within a bound of memory, and the ways to put a name into its SQL without its becoming SQL."""
 
+import errno
+import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import TypeVar
 
 import duckdb
+
+from cubeyard.tables.problems import TableError
+from cubeyard.wording import first_line
+
+Result = TypeVar("Result")
 
 
 @contextmanager
@@ -44,3 +52,29 @@ def parquet_scan(paths: Path | Sequence[Path]) -> str:
     """For a FROM clause. A folder named like `a=1` adds no column."""
     listed = ", ".join(map(exact_path, [paths] if isinstance(paths, Path) else paths))
     return f"read_parquet([{listed}], hive_partitioning = false, union_by_name = true)"
+
+
+def in_bounded_memory(work: Callable[[duckdb.DuckDBPyConnection], Result], scratch: Path | None = None) -> Result:
+    """Only cells of megabytes or thousands of columns need the second, larger bound."""
+    try:
+        with connect(scratch, memory_mb=200, threads=1) as connection:
+            return work(connection)
+    except duckdb.OutOfMemoryException:
+        with connect(scratch, memory_mb=2000, threads=1) as connection:
+            return work(connection)
+
+
+@contextmanager
+def reading_parquet() -> Iterator[None]:
+    """Blames the file for what is its fault."""
+    try:
+        yield
+    except duckdb.OutOfMemoryException:
+        raise TableError(
+            "The table's rows are too large to read.", "Split it, or leave out its longest cells."
+        ) from None
+    except duckdb.Error as error:
+        if "No space left" in str(error):
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC)) from error
+        cause = re.sub(r"""(['"])/.*?\1""", "of the table", first_line(error))  # a path here means nothing to its owner
+        raise TableError(f"The Parquet file is damaged or cannot be read: {cause}.", "Export it again.") from None
