@@ -41,6 +41,7 @@ COMMANDS = {
     "schedule": ("myapp.cli.schedules.schedules:schedule", "Run pipelines by the clock, and look after their slots."),
     "backfill": ("myapp.cli.schedules.backfills:backfill", "Run a schedule's slots of a past range."),
     "study": ("myapp.cli.studies:study", "Search for the best hyperparameters."),
+    "dataset": ("myapp.cli.datasets.verbs:dataset", "Keep versions of tables and media, and look into them."),
     "model": ("myapp.cli.models.verbs:model", "Keep versions of models, with their metrics and lineage."),
     "alert": ("myapp.cli.alerts:alert", "Choose who hears of a pipeline's runs, and see what was sent."),
     "image": ("myapp.cli.images.images:image", "Keep a project's catalogue of images, and build new ones."),
