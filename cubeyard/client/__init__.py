@@ -23,6 +23,7 @@ from cubeyard.client.errors import (
 from cubeyard.client.experiments import Experiment
 from cubeyard.client.files import FileEntry, Workspace
 from cubeyard.client.images import BuildOptions, Image, ImageBuild
+from cubeyard.client.lineage import Lineage, LineageNode
 from cubeyard.client.logs import LogLine
 from cubeyard.client.metrics import Metric
 from cubeyard.client.models import Model, ModelVersion
@@ -54,6 +55,8 @@ __all__ = [
     "Image",
     "ImageBuild",
     "InvalidInputError",
+    "Lineage",
+    "LineageNode",
     "LogLine",
     "Metric",
     "Model",

@@ -11,6 +11,7 @@ from cubeyard.client.errors import InvalidInputError, NotFoundError
 from cubeyard.client.experiments import Experiment, Experiments
 from cubeyard.client.files import Workspace
 from cubeyard.client.images import Images
+from cubeyard.client.lineage import Lineage, read_lineage
 from cubeyard.client.locating import locate
 from cubeyard.client.models import Models
 from cubeyard.client.notebooks import Notebooks, Tensorboards
@@ -110,6 +111,13 @@ class Client:
             "parameters": loaded.texts_of(parameters),
         }
         return submit(self._project, "/runs", {**body, **documents, "project": self.project}, idempotency_key)
+
+    def lineage(self, kind: str, name: object, *, direction: str = "both", limit: int = 1000) -> Lineage:
+        """What leads to a thing and what it leads to, as in `lineage("model", "churn@3").upstream("dataset")`.
+
+        `kind` is source, dataset, labelling_project, feature_view, run, model or service.
+        """
+        return read_lineage(self._project, kind, name.id if isinstance(name, Run) else str(name), direction, limit)
 
     def job_template_spec(self, name: str, *, scope: str | None = None, version: int | None = None) -> dict[str, Any]:
         """A job template's version as the API gives it, by default the newest.

@@ -14,6 +14,7 @@ import { apiUrl } from "@/api/client";
 import { paths } from "@/app/paths";
 import { useProject } from "@/app/session";
 import { useText as useAppText } from "@/app/text";
+import { DataOfModel } from "@/lineage/Lineage";
 import { MetricTiles } from "@/results/MetricTiles";
 import { DeployButton } from "@/services/form/DeployButton";
 import { Banner } from "@/ui/Banner";
@@ -84,6 +85,7 @@ function Shown({ version }: { version: Version }) {
         </div>
       )}
       {metrics.length > 0 && <MetricTiles metrics={metrics} />}
+      <DataOfModel reference={version.reference} />
       <div className={styles.columns}>
         <div>
           <Signature version={version} />

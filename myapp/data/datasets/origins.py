@@ -24,3 +24,7 @@ class DatasetOrigin(View):
     feature_views: list[str] = Field(default=[])
     datasets: list[str] = Field(default=[])
     """The versions that it was made from, each as NAME@NUMBER."""
+    view_datasets: dict[str, str] = Field(default={})
+    """By feature view, the one of those that it read."""
+    view_sources: dict[str, str] = Field(default={})
+    """By feature view, the source that it read."""

@@ -16,6 +16,7 @@ import { Progress } from "antd";
 import { Link } from "react-router";
 import { paths } from "@/app/paths";
 import { useText as useAppText } from "@/app/text";
+import { DatasetsOfRun } from "@/lineage/DatasetsOfRun";
 import { Fact, Facts } from "@/ui/Facts";
 import { phaseLook } from "@/ui/Phase";
 import { Duration, formatInstant, Time } from "@/ui/time";
@@ -63,6 +64,8 @@ export function RunFacts({ view, connected }: { view: RunView; connected: boolea
   const ahead = run.phase === "Succeeded" ? 0 : tree.top.filter(uncounted).length;
   const { ended } = run.progress;
   const cached = [...tree.byKey.values()].filter((step) => step.node?.cached && step.parent?.kind !== "retry").length;
+  // Only a step that the platform carries out uses or publishes a dataset.
+  const steps = [...tree.byKey.values()].filter(({ node }) => node?.type === "Suspend" && node.finished_at).length;
   const total = run.progress.total + (tree.byNodeId.size ? ahead : 0);
   const ring = (
     <Progress
@@ -129,6 +132,7 @@ export function RunFacts({ view, connected }: { view: RunView; connected: boolea
           {t("header.pipelineDeleted")}
         </Fact>
       )}
+      {steps > 0 && <DatasetsOfRun run={run.id} moment={`${steps} ${run.phase}`} />}
       <SlotFact />
       <TrialFact />
       {origin?.sourceRun && (
