@@ -8,7 +8,7 @@ from functools import cache
 from importlib import import_module
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, case, delete, func, select, tuple_, update
+from sqlalchemy import Connection, Executable, bindparam, case, delete, func, select, tuple_, update
 
 from myapp.database import Database
 from myapp.features.online.models import KEY_LENGTH, OnlineValue
@@ -21,6 +21,10 @@ _TABLE: Any = OnlineValue.__table__
 _READ = select(
     _TABLE.c.entity_key, _TABLE.c.event_time, _TABLE.c.known_at, _TABLE.c.written_at, _TABLE.c.content
 ).where(_TABLE.c.shelf == bindparam("shelf"), _TABLE.c.entity_key.in_(bindparam("keys", expanding=True)))
+_WITHDRAW = delete(_TABLE).where(
+    *(_TABLE.c[name] == bindparam(name) for name in ("shelf", "entity_key", "event_time", "known_at")),
+    _TABLE.c.written_at <= bindparam("written_at"),
+)
 
 
 class EmbeddedStore(OnlineStore):
@@ -53,11 +57,16 @@ class EmbeddedStore(OnlineStore):
                 connection.execute(delete(OnlineValue).where(here, OnlineValue.entity_key.in_(keys)))
 
     def _write(self, shelf: Shelf, rows: list[Row]) -> None:
+        self._execute(_upsert(self._database.engine.dialect.name), shelf, rows)
+
+    def _withdraw(self, shelf: Shelf, rows: list[Row]) -> None:
+        self._execute(_WITHDRAW, shelf, rows)
+
+    def _execute(self, statement: Executable, shelf: Shelf, rows: list[Row]) -> None:
         # Writers that lock their rows in one order cannot deadlock.
-        ordered = sorted(row._replace(key=_stored(row.key)) for row in rows)
-        records = [_record(shelf, row) for row in ordered]
+        records = [_record(shelf, row) for row in sorted(row._replace(key=_stored(row.key)) for row in rows)]
         with self._turn() as connection:
-            connection.execute(_upsert(connection.dialect.name), records)
+            connection.execute(statement, records)
 
     def _swap_mark(self, shelf: Shelf, expected: str | None, new: str) -> str | None:
         mark = (OnlineValue.shelf == shelf.uid, OnlineValue.entity_key == _MARK)

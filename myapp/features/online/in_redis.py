@@ -25,6 +25,15 @@ for i = 1, #ARGV, 2 do
   end
 end
 """
+_WITHDRAW = f"""
+for i = 1, #ARGV, 2 do
+  local held, gone = redis.call('HGET', KEYS[1], ARGV[i]), ARGV[i + 1]
+  if held and held:sub(1, {2 * _TIME_DIGITS}) == gone:sub(1, {2 * _TIME_DIGITS})
+    and held:sub(1, {_RANK_LENGTH}) <= gone:sub(1, {_RANK_LENGTH}) then
+    redis.call('HDEL', KEYS[1], ARGV[i])
+  end
+end
+"""
 _SWAP_MARK = """
 if (redis.call('HGET', KEYS[1], '') or '') == ARGV[1] then redis.call('HSET', KEYS[1], '', ARGV[2]) end
 return redis.call('HGET', KEYS[1], '')
@@ -50,7 +59,13 @@ class RedisStore(OnlineStore):
         self._ask("UNLINK", self._name(shelf))
 
     def _write(self, shelf: Shelf, rows: list[Row]) -> None:
-        self._ask("EVAL", _WRITE, 1, self._name(shelf), *(part for row in rows for part in (row.key, _pack(row))))
+        self._run(_WRITE, shelf, rows)
+
+    def _withdraw(self, shelf: Shelf, rows: list[Row]) -> None:
+        self._run(_WITHDRAW, shelf, rows)
+
+    def _run(self, script: str, shelf: Shelf, rows: list[Row]) -> None:
+        self._ask("EVAL", script, 1, self._name(shelf), *(part for row in rows for part in (row.key, _pack(row))))
 
     def _swap_mark(self, shelf: Shelf, expected: str | None, new: str) -> str | None:
         mark = self._ask("EVAL", _SWAP_MARK, 1, self._name(shelf), expected or "", new)

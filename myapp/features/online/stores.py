@@ -49,6 +49,12 @@ class OnlineStore(ABC):
         while batch := winners(islice(rest, self.rows_at_once)):
             self._write(shelf, batch)
 
+    def withdraw(self, shelf: Shelf, rows: Iterable[Row]) -> None:
+        """Removes each that is stored with just these two times, unless it was written later."""
+        rest = iter(rows)
+        while batch := list(islice(rest, self.rows_at_once)):
+            self._withdraw(shelf, batch)
+
     def begin(self, shelf: Shelf) -> str:
         """The shelf's mark, which is a new one if it had none."""
         return self._swap_mark(shelf, None, _FILLING + secrets.token_hex(16)) or self.begin(shelf)
@@ -71,6 +77,9 @@ class OnlineStore(ABC):
     @abstractmethod
     def _write(self, shelf: Shelf, rows: list[Row]) -> None:
         """No two have the same key. Each is compared and stored in one step."""
+
+    @abstractmethod
+    def _withdraw(self, shelf: Shelf, rows: list[Row]) -> None: ...
 
     @abstractmethod
     def _swap_mark(self, shelf: Shelf, expected: str | None, new: str) -> str | None:
