@@ -1,4 +1,4 @@
-"""Guesses the encoding of text, so that a preview shows a table as the built-in jobs will read it. Internal."""
+"""Guesses the encoding of text, for tables and for previews alike. Internal."""
 
 import codecs
 import re

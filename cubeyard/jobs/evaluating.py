@@ -8,9 +8,10 @@ import numpy as np
 from cubeyard.jobs.errors import JobError, listed, quoted
 from cubeyard.jobs.features import category
 from cubeyard.jobs.model import Model, answered_rows, feature_matrix
-from cubeyard.jobs.numerals import Numerals, is_number
+from cubeyard.jobs.numerals import Numerals
 from cubeyard.jobs.scoring import score_classifier, score_regressor
 from cubeyard.jobs.tables import Table
+from cubeyard.tables.numerals import is_number
 
 _SHARES = ("accuracy", "precision", "recall")
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from cubeyard.jobs.errors import JobError, listed, quoted
-from cubeyard.jobs.numerals import is_missing, is_number
 from cubeyard.jobs.tables import Row, Table, tidy
+from cubeyard.tables.numerals import is_missing, is_number
 
 _SAMPLE_ROWS = 2000
 _FEWEST_ROWS_TO_TELL = 20

@@ -15,8 +15,9 @@ from sklearn.pipeline import Pipeline
 
 from cubeyard.jobs.errors import JobError, first_line
 from cubeyard.jobs.features import Feature, category
-from cubeyard.jobs.numerals import Numerals, is_missing
+from cubeyard.jobs.numerals import Numerals
 from cubeyard.jobs.tables import Row, Table
+from cubeyard.tables.numerals import is_missing
 
 _FORMAT = 1
 _DESCRIPTION, _PIPELINE = "model.json", "model.joblib"

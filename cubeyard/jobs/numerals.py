@@ -1,62 +1,23 @@
-"""Numbers as spreadsheets write them, with a decimal point or a decimal comma."""
+"""Reads a table's columns as numbers, with a decimal point or a decimal comma."""
 
 import math
-import re
-import unicodedata
 from collections.abc import Iterable, Sequence
 from itertools import islice
 
 from cubeyard.jobs.errors import JobError, quoted
 from cubeyard.jobs.tables import Row, Table
+from cubeyard.tables.numerals import MARKS, is_doubtful, is_missing, is_number, read_number
 
-_MISSING = {"", "-", "--", "—", "–", "?", ".", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "\\n"}
 _LARGEST = 3.4e38  # trees compute in 32 bits
 _SAMPLE_ROWS = 1000
-_CURRENCY = re.compile(r"^([-+]?)[$€£¥₹] ?| ?[$€£¥₹]$")
 _OTHER = {"point": "comma", "comma": "point"}
-
-
-def _pattern(decimal: str, group: str) -> re.Pattern[str]:
-    whole = rf"\d+|[1-9]\d{{0,2}}(?:[{group} '’]\d{{3}})+|[1-9]\d?(?:[{group}]\d\d)+[{group}]\d{{3}}"
-    return re.compile(rf"([-+]?)(?=[{decimal}]?\d)({whole})?(?:[{decimal}](\d*))?([eE][-+]?\d+)?( ?%)?")
-
-
-_PATTERNS = {"point": _pattern(".", ","), "comma": _pattern(",", ".")}
-
-
-def is_missing(cell: str) -> bool:
-    return cell.strip().lower() in _MISSING
-
-
-def read_number(cell: str, mark: str) -> float | None:
-    """None if the cell is no number with that decimal mark."""
-    if "_" not in cell and (mark == "point" or "." not in cell):
-        try:
-            value = float(cell)
-            return None if math.isnan(value) else value
-        except ValueError:
-            pass
-    text = unicodedata.normalize("NFKC", cell).strip().replace("−", "-")
-    if text.startswith("(") and text.endswith(")"):  # an accountant's minus
-        text = f"-{text[1:-1]}"
-    elif text.endswith("-"):  # and SAP's
-        text = f"-{text[:-1]}"
-    if not (match := _PATTERNS[mark].fullmatch(_CURRENCY.sub(r"\1", text))):
-        return None
-    sign, whole, fraction, exponent, percent = match.groups("")
-    value = float(f"{sign}0{''.join(filter(str.isdecimal, whole))}.{fraction}{exponent}")
-    return value / 100 if percent else value
-
-
-def is_number(cell: str) -> bool:
-    return any(read_number(cell, mark) is not None for mark in _PATTERNS)
 
 
 class Numerals:
     """Reads a table's numbers. `1,234` has two readings, so each column's mark is settled first, by its other cells."""
 
     def __init__(self, table: Table, decimal: str) -> None:
-        self._table = table
+        self._table, decimal = table, "point" if table.is_parquet else decimal
         if decimal != "auto":
             self._marks: list[str | None] = [decimal] * len(table.names)
             self.usual_mark = decimal
@@ -94,10 +55,7 @@ class Numerals:
         raise JobError(f"{quoted(cell)} in column {quoted(self._table.names[position])} on line {row.line} {problem}.")
 
     def _is_doubtful(self, cell: str, value: float) -> bool:
-        """`1.234` is taken at its word, except beside semicolons, which are the habit of decimal commas."""
-        if "," not in cell and not ("." in cell and self._table.delimiter == ";"):
-            return False
-        return read_number(cell, "comma") not in (None, value)
+        return is_doubtful(cell, self._table.delimiter) and read_number(cell, "comma") not in (None, value)
 
 
 def _evident_mark(cells: Iterable[str]) -> str | None:
@@ -105,7 +63,7 @@ def _evident_mark(cells: Iterable[str]) -> str | None:
     found, numbers, others = None, 0, 0
     for cell in cells:
         if "." in cell or "," in cell:
-            marks = [mark for mark in _PATTERNS if read_number(cell, mark) is not None]
+            marks = [mark for mark in MARKS if read_number(cell, mark) is not None]
             found = found or (marks[0] if len(marks) == 1 else None)
             numbers, others = numbers + bool(marks), others + (not marks)
     return found if numbers > others else None

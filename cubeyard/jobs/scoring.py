@@ -13,7 +13,7 @@ from cubeyard.jobs.charts import Chart, literal
 from cubeyard.jobs.errors import JobError, listed, quoted
 from cubeyard.jobs.features import category
 from cubeyard.jobs.model import Model
-from cubeyard.jobs.numerals import read_number
+from cubeyard.tables.numerals import read_number
 
 _MOST_CURVES = 12
 _MOST_MATRIX_CLASSES = 50

@@ -1,70 +1,58 @@
-"""Reads CSV and its kin as people save them. Cells stay the text that they were."""
+"""A task's table, from CSV and its kin or from Parquet. Cells stay the text that they were."""
 
 import csv
-import gzip
-import re
-import unicodedata
-import zlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from difflib import get_close_matches
-from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
 
-from cubeyard.jobs.errors import JobError, first_line, listed, quoted
-from cubeyard.jobs.table_text import find_encoding, open_text, table_file
+from cubeyard.jobs.errors import JobError, listed, quoted
+from cubeyard.tables.cells import Row, refuse, tidy
+from cubeyard.tables.delimited import DelimitedFile
+from cubeyard.tables.formats import find_format
+from cubeyard.tables.grids import DelimitedGrid
+from cubeyard.tables.numerals import is_number
+from cubeyard.tables.problems import TableError
 
-# In order of preference: commas also stand in numbers and prose, so they must fit better than the others to win.
-_DELIMITERS = "\t;|,"
-_SAMPLE_LINES = 200
-_CELL_CHARACTERS = 16 * 1024 * 1024
-_UNDECODED = re.compile("[\udc80-\udcff]")
-_TOTAL = re.compile(r"\s*((grand )?totals?|sum|summe|gesamt|[合总總][计計]|итого)[:：]?\s*", re.IGNORECASE)
-_PLAIN_NUMBER = re.compile(r"\s*-?\d+([.,]\d+)?\s*")
+__all__ = ["Row", "Table", "tidy"]
 
-
-class Row(NamedTuple):
-    line: int
-    cells: list[str]
+_UNREAD = {"excel": "an Excel workbook or a zip archive", "jsonl": "JSON"}
 
 
 class Table:
     """Each call of `rows` reads the file again, so a table of any length takes little memory."""
 
     def __init__(self, path: Path, encoding: str = "auto") -> None:
-        csv.field_size_limit(_CELL_CHARACTERS)
-        self._path = table_file(path)
-        with _unpacking():
-            self.encoding = find_encoding(self._path, encoding)
-        sample = list(islice(self._lines(), _SAMPLE_LINES))
-        self.delimiter = max(_DELIMITERS, key=lambda each: _shape(sample, each).agreement)
-        width = _shape(sample, self.delimiter).width
-        self._header_line, self.header = self._find_header(width)
+        self._path = _table_file(path)
+        with _explained():
+            if (format := find_format(self._path)) in _UNREAD:
+                raise JobError(f"The data is {_UNREAD[format]}: save it as CSV, or make a dataset of it first.")
+            self.is_parquet, self.delimiter = format == "parquet", ","
+            if self.is_parquet:
+                from cubeyard.tables.duck import parquet_names
+
+                self.header = parquet_names(self._path)
+            else:
+                file = DelimitedFile(self._path, None if encoding == "auto" else encoding, None, keep_padding=True)
+                self._grid, self.delimiter = _with_header(file), file.delimiter
+                self.header = self._grid.header
         self.names = [tidy(cell) for cell in self.header]
         if repeated := [name for name, count in Counter(self.names).items() if name and count > 1]:
             raise JobError(f"The table has more than one column named {listed(repeated)}: rename them.")
+        for _, note in () if self.is_parquet else self._grid.notes:
+            print(note)
 
     def rows(self) -> Iterator[Row]:
-        width, totals, last = len(self.header), list[int](), 0
-        for row in self._records():
-            if row.line <= self._header_line:
-                continue
-            if len(row.cells) < width or (len(row.cells) > width and _filled(row.cells[width:])):
-                fix = f"put quotes around cells that hold {quoted(self.delimiter)}"
-                raise JobError(
-                    f"The header has {width} cells but line {row.line} has {len(row.cells)}: "
-                    f"{fix if len(row.cells) > width else 'complete or remove that line'}."
-                )
-            if row.cells == self.header:
-                raise JobError(f"Line {row.line} repeats the header: remove it.")
-            yield row if len(row.cells) == width else Row(row.line, row.cells[:width])
-            if len(totals) < 2 and last and _TOTAL.fullmatch(row.cells[0]):
-                totals.append(row.line)
-            last = row.line
-        if totals == [last]:  # anywhere else, the word is an ordinary value
-            raise JobError(f"The last row, on line {last}, holds totals, which would be taken for data: remove it.")
+        with _explained():
+            if self.is_parquet:
+                from cubeyard.tables.duck import parquet_texts
+
+                yield from (Row(line, cells) for line, cells in enumerate(parquet_texts(self._path), 2))
+                return
+            yield from self._grid.rows()
+        if line := self._grid.totals_line:
+            raise JobError(f"The last row, on line {line}, holds totals, which would be taken for data: remove it.")
 
     def position(self, name: str, role: str) -> int:
         """`role` says what the column is wanted as, such as "target"."""
@@ -85,75 +73,32 @@ class Table:
             write([*self.header, *added])
             yield write
 
-    def _find_header(self, width: int) -> Row:
-        for row in self._records():
-            is_title = _filled(row.cells) * 2 <= width and (width > 2 or len(row.cells) < width)
-            if is_title or (len(row.cells) < width and row.cells[0].startswith("#")):
-                print(f"Line {row.line} is taken for a title and skipped: {quoted(self.delimiter.join(row.cells))}")
-                continue
-            counts_up = row.cells == [str(number) for number in range(len(row.cells))]
-            if not counts_up and all(map(_PLAIN_NUMBER.fullmatch, row.cells)):
-                raise JobError(f"Line {row.line} holds only numbers, but a table must start with its columns' names.")
-            return row if _filled(row.cells[width:]) else Row(row.line, row.cells[:width])
-        raise JobError("The table is empty: check that the task before this one wrote it.")
 
-    def _records(self) -> Iterator[Row]:
-        reader = csv.reader(self._lines(), delimiter=self.delimiter, strict=True)
-        line = 1
-        try:
-            for cells in reader:
-                if any(map(str.strip, cells)):
-                    yield Row(line, cells)
-                line = reader.line_num + 1
-        except csv.Error as error:
-            if "field limit" in str(error):
-                raise JobError(f"A cell on line {line} is too long, or its quote is never closed.") from None
-            raise JobError(
-                f"A quoted cell on line {line} is not closed, or goes on after its quote: double each quote inside it."
-            ) from None
-
-    def _lines(self) -> Iterator[str]:
-        with _unpacking(), open_text(self._path, self.encoding) as file:
-            for number, line in enumerate(file, 1):
-                if "\0" in line:
-                    raise JobError(f"Line {number} holds a NUL character, so the file is damaged or is not text.")
-                if _UNDECODED.search(line):
-                    raise JobError(f"Line {number} is not {self.encoding} text: save it as UTF-8, or set Encoding.")
-                is_excel_hint = number == 1 and re.fullmatch(r'"?sep=."?\s*', line)
-                yield "\n" if is_excel_hint or line.rstrip("\r\n") == "\x1a" else line
+def _table_file(path: Path) -> Path:
+    """A script may leave its table in a folder."""
+    if not path.is_dir():
+        return path
+    files = sorted(each for each in path.rglob("*") if each.is_file() and not each.name.startswith("."))
+    tables = [each for each in files if {".csv", ".tsv", ".parquet"} & set(map(str.lower, each.suffixes))] or files
+    if len(tables) != 1:
+        names = listed([str(each.relative_to(path)) for each in tables]) or "no file"
+        raise JobError(f"The data is a folder with {names}, but must be one table.")
+    return tables[0]
 
 
-def tidy(text: str) -> str:
-    """Names and categories that look the same are the same."""
-    return unicodedata.normalize("NFC", " ".join(text.replace("\ufeff", "").replace("\u200b", "").split()))
-
-
-class _Shape(NamedTuple):
-    width: int
-    agreement: float
-    """The share of rows that have that width, if it is more than one."""
-
-
-def _shape(sample: list[str], delimiter: str) -> _Shape:
-    try:
-        widths = Counter(len(cells) for cells in csv.reader(sample, delimiter=delimiter) if _filled(cells))
-    except csv.Error:
-        widths = Counter()
-    if not widths:
-        return _Shape(1, 0)
-    width, count = widths.most_common(1)[0]
-    return _Shape(width, count / widths.total() if width > 1 else -0.5 * (delimiter != ","))
-
-
-def _filled(cells: Sequence[str]) -> int:
-    return sum(1 for cell in cells if cell.strip())
+def _with_header(file: DelimitedFile) -> DelimitedGrid:
+    """A job knows columns by their names, so it takes any first row that holds a word."""
+    if (grid := DelimitedGrid(file)).header_line:
+        return grid
+    first = next(file.rows(refuse))
+    if all(map(is_number, first.cells)):
+        raise JobError(f"Line {first.line} holds only numbers, but a table must start with its columns' names.")
+    return DelimitedGrid(file, first.line)
 
 
 @contextmanager
-def _unpacking() -> Iterator[None]:
+def _explained() -> Iterator[None]:
     try:
         yield
-    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-        raise JobError(f"The data is a damaged gzip file: {first_line(error)}.") from None
-    except UnicodeError as error:
-        raise JobError(f"The data cannot be decoded ({first_line(error)}): save it as UTF-8.") from None
+    except TableError as error:
+        raise JobError(f"{error.message} {error.fix}") from None

@@ -54,6 +54,19 @@ def parquet_scan(paths: Path | Sequence[Path]) -> str:
     return f"read_parquet([{listed}], hive_partitioning = false, union_by_name = true)"
 
 
+def parquet_names(path: Path) -> list[str]:
+    with reading_parquet(), connect() as connection:
+        return connection.sql(f"FROM {parquet_scan(path)}").columns
+
+
+def parquet_texts(path: Path) -> Iterator[list[str]]:
+    """Each row as CSV would have it."""
+    with reading_parquet(), connect(memory_mb=2000, threads=1) as connection:
+        connection.execute(f"SELECT coalesce(COLUMNS(*)::VARCHAR, '') FROM {parquet_scan(path)}")
+        while rows := connection.fetchmany(1000):
+            yield from map(list, rows)
+
+
 def in_bounded_memory(work: Callable[[duckdb.DuckDBPyConnection], Result], scratch: Path | None = None) -> Result:
     """Only cells of megabytes or thousands of columns need the second, larger bound."""
     try:

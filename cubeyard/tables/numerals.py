@@ -1,7 +1,9 @@
 """Numbers as spreadsheets write them, with a decimal point or a decimal comma."""
 
+import math
 import re
 import unicodedata
+from contextlib import suppress
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -64,6 +66,9 @@ def read_numeral(cell: str, mark: str) -> Numeral | None:
 
 
 def read_number(cell: str, mark: str) -> float | None:
+    if mark == "point" and "_" not in cell:
+        with suppress(ValueError):
+            return None if math.isnan(value := float(cell)) else value
     numeral = read_numeral(cell, mark)
     return None if numeral is None else float(numeral.plain)
 

@@ -5,13 +5,15 @@ import gzip
 import io
 import math
 
+import duckdb
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cubeyard.jobs.errors import JobError
-from cubeyard.jobs.numerals import Numerals, read_number
+from cubeyard.jobs.numerals import Numerals
 from cubeyard.jobs.tables import Table
+from cubeyard.tables.numerals import read_number
 
 PLAIN = "城市,价格,数量\n北京,1250.5,3\n上海,-0.25,4\n"
 SAVED = {
@@ -68,7 +70,7 @@ def test_an_encoding_that_is_not_guessed_can_be_named(jobs):
         (b'a,b\n1,2\n"3,4\n5,6\n', "A quoted cell on line 3 is not closed"),
         (b"a,b,a\n1,2,3\n", "more than one column named `a`"),
         (b"1,2\n3,4\n", "Line 1 holds only numbers"),
-        (b"price\n1,5\n2,5\n", "Line 2 holds only numbers"),
+        (b"PAR1\x15\x04", "The Parquet file is damaged"),
         (b"a,b\n1,2\na,b\n3,4\n", "Line 3 repeats the header"),
         (b"a,b\nx,2\ny,3\nTotal,5\n", "on line 4, holds totals"),
         (PLAIN.encode() + "广州深圳,1,".encode() + b"\xff\n", "Line 4 is not utf-8 text"),
@@ -80,6 +82,18 @@ def test_an_encoding_that_is_not_guessed_can_be_named(jobs):
 def test_a_faulty_table_is_refused_with_its_cause(jobs, content, cause):
     with pytest.raises(JobError, match=cause):
         list(Table(jobs.file(content)).rows())
+
+
+def test_one_column_may_have_decimal_commas(jobs):
+    assert numbers(jobs.file("price\n1,5\n2,5\n"), "price") == [1.5, 2.5]
+
+
+def test_parquet_is_read_whatever_its_name_and_the_decimal_mark(jobs):
+    path = jobs.file("", "data [1]")
+    duckdb.sql("FROM (VALUES ('007', 1.234::DOUBLE), (NULL, NULL)) t(code, 价格)").write_parquet(str(path))
+    assert Table(path).names == ["code", "价格"]
+    assert [row.cells for row in Table(path).rows()] == [["007", "1.234"], ["", ""]]
+    assert numbers(path, "价格", "comma")[0] == 1.234
 
 
 def test_a_folder_must_hold_one_table(jobs):

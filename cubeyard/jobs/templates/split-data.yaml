@@ -51,7 +51,7 @@ arguments:
 inputs:
   - name: data
     label: Data
-    help: A CSV or TSV table with a header row.
+    help: A CSV or TSV table with a header row, or Parquet.
 
 outputs:
   - name: train
@@ -80,7 +80,7 @@ translations:
     groups.File format: 文件格式
     arguments.encoding.choices.auto: 自动
     inputs.data.label: 数据
-    inputs.data.help: 带表头的 CSV 或 TSV 数据表。
+    inputs.data.help: 带表头的 CSV 或 TSV 数据表，或 Parquet 文件。
     outputs.train.label: 训练集
     outputs.train.help: 用于训练的行。
     outputs.test.label: 测试集

@@ -91,7 +91,7 @@ arguments:
 inputs:
   - name: data
     label: Training set
-    help: A CSV or TSV table with a header row.
+    help: A CSV or TSV table with a header row, or Parquet.
 
 outputs:
   - name: model
@@ -142,6 +142,6 @@ translations:
     arguments.decimal.choices.point: 点（0.5）
     arguments.decimal.choices.comma: 逗号（0,5）
     inputs.data.label: 训练集
-    inputs.data.help: 带表头的 CSV 或 TSV 数据表。
+    inputs.data.help: 带表头的 CSV 或 TSV 数据表，或 Parquet 文件。
     outputs.model.label: 模型
     outputs.model.help: 包含已训练模型及其说明的文件夹。
