@@ -2,6 +2,7 @@
 
 from cubeyard.client.artifacts import Artifact
 from cubeyard.client.client import Client
+from cubeyard.client.datasets import Dataset, DatasetVersion
 from cubeyard.client.errors import (
     BuildFailedError,
     ConflictError,
@@ -47,6 +48,8 @@ __all__ = [
     "Client",
     "ConflictError",
     "CubeyardError",
+    "Dataset",
+    "DatasetVersion",
     "Event",
     "Experiment",
     "FileEntry",

@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from cubeyard.client.connection import RECONNECT_SECONDS, Connection
+from cubeyard.client.datasets import Datasets
 from cubeyard.client.errors import InvalidInputError, NotFoundError
 from cubeyard.client.experiments import Experiment, Experiments
 from cubeyard.client.files import Workspace
@@ -60,6 +61,7 @@ class Client:
         self.tensorboards = Tensorboards(self._project)
         self.workloads = Workloads(self._project)
         self.images = Images(self._project)
+        self.datasets = Datasets(self._project)
         self.models = Models(self._project)
         self.services = Services(self._project)
         self.operations = Operations(self._project)

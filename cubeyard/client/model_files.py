@@ -39,7 +39,7 @@ def save_files(
 
 class _Folder:
     def __init__(self, folder: Path) -> None:
-        self._folder, self._files = folder, list(_files_in(folder))
+        self._folder, self._files = folder, list(files_in(folder))
         if not self._files:
             raise InvalidInputError(f"There are no files to register: {folder} is empty.")
 
@@ -59,7 +59,7 @@ class _Folder:
         yield bytes(2 * tarfile.BLOCKSIZE)
 
 
-def _files_in(folder: Path) -> Iterator[Path]:
+def files_in(folder: Path) -> Iterator[Path]:
     """A link to a file counts as that file, since a Hugging Face cache holds nothing else."""
     for each in sorted(folder.iterdir()):
         if each.name == ".git":
@@ -67,7 +67,7 @@ def _files_in(folder: Path) -> Iterator[Path]:
         if each.is_file():
             yield each
         elif each.is_dir() and not each.is_symlink():
-            yield from _files_in(each)
+            yield from files_in(each)
         else:
             raise InvalidInputError(f"{each} is a pipe, a device or a link to no file. Remove it, or copy its target.")
 
