@@ -22,12 +22,15 @@ from cubeyard.client.errors import (
     WorkloadFailedError,
 )
 from cubeyard.client.experiments import Experiment
+from cubeyard.client.features import Entity, FeatureView
 from cubeyard.client.files import FileEntry, Workspace
 from cubeyard.client.images import BuildOptions, Image, ImageBuild
+from cubeyard.client.labelling import LabellingItem, LabellingProject
 from cubeyard.client.lineage import Lineage, LineageNode
 from cubeyard.client.logs import LogLine
 from cubeyard.client.metrics import Metric
 from cubeyard.client.models import Model, ModelVersion
+from cubeyard.client.online_features import FeatureRow, Pushed
 from cubeyard.client.operations import Operation
 from cubeyard.client.pipelines import PipelineVersion, StoredPipeline
 from cubeyard.client.results import Event
@@ -50,14 +53,19 @@ __all__ = [
     "CubeyardError",
     "Dataset",
     "DatasetVersion",
+    "Entity",
     "Event",
     "Experiment",
+    "FeatureRow",
+    "FeatureView",
     "FileEntry",
     "ForbiddenError",
     "GangMember",
     "Image",
     "ImageBuild",
     "InvalidInputError",
+    "LabellingItem",
+    "LabellingProject",
     "Lineage",
     "LineageNode",
     "LogLine",
@@ -68,6 +76,7 @@ __all__ = [
     "Operation",
     "OperationFailedError",
     "PipelineVersion",
+    "Pushed",
     "RefusedError",
     "Replica",
     "Revision",

@@ -10,8 +10,10 @@ from cubeyard.client.connection import RECONNECT_SECONDS, Connection
 from cubeyard.client.datasets import Datasets
 from cubeyard.client.errors import InvalidInputError, NotFoundError
 from cubeyard.client.experiments import Experiment, Experiments
+from cubeyard.client.features import Features
 from cubeyard.client.files import Workspace
 from cubeyard.client.images import Images
+from cubeyard.client.labelling import LabellingProjects
 from cubeyard.client.lineage import Lineage, read_lineage
 from cubeyard.client.locating import locate
 from cubeyard.client.models import Models
@@ -62,6 +64,8 @@ class Client:
         self.workloads = Workloads(self._project)
         self.images = Images(self._project)
         self.datasets = Datasets(self._project)
+        self.features = Features(self._project)
+        self.labelling = LabellingProjects(self._project)
         self.models = Models(self._project)
         self.services = Services(self._project)
         self.operations = Operations(self._project)

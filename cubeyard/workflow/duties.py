@@ -90,6 +90,20 @@ COPY_FROM_SOURCE = Duty(
     failed="CopyFailed",
     outputs=("version", "number", "rows"),
 )
+EXPORT_LABELS = Duty(
+    noun="export of labels",
+    marker="cubeyard-export-labels",
+    waiting=("ExportingLabels", "its labels are being made a dataset's version", "Many items take a while."),
+    failed="LabelExportFailed",
+    outputs=("version", "items"),
+)
+PRELABEL = Duty(
+    noun="pre-labelling",
+    marker="cubeyard-prelabel",
+    waiting=("Prelabelling", "a model is labelling its items", "`cubeyard labelling show` tells how far it is."),
+    failed="PrelabellingFailed",
+    outputs=("items", "problems"),
+)
 DUTIES = {
     "search": SEARCH,
     "register": REGISTER,
@@ -99,6 +113,8 @@ DUTIES = {
     "publish-dataset": PUBLISH_DATASET,
     "training-set": TRAINING_SET,
     "materialize": MATERIALIZE,
+    "export-labels": EXPORT_LABELS,
+    "prelabel": PRELABEL,
 }
 """By a job template's `kind`."""
 

@@ -23,11 +23,7 @@ def fitted(labelling: LabellingProject, item: Item, annotations: Sequence[Annota
         if [name for name in ("box", "span") if name in given] != ([shape] if shape else []):
             wanted = f"a {shape}, and no other shape" if shape else "no box or span"
             raise InvalidInputError(f"In a labelling project of {labelling.task}, an annotation has {wanted}.")
-        annotation = given.copy()
-        if "box" in given:
-            annotation["box"] = box_within(given["box"], item)
-        if "span" in given:
-            _check_span(given["span"], len(item.text or ""))
+        annotation = placed(given, item)
         distinct.setdefault(identity_of(annotation), annotation)
     if len(distinct) > MAX_ANNOTATIONS:
         raise InvalidInputError(f"An item has at most {MAX_ANNOTATIONS:,} annotations, not {len(distinct):,}.")
@@ -36,12 +32,18 @@ def fitted(labelling: LabellingProject, item: Item, annotations: Sequence[Annota
     return list(distinct.values())
 
 
+def placed(annotation: Annotation, item: Item) -> Annotation:
+    if "span" in annotation:
+        _check_span(annotation["span"], len(item.text or ""))
+    return {**annotation, "box": _box_within(annotation["box"], item)} if "box" in annotation else annotation
+
+
 def identity_of(annotation: Annotation) -> tuple[float, ...]:
     """What it says, whoever said it."""
     return (annotation["label"], *annotation.get("box", ()), *annotation.get("span", ()))
 
 
-def box_within(box: Sequence[float], item: Item) -> list[float]:
+def _box_within(box: Sequence[float], item: Item) -> list[float]:
     x, y, width, height = box
     shown = f"[{', '.join(f'{each:g}' for each in box)}]"
     if not all(map(math.isfinite, box)) or width <= 0 or height <= 0:

@@ -52,7 +52,7 @@ class LabellingProjectInput(Input):
     several: bool = False
     """Whether an item may have any number of classes, and not exactly one."""
     medium: Medium | None = None
-    """Which of the dataset's files are items. By default the kind of which it has most."""
+    """Which of the dataset's files are items. By default its images, or else its sounds, or else its texts."""
     text_column: Text | None = None
     """For a table."""
     instructions: Prose = ""

@@ -1,12 +1,14 @@
 """Making and deleting labelling projects."""
 
+from collections.abc import Mapping
+
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from myapp.accounts.actors import Actor
 from myapp.audit.recording import record_change
 from myapp.data.datasets.finding import require_version
-from myapp.data.datasets.models import DatasetVersion
+from myapp.data.datasets.models import DatasetVersion, FileKind
 from myapp.data.operations.models import UNFINISHED, Operation
 from myapp.data.operations.starting import cancel_operation
 from myapp.errors import AlreadyExistsError, InvalidInputError, blaming
@@ -74,8 +76,8 @@ def _medium_of(version: DatasetVersion, given: LabellingProjectInput) -> Medium:
     possible = [each for each in _MEDIA[given.task] if given.medium in (None, each)]
     if not possible:
         raise InvalidInputError(f"There are no {given.task} on {given.medium}. Choose another task.")
-    counts = {"text": version.row_count or 0} if version.columns else version.file_kinds
-    medium = max(possible, key=lambda each: counts.get(each, 0))
+    counts: Mapping[FileKind, int] = {"text": version.row_count or 0} if version.columns else version.file_kinds
+    medium = next((each for each in possible if counts.get(each)), possible[0])  # texts may only describe images
     if not (count := counts.get(medium, 0)):
         raise InvalidInputError(f"{version.reference} has no {' or '.join(possible)} to label. Choose another dataset.")
     if count > MAX_ITEMS:

@@ -60,8 +60,8 @@ def require_label(labelling: LabellingProject, label_id: int) -> Label:
     raise NotFoundError(f"The labelling project {labelling.name} has no label with the id {label_id}.")
 
 
-def names_by_id(labelling: LabellingProject) -> dict[int, str]:
-    return {each["id"]: each["name"] for each in labelling.labels}
+def ids_by_name(labelling: LabellingProject) -> dict[str, int]:
+    return {each["name"]: each["id"] for each in labelling.labels}
 
 
 def _check(label: Label, others: Sequence[Label]) -> None:

@@ -1,12 +1,12 @@
 """Turns rows into views."""
 
 from collections.abc import Sequence
-from urllib.parse import quote, urlencode
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from myapp.accounts.models import User
+from myapp.data.datasets.views import file_address
 from myapp.database import utc_now
 from myapp.labelling.inputs import FORMATS
 from myapp.labelling.models import Claim, Item, LabellingProject
@@ -49,7 +49,7 @@ def item_views(
     return [
         ItemView(
             **{name: getattr(each, name) for name in _OF_ITEM},
-            url=_url_of(labelling, each),
+            url=file_address(labelling.version, each.path) if each.path and labelling.medium != "text" else None,
             text=each.text and each.text[:characters],
             labeller=_name_of(each.labeller),
             reviewer=_name_of(each.reviewer),
@@ -57,14 +57,6 @@ def item_views(
         )
         for each in items
     ]
-
-
-def _url_of(labelling: LabellingProject, item: Item) -> str | None:
-    if labelling.medium == "text":
-        return None
-    project, dataset = (quote(each, safe="") for each in (labelling.project.name, labelling.version.dataset.name))
-    version = f"/api/v1/projects/{project}/datasets/{dataset}/versions/{labelling.version.number}"
-    return f"{version}/media?{urlencode({'path': item.path})}"
 
 
 def _name_of(user: User | None) -> str | None:

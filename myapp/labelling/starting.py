@@ -4,6 +4,7 @@ from sqlalchemy.orm import Session
 
 from myapp.accounts.actors import Actor
 from myapp.data.datasets.finding import check_dataset_name, require_version
+from myapp.data.datasets.uploading import require_whole
 from myapp.data.operations.bridging import Order
 from myapp.data.operations.models import Operation
 from myapp.data.operations.starting import start_operation
@@ -43,15 +44,20 @@ def export_order(labelling: LabellingProject, given: LabelExportInput) -> Order:
     return _order(operations.export_labels, "Export", labelling, given.model_copy(update={"dataset": dataset}))
 
 
-def import_order(session: Session, labelling: LabellingProject, given: LabelImportInput) -> Order:
+def start_import(session: Session, actor: Actor, labelling: LabellingProject, given: LabelImportInput) -> Operation:
     _check_format(ready(labelling), given.format)
     if (given.upload is None) == (given.dataset is None):
         raise InvalidInputError("Give either `upload` or `dataset`, as the place of the labels.")
+    with blaming("upload"):
+        upload = None if given.upload is None else require_whole(session, actor, labelling.project, given.upload)
     if given.dataset is not None:
         with blaming("dataset"):
             reference = require_version(session, labelling.project, given.dataset).reference
         given = given.model_copy(update={"dataset": reference})
-    return _order(operations.import_labels, "Import labels into", labelling, given)
+    operation = start(session, actor, labelling, _order(operations.import_labels, "Import into", labelling, given))
+    if upload:
+        upload.operation = operation
+    return operation
 
 
 def prelabel_order(session: Session, actor: Actor, labelling: LabellingProject, given: PrelabelInput) -> Order:

@@ -25,7 +25,7 @@ class Spreadsheet(SavedFile):
     media_type = "text/csv"
 
     def __init__(self, file_name: str, header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
-        super().__init__(file_name, _chunks(header, rows))
+        super().__init__(file_name, csv_chunks(header, rows))
 
 
 def cell_text(cell: Cell) -> str:
@@ -34,7 +34,7 @@ def cell_text(cell: Cell) -> str:
     return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
 
 
-def _chunks(header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> Iterator[bytes]:
+def csv_chunks(header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> Iterator[bytes]:
     buffer = io.StringIO()
     buffer.write("\ufeff")  # without it, Excel reads UTF-8 in the system's code page
     # Every cell is quoted, so that one holding `;=...` is not split where the semicolon is the separator.
@@ -47,3 +47,16 @@ def _chunks(header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> Iterator[b
             buffer.seek(0)
             buffer.truncate()
     yield buffer.getvalue().encode(errors="replace")
+
+
+def reversible(text: str) -> str:
+    """As `cell_text`, but `'=x` gets a second apostrophe, so that `restored` can tell it from `=x`."""
+    return f"'{text}" if _hides_a_formula(text) else text
+
+
+def restored(cell: str) -> str:
+    return cell.removeprefix("'") if _hides_a_formula(cell) else cell
+
+
+def _hides_a_formula(text: str) -> bool:
+    return cell_text(bare := text.lstrip("'")) != bare

@@ -180,6 +180,8 @@ class TemplateSpec(_Declared):
         "publish-dataset",
         "training-set",
         "materialize",
+        "export-labels",
+        "prelabel",
     ] = "container"
     """The platform carries all but the first two out, and reads their arguments as those of its own such templates."""
     image: str | InputValuePart = ""

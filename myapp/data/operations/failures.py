@@ -1,8 +1,10 @@
 """How an operation fails."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any, TypedDict
 
+from cubeyard.tables.problems import TableError
 from myapp.errors import InvalidInputError
 
 
@@ -27,6 +29,20 @@ class OperationError(InvalidInputError):
     ) -> None:
         super().__init__(f"{message} {next_step}" if next_step else message)
         self.failure = failure_of(code, message, next_step) | {"choices": list(choices), "details": dict(details or {})}
+
+
+@contextmanager
+def explaining_tables() -> Iterator[None]:
+    """A table that is refused in this block fails the operation with its line and its choices."""
+    try:
+        yield
+    except TableError as error:
+        raise OperationError(
+            error.message,
+            error.next_step,
+            choices=[{"label": choice.label, "options": choice.options} for choice in error.choices],
+            details={"file": error.file, "line": error.line},
+        ) from None
 
 
 def failure_of(code: str, message: str, next_step: str | None = None) -> dict[str, Any]:

@@ -31,9 +31,8 @@ def prelabel_items(call: Call, project: str, labelling: str, body: PrelabelInput
 def import_labels(call: Call, project: str, labelling: str, body: LabelImportInput) -> OperationView:
     """Take labels from an upload or a dataset. The result names what could not be taken. For developers."""
     found = to_change(call.session, call.actor, project, labelling)
-    order = starting.import_order(call.session, found, body)
     record(call, found, "import", format=body.format, overwrite=body.overwrite)
-    return operation_view(call.session, starting.start(call.session, call.actor, found, order))
+    return operation_view(call.session, starting.start_import(call.session, call.actor, found, body))
 
 
 @router.post(ONE + "/exports", status=202)
