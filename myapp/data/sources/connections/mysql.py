@@ -194,7 +194,8 @@ def _keep(field: Any) -> tuple[str, Callable[[Any], str] | None]:
     """DuckDB's type, and how a value becomes text."""
     is_unsigned = bool(field.flags & FLAG.UNSIGNED)
     if integer := _INTEGERS.get(field.type_code):
-        return "U" * is_unsigned + integer, None
+        is_identifier = field.flags & FLAG.ZEROFILL and field.type_code != FIELD_TYPE.YEAR  # such as 00123
+        return "VARCHAR" if is_identifier else "U" * is_unsigned + integer, None
     if field.type_code in (FIELD_TYPE.DECIMAL, FIELD_TYPE.NEWDECIMAL):
         digits = field.length - (field.scale > 0) - (not is_unsigned)  # the length counts a point and a sign
         return f"DECIMAL({digits},{field.scale})" if max(1, field.scale) <= digits <= 38 else ANY_DECIMAL, None
