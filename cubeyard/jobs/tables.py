@@ -8,7 +8,7 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from cubeyard.jobs.errors import JobError, listed, quoted
-from cubeyard.tables.cells import Row, refuse, tidy
+from cubeyard.tables.cells import Row, refuse, rows_of, tidy
 from cubeyard.tables.delimited import DelimitedFile
 from cubeyard.tables.formats import find_format
 from cubeyard.tables.grids import DelimitedGrid
@@ -50,7 +50,7 @@ class Table:
 
                 yield from (Row(line, cells) for line, cells in enumerate(parquet_texts(self._path), 2))
                 return
-            yield from self._grid.rows()
+            yield from rows_of(self._grid.batches())
         if line := self._grid.totals_line:
             raise JobError(f"The last row, on line {line}, holds totals, which would be taken for data: remove it.")
 
@@ -90,7 +90,7 @@ def _with_header(file: DelimitedFile) -> DelimitedGrid:
     """A job knows columns by their names, so it takes any first row that holds a word."""
     if (grid := DelimitedGrid(file)).header_line:
         return grid
-    first = next(file.rows(refuse))
+    first = next(rows_of(file.batches(refuse)))
     if all(map(is_number, first.cells)):
         raise JobError(f"Line {first.line} holds only numbers, but a table must start with its columns' names.")
     return DelimitedGrid(file, first.line)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Protocol
 from cubeyard.tables.problems import TableError
 
 MOST_COLUMNS = 5000
-BLOCK_CHARACTERS = 1_000_000
+BLOCK_CHARACTERS = 250_000
 
 OnFault = Callable[[TableError], None]
 """Is told of a malformed row, which is left out unless it raises."""
@@ -28,6 +28,13 @@ class StoredJson(str):
 class Row(NamedTuple):
     line: int
     cells: list[str]
+
+
+class Batch(NamedTuple):
+    """Rows are handled by the thousand wherever they are regular, which is several times faster."""
+
+    lines: Sequence[int]
+    rows: Sequence[list[str]]
 
 
 class Block(NamedTuple):
@@ -74,6 +81,28 @@ def unique_names(names: Iterable[str]) -> list[str]:
 def check_width(count: int) -> None:
     if count > MOST_COLUMNS:
         raise TableError(f"The table has more than {MOST_COLUMNS:,} columns.", "Split it, or turn columns into rows.")
+
+
+def rows_of(batches: Iterable[Batch]) -> Iterator[Row]:
+    for batch in batches:
+        yield from map(Row, *batch)
+
+
+def batches_of(rows: Iterable[Row]) -> Iterator[Batch]:
+    lines, cells, size = list[int](), list[list[str]](), 0
+    try:
+        for row in rows:
+            lines.append(row.line)
+            cells.append(row.cells)
+            if (size := size + len(row.cells) + len("".join(row.cells))) > BLOCK_CHARACTERS:
+                yield Batch(lines, cells)
+                lines, cells, size = [], [], 0
+    except TableError:
+        if lines:  # one of these may have an earlier fault
+            yield Batch(lines, cells)
+        raise
+    if lines:
+        yield Batch(lines, cells)
 
 
 def refuse(error: TableError) -> None:

@@ -1,12 +1,10 @@
 """Rewrites a column's cells in the one spelling that both DuckDB and Python read."""
 
 import json
-import re
 from collections.abc import Callable, Sequence
 from datetime import UTC, date, datetime, time
 from decimal import Decimal
 from functools import lru_cache
-from itertools import filterfalse
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -16,7 +14,7 @@ from cubeyard.tables.cells import StoredText
 from cubeyard.tables.dates import read_day_number, read_moments, read_time
 from cubeyard.tables.deciding import Reading
 from cubeyard.tables.numerals import is_missing, read_numeral
-from cubeyard.tables.spellings import BOOLEANS, ISO_DATE, ISO_TIMESTAMP, LONGEST_VALUE, WHOLE
+from cubeyard.tables.spellings import BOOLEANS, ISO_DATE, ISO_TIMESTAMP, LONGEST_VALUE, WHOLE, unmatched
 from cubeyard.tables.values import json_value
 
 _ANSWERS = (
@@ -39,8 +37,10 @@ def convert_cells(cells: Sequence[str], reading: Reading) -> tuple[Sequence[str 
         ], set()
     if reading.type == "text":
         return [cell if type(cell) is StoredText else cell.strip() or None for cell in cells], set()
+    if reading[:2] == ("float", "comma") and not unmatched(rf"(?:{WHOLE}(?:,[0-9]{{1,30}})?)?", cells):
+        return [cell.replace(",", ".") or None for cell in cells], set()
     changed, misfits = dict[str, str | None](), set[str]()
-    for cell in filterfalse(_unchanged(reading).fullmatch, set(cells)):
+    for cell in unmatched(_unchanged(reading), cells):
         changed[cell] = value = _convert(cell, reading) if len(cell) <= LONGEST_VALUE else None
         if value is None and not is_missing(cell):
             misfits.add(cell)
@@ -52,14 +52,14 @@ def as_json(cell: str | None, reading: Reading) -> JsonValue:
     return None if cell is None else json_value(_PARSERS.get(reading.type, str)(cell))
 
 
-def _unchanged(reading: Reading) -> re.Pattern[str]:
+def _unchanged(reading: Reading) -> str:
     patterns = {
         "integer": r"-?(?:0|[1-9][0-9]{0,17})",
         "float": rf"{WHOLE}(?:\.[0-9]{{1,30}})?" if reading.convention == "point" else WHOLE,
         "date": ISO_DATE,
         "timestamp": ISO_TIMESTAMP + (r"(?:Z|\+00:00)" if reading.zone else ""),
     }
-    return re.compile(patterns.get(reading.type, "(?!)"))
+    return patterns.get(reading.type, "(?!)")
 
 
 @lru_cache(32768)

@@ -3,11 +3,11 @@
 import csv
 import re
 from collections import Counter, deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from cubeyard.tables.cells import BLOCK_CHARACTERS, OnFault, Row
+from cubeyard.tables.cells import Batch, OnFault, Row, batches_of
 from cubeyard.tables.numerals import is_number, read_numeral
 from cubeyard.tables.problems import SKIP, TableError
 from cubeyard.tables.text import LONGEST_LINE, TextFile
@@ -15,6 +15,7 @@ from cubeyard.tables.text import LONGEST_LINE, TextFile
 # In order of preference: commas also stand in numbers and prose, so they must fit better than the others to win.
 _DELIMITERS = "\t;|,"
 _SAMPLE_LINES = 200
+_SAMPLE_CHARACTERS = 1_000_000
 _EXCEL_HINT = re.compile(r'"?sep=([^"\r\n])"?[\s,;]*', re.IGNORECASE)
 
 
@@ -25,44 +26,57 @@ class DelimitedFile:
         sample, size = list[str](), 0
         for line in self.text.lines(lambda fault: None):
             sample.append(line)
-            if len(sample) == _SAMPLE_LINES or (size := size + len(line)) > BLOCK_CHARACTERS:
+            if len(sample) == _SAMPLE_LINES or (size := size + len(line)) > _SAMPLE_CHARACTERS:
                 break
         self._hint = _EXCEL_HINT.fullmatch(sample[0]) if sample else None
         self.delimiter = delimiter or (self._hint[1] if self._hint else _find_delimiter(sample))
 
-    def rows(self, on_fault: OnFault) -> Iterator[Row]:
-        """Those that hold anything, each with the line on which it starts."""
-        lines, again, taken, number = self.text.lines(on_fault), deque[str](), list[str](), 1
-        if self._hint:
-            next(lines)
-            number = 2
+    def batches(self, on_fault: OnFault) -> Iterator[Batch]:
+        """Of the rows that hold anything, each with the line on which it starts."""
+        chunks, number = filter(None, self.text.chunks(on_fault)), 1
 
-        def feed() -> Iterator[str]:
-            while again:
-                taken.append(again.popleft())
-                yield taken[-1]
-            for line in lines:
-                taken.append(line)
-                yield line
+        def carefully(waiting: deque[str]) -> Iterator[Row]:
+            """Until a row ends where a chunk does."""
+            nonlocal number
+            taken = list[str]()
 
-        while True:
-            try:
-                for cells in csv.reader(
-                    feed(), delimiter=self.delimiter, skipinitialspace=not self._keep_padding, strict=True
-                ):
-                    if any(map(str.strip, cells)):
-                        yield Row(number, cells)
-                    number += len(taken)
+            def feed() -> Iterator[str]:
+                while waiting:
+                    taken.append(waiting.popleft())
+                    yield taken[-1]
+                    if taken and not waiting:
+                        waiting.extend(next(chunks, ()))
+
+            while waiting:
+                try:
+                    for cells in self._parse(feed()):
+                        if any(map(str.strip, cells)):
+                            yield Row(number, cells)
+                        number += len(taken)
+                        taken.clear()
+                except csv.Error as error:
+                    if mended := self._read_loosely(taken[0]):
+                        yield Row(number, mended)
+                    else:
+                        on_fault(_bad_quote(number, is_too_long="field limit" in str(error)))
+                    waiting.extendleft(reversed(taken[1:]))  # an open quote has swallowed these
                     taken.clear()
-                return
-            except csv.Error as error:
-                if mended := self._read_loosely(taken[0]):
-                    yield Row(number, mended)
-                else:
-                    on_fault(_bad_quote(number, is_too_long="field limit" in str(error)))
-                again.extendleft(reversed(taken[1:]))  # an open quote has swallowed these
-                taken.clear()
-                number += 1
+                    number += 1
+
+        for lines in chunks:
+            if number == 1 and self._hint:
+                lines[0] = "\n"
+            try:
+                rows = list(self._parse(lines))
+            except csv.Error:
+                rows = []
+            if len(rows) == len(lines) and all(map(str.strip, map("".join, rows))):
+                yield Batch(range(number, number := number + len(rows)), rows)
+            else:
+                yield from batches_of(carefully(deque(lines)))
+
+    def _parse(self, lines: Iterable[str]) -> Iterator[list[str]]:
+        return csv.reader(lines, delimiter=self.delimiter, skipinitialspace=not self._keep_padding, strict=True)
 
     def _read_loosely(self, line: str) -> list[str] | None:
         """Habits that the standard forbids: spaces after a quoted cell, `\\"` inside one, and TSV that quotes nothing."""

@@ -2,11 +2,11 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import filterfalse
 from typing import NamedTuple
 
 from cubeyard.tables.cells import StoredJson, StoredNumber, StoredText
-from cubeyard.tables.spellings import Family, Spelling, nothing_new, spell
+from cubeyard.tables.numerals import is_missing
+from cubeyard.tables.spellings import Family, Spelling, nothing_new, spell, unmatched
 
 _SAMPLE_CELLS = 100
 _NO_VALUE = ("empty", "missing")
@@ -29,13 +29,16 @@ class Evidence:
         self._stored_as: set[type] = set()
 
     def add(self, cells: Sequence[str], lines: Sequence[int], file: str) -> None:
-        self._stored_as.update(map(type, cells))
+        stored_as = set(map(type, cells))
+        if StoredText in stored_as and all(is_missing(cell) for cell in cells if type(cell) is StoredText):
+            stored_as.remove(StoredText)  # "n/a" among numbers
+        self._stored_as |= stored_as
         if self._is_settled():
             return
         if self.usual_family is None:
             sample = Counter(spell(cell).family for cell in cells[:: len(cells) // _SAMPLE_CELLS + 1])
             self.usual_family = next((family for family, _ in sample.most_common() if family not in _NO_VALUE), None)
-        for cell in filterfalse(nothing_new(self.first).fullmatch, dict.fromkeys(cells)):
+        for cell in unmatched(nothing_new(self.first), cells):
             if (spelling := spell(cell)) not in self.first:
                 self.first[spelling] = Sighting(cell.strip(), lines[cells.index(cell)], file)
                 if spelling.family not in _NO_VALUE:

@@ -1,21 +1,36 @@
 """Rows of cells under a header, as CSV and spreadsheets have them."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from cubeyard.tables.cells import BLOCK_CHARACTERS, Block, OnFault, Row, check_width, refuse, tidy, unique_names
+from cubeyard.tables.cells import (
+    Batch,
+    Block,
+    OnFault,
+    Row,
+    batches_of,
+    check_width,
+    refuse,
+    rows_of,
+    tidy,
+    unique_names,
+)
 from cubeyard.tables.delimited import DelimitedFile, usual_width
 from cubeyard.tables.headers import filled, find_header
+from cubeyard.tables.numerals import is_number
 from cubeyard.tables.problems import SKIP, Choice, TableError
 from cubeyard.wording import quoted
 
 _SAMPLE_ROWS = 200
+_SAMPLE_CHARACTERS = 4_000_000
 _TOTAL = re.compile(r"\s*((grand )?totals?|sum|summe|gesamt|[合总總][计計]|итого)[:：]?\s*", re.IGNORECASE)
 
 
 class Grid:
-    def __init__(self, read: Callable[[OnFault], Iterator[Row]], header_line: int | None, delimiter: str = "") -> None:
+    def __init__(
+        self, read: Callable[[OnFault], Iterator[Batch]], header_line: int | None, delimiter: str = ""
+    ) -> None:
         """A spreadsheet has no delimiter, and so no row of a wrong length."""
         self._read, self._delimiter = read, delimiter
         self.notes: list[tuple[int | None, str]] = []
@@ -27,12 +42,15 @@ class Grid:
             self.header_line, self.header = 0, [""] * usual_width([row.cells for row in sample])
             if header_line is None:
                 message = f"Line {sample[0].line} holds values, not names, so the columns are numbered."
-                self.notes.append((sample[0].line, f"{message} If it is the header, say so with the header line."))
+                self.notes.append((sample[0].line, f"{message} If it is the header, set the header line to it."))
         else:
             self.header_line, self.header = sample[at].line, self._without_tail(sample[at].cells, sample[at + 1 :])
             for title in sample[:at]:
                 text = quoted(" ".join(filter(None, map(str.strip, title.cells))))
                 self.notes.append((title.line, f"Line {title.line} is taken for a title and skipped: {text}"))
+            if header_line is None and any(map(is_number, self.header)):
+                message = f"Line {self.header_line} is taken for the header, though it holds numbers."
+                self.notes.append((self.header_line, f"{message} If it is data, set the header line to 0."))
         check_width(len(self.header))
         self.names = unique_names(given := list(map(tidy, self.header)))
         self.unnamed = {name for name, cell in zip(self.names, given, strict=True) if not cell}
@@ -41,57 +59,46 @@ class Grid:
             if cell and name != cell:
                 self.notes.append((self.header_line, f"A further column {quoted(cell)} is named {quoted(name)}."))
 
-    def rows(self, on_fault: OnFault = refuse) -> Iterator[Row]:
-        """Those below the header, each as long as it."""
-        header, width, totals, last = self.header, len(self.header), list[int](), 0
+    def batches(self, on_fault: OnFault = refuse) -> Iterator[Batch]:
+        """Of the rows below the header, each as long as it."""
 
         def on_fault_below(fault: TableError) -> None:
             if (fault.line or 0) >= self.header_line:
                 on_fault(fault)
 
-        for row in self._read(on_fault_below):
-            line, cells = row
-            if line <= self.header_line:
-                continue
-            if len(cells) != width:
-                if len(cells) < width or filled(cells[width:]):
-                    on_fault(self._wrong_length(row))
-                    continue
-                del cells[width:]
-            if cells == header and width > 1:
-                on_fault(TableError(f"Line {line} repeats the header.", "Remove it.", line=line, choices=[SKIP]))
-                continue
-            if last and len(totals) < 2 and _TOTAL.fullmatch(cells[0]):
-                totals.append(line)
-            last = line
-            yield row
-        if totals == [last] and self.totals_line is None:  # anywhere else, the word is an ordinary value
-            self.totals_line = last
-            self.notes.append((last, f"The last row, on line {last}, seems to hold totals. It is kept as data."))
+        last = None
+        for batch in self._read(on_fault_below):
+            lines, rows = batch
+            is_regular = lines[0] > self.header_line and set(map(len, rows)) == {len(self.header)}
+            is_regular = is_regular and self.header not in rows
+            for last in [batch] if is_regular else batches_of(self._checked(rows_of([batch]), on_fault)):
+                yield last
+        if last and self.totals_line is None and _ends_with_totals(last.rows):
+            self.totals_line = line = last.lines[-1]
+            self.notes.append((line, f"The last row, on line {line}, seems to hold totals. It is kept as data."))
 
     def blocks(self, on_fault: OnFault) -> Iterator[Block]:
-        rows, size, overhead = list[Row](), 0, 4 * len(self.names)
-        for row in self.rows(on_fault):
-            rows.append(row)
-            if (size := size + overhead + len("".join(row.cells))) > BLOCK_CHARACTERS:
-                yield self._block(rows)
-                rows, size = [], 0
-        if rows:
-            yield self._block(rows)
+        for lines, rows in self.batches(on_fault):
+            yield Block(lines, dict(zip(self.names, zip(*rows, strict=True), strict=True)))
 
-    def share_read(self) -> float:
-        return 0
-
-    def _block(self, rows: list[Row]) -> Block:
-        lines, cells = zip(*rows, strict=True)
-        return Block(lines, dict(zip(self.names, zip(*cells, strict=True), strict=True)))
+    def _checked(self, rows: Iterator[Row], on_fault: OnFault) -> Iterator[Row]:
+        width = len(self.header)
+        for line, cells in rows:
+            if line <= self.header_line:
+                continue
+            if len(cells) < width or filled(cells[width:]):
+                on_fault(self._wrong_length(Row(line, cells)))
+            elif cells[:width] == self.header and width > 1:
+                on_fault(TableError(f"Line {line} repeats the header.", "Remove it.", line=line, choices=[SKIP]))
+            else:
+                yield Row(line, cells[:width])
 
     def _sample(self, header_line: int) -> list[Row]:
         sample, size, faults = list[Row](), 0, list[TableError]()
-        for row in self._read(lambda fault: None if faults else faults.append(fault)):
+        for row in rows_of(self._read(lambda fault: None if faults else faults.append(fault))):
             if row.line >= header_line:
                 sample.append(row)
-                if len(sample) == _SAMPLE_ROWS or (size := size + sum(map(len, row.cells))) > 4 * BLOCK_CHARACTERS:
+                if len(sample) == _SAMPLE_ROWS or (size := size + sum(map(len, row.cells))) > _SAMPLE_CHARACTERS:
                     break
         if faults and (not sample or header_line <= (faults[0].line or 0) < sample[0].line):  # it may be the header
             faults[0].choices.remove(SKIP)
@@ -124,10 +131,15 @@ class Grid:
         return TableError(message, fix, line=row.line, choices=choices)
 
 
+def _ends_with_totals(rows: Sequence[list[str]]) -> bool:
+    """Where it also stands higher up, the word is an ordinary value."""
+    return bool(_TOTAL.fullmatch(rows[-1][0])) and not any(_TOTAL.fullmatch(row[0]) for row in rows[:-1])
+
+
 class DelimitedGrid(Grid):
     def __init__(self, file: DelimitedFile, header_line: int | None = None) -> None:
         self._file = file
-        super().__init__(file.rows, header_line, file.delimiter)
+        super().__init__(file.batches, header_line, file.delimiter)
         self.found |= {"encoding": file.text.encoding, "delimiter": file.delimiter}
         self.notes[:0] = file.text.notes
 

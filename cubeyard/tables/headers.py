@@ -55,8 +55,9 @@ def _ends_preamble(sample: Sequence[Row], at: int) -> bool:
 def _is_data(sample: Sequence[Row], at: int) -> bool:
     cells = sample[at].cells
     values = [cell.strip() for cell in cells if _kind(cell) not in ("word", None)]
-    if not values or (len(cells) > 1 and values == [str(number) for number in range(len(values))] and values[1:]):
-        return False  # pandas numbers the columns that have no name
+    start = int(len(values) < len(cells) and len(values) > 2 and values[0] == "1")
+    if not values or (len(values) > 1 and values == [str(start + number) for number in range(len(values))]):
+        return False  # columns are often numbered, as pandas does
     if all(map(_YEAR.fullmatch, values)):
         places = [place for place, cell in enumerate(cells) if _YEAR.fullmatch(cell)]
         below = [cell for place in places for cell in _below(sample, at, place)]

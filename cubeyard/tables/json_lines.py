@@ -31,7 +31,7 @@ class JsonLines:
             records[number] = record
             keys |= record
             check_width(len(keys))
-            if (size := size + len(line)) > BLOCK_CHARACTERS or len(records) * len(keys) > _BLOCK_CELLS:
+            if (size := size + len(line)) > 4 * BLOCK_CHARACTERS or len(records) * len(keys) > _BLOCK_CELLS:
                 yield _block(records, keys)
                 records, keys, size = {}, {}, 0
         if records:

@@ -2,9 +2,10 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import date, datetime
 from functools import lru_cache
+from itertools import filterfalse
 from typing import Literal, NamedTuple
 
 from cubeyard.tables.dates import has_short_year, read_moments, read_time
@@ -76,6 +77,7 @@ def _moment_kind(moment: date) -> str:
 
 
 _USUAL = {
+    "": "",
     "1": WHOLE,
     "12345678901234567": r"[1-9][0-9]{16,17}",
     "0.5": rf"{WHOLE}\.[0-9]{{1,30}}",
@@ -88,6 +90,14 @@ _USUAL = {
 _PATTERNS = {spell(example): pattern for example, pattern in _USUAL.items()}
 
 
-def nothing_new(seen: Iterable[Spelling]) -> re.Pattern[str]:
-    """Matches, many times faster than `spell`, most cells that would tell nothing beyond what was seen."""
-    return re.compile("|".join(_PATTERNS[each] for each in seen if each in _PATTERNS) or "(?!)")
+def nothing_new(seen: Iterable[Spelling]) -> str:
+    """A pattern for most cells that would tell nothing beyond what was seen. It is many times faster than `spell`."""
+    return "|".join(_PATTERNS[each] for each in seen if each in _PATTERNS) or "(?!)"
+
+
+def unmatched(pattern: str, cells: Sequence[str]) -> list[str]:
+    """Each once and in order. Mostly there is none, which one match of all at once can tell."""
+    joined = "\n".join(cells) + "\n"
+    if re.fullmatch(f"(?:(?:{pattern})\n)*+", joined) and joined.count("\n") == len(cells):
+        return []
+    return list(filterfalse(re.compile(pattern).fullmatch, dict.fromkeys(cells)))

@@ -2,13 +2,12 @@
 
 import codecs
 import io
-import re
 from collections.abc import Iterator
-from functools import partial
+from itertools import chain
 from pathlib import Path
 
 from cubeyard.charsets import guess_encoding, is_wide
-from cubeyard.tables.cells import OnFault
+from cubeyard.tables.cells import BLOCK_CHARACTERS, OnFault
 from cubeyard.tables.formats import open_bytes
 from cubeyard.tables.problems import SKIP, Choice, TableError
 from cubeyard.wording import first_line, quoted
@@ -16,7 +15,6 @@ from cubeyard.wording import first_line, quoted
 LONGEST_LINE = 16 * 1024 * 1024
 _BLOCK_BYTES = 256 * 1024
 _TELLING_BLOCKS = 16
-_UNDECODED = re.compile("[\udc80-\udcff]")
 _FAMILIAR = {"cp1252": "Windows-1252", "cp1251": "Windows-1251", "gb18030": "GBK", "cp932": "Shift JIS"}
 
 
@@ -35,27 +33,38 @@ class TextFile:
             self.notes.append((None, f"{guess} If it looks wrong, name its encoding."))
 
     def lines(self, on_fault: OnFault) -> Iterator[str]:
-        """A faulty line comes out empty, so that the others keep their numbers."""
-        size = max(self._path.stat().st_size, 1)
+        return chain.from_iterable(self.chunks(on_fault))
+
+    def chunks(self, on_fault: OnFault) -> Iterator[list[str]]:
+        """Of lines. A faulty one comes out empty, so that the others keep their numbers."""
+        size, number = max(self._path.stat().st_size, 1), 1
         with open_bytes(self._path) as (content, file):
             try:  # bytes that do not fit become lone surrogates, so that their line can be named
                 text = io.TextIOWrapper(content, self.encoding, errors="surrogateescape", newline="")
-                for number, line in enumerate(iter(partial(text.readline, LONGEST_LINE), ""), 1):
-                    if not number % 256:
-                        self.share_read = file.tell() / size
-                    if len(line) == LONGEST_LINE:
+                while chunk := text.read(BLOCK_CHARACTERS) + text.readline(LONGEST_LINE):
+                    lines, self.share_read = io.StringIO(chunk, newline="").readlines(), file.tell() / size
+                    if len(lines[-1]) >= LONGEST_LINE:
+                        number += len(lines) - 1
                         message = f"Line {number} is longer than {LONGEST_LINE:,} characters."
                         raise TableError(message, "Save the table with one row a line.", line=number)
-                    if "\0" in line or (not line.isascii() and _UNDECODED.search(line)):
-                        on_fault(self._damage(number, line))
-                        yield "\n"
-                    else:  # files that were joined bring their byte order marks, and DOS ends one with ^Z
-                        yield line if line[0] not in "\ufeff\x1a" else line.lstrip("\ufeff\x1a")
+                    if "\ufeff" in chunk or "\x1a" in chunk:  # joined files bring their marks, and DOS ends one with ^Z
+                        lines = [line.lstrip("\ufeff\x1a") or "\n" for line in lines]
+                    yield from self._around_damage(lines, number, on_fault) if _is_damaged(chunk) else [lines]
+                    number += len(lines)
             except LookupError:
                 raise TableError(f"There is no encoding {quoted(self.encoding)}.", "Name another.") from None
             except UnicodeError as error:
                 message = f"The data cannot be decoded as {self.encoding} ({first_line(error)})."
                 raise TableError(message, "Save it as UTF-8, or name its encoding.") from None
+
+    def _around_damage(self, lines: list[str], number: int, on_fault: OnFault) -> Iterator[list[str]]:
+        start = 0
+        for at, line in enumerate(lines):
+            if _is_damaged(line):
+                yield lines[start:at]
+                on_fault(self._damage(number + at, line))
+                lines[at], start = "\n", at
+        yield lines[start:]
 
     def _damage(self, number: int, line: str) -> TableError:
         if "\0" in line:
@@ -67,6 +76,13 @@ class TextFile:
         return TableError(
             message, "Save the file as UTF-8, or name its encoding.", line=number, choices=[*choices, SKIP]
         )
+
+
+def _is_damaged(text: str) -> bool:
+    try:
+        return b"\0" in text.encode()
+    except UnicodeEncodeError:
+        return True
 
 
 def _find_encoding(path: Path) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError, PasswordError, SheetVisibleEnum
 
-from cubeyard.tables.cells import OnFault, Row, StoredNumber
+from cubeyard.tables.cells import Row, StoredNumber, batches_of
 from cubeyard.tables.grids import Grid
 from cubeyard.tables.options import ReadOptions
 from cubeyard.tables.problems import Choice, TableError
@@ -22,7 +22,7 @@ class SheetGrid(Grid):
     def __init__(self, path: Path, options: ReadOptions) -> None:
         self._sheet, others = _open_sheet(path, options.sheet)
         self._share_read = 0.0
-        super().__init__(self._sheet_rows, options.header_line)
+        super().__init__(lambda on_fault: batches_of(self._sheet_rows()), options.header_line)
         self.found["sheet"] = self._sheet.name
         if others and options.sheet is None:
             self.notes.insert(0, (None, f"The sheet {quoted(self._sheet.name)} is read, and not {listed(others)}."))
@@ -30,7 +30,7 @@ class SheetGrid(Grid):
     def share_read(self) -> float:
         return self._share_read
 
-    def _sheet_rows(self, on_fault: OnFault) -> Iterator[Row]:
+    def _sheet_rows(self) -> Iterator[Row]:
         if self._sheet.end is None:
             return
         for line, values in enumerate(self._sheet.iter_rows(preserve_errors=True), 1):
@@ -40,7 +40,7 @@ class SheetGrid(Grid):
 
 
 def _open_sheet(path: Path, wanted: str | None) -> tuple[CalamineSheet, list[str]]:
-    """The first visible one that holds anything, unless one is wanted, and the names of the others."""
+    """The first visible one that holds a table, unless one is wanted, and the names of the others."""
     try:
         if (size := _unpacked_size(path)) > LARGEST_WORKBOOK:
             message = f"The workbook unpacks to {size_text(size)}, and the limit is {size_text(LARGEST_WORKBOOK)}."
@@ -50,9 +50,15 @@ def _open_sheet(path: Path, wanted: str | None) -> tuple[CalamineSheet, list[str
                 choices = [Choice(f"Read the sheet {name}", {"sheet": name}) for name in book.sheet_names[:20]]
                 raise TableError(f"The workbook has no sheet {quoted(wanted)}.", choices=choices)
             visible = [each.name for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible]
-            for name in visible if wanted is None else [wanted]:
-                if (sheet := book.get_sheet_by_name(name)).end is not None:
-                    return sheet, [each for each in visible if each != name]
+            sheets = (book.get_sheet_by_name(name) for name in (visible if wanted is None else [wanted]))
+            chosen = None
+            for sheet in sheets:
+                if sheet.height > 1 and sheet.width > 1:
+                    chosen = sheet
+                    break
+                chosen = chosen or (sheet if sheet.end else None)  # perhaps only a cover or a read-me
+            if chosen:
+                return chosen, [name for name in visible if name != chosen.name]
     except PasswordError:
         raise TableError("The workbook has a password.", "Save a copy without one.") from None
     except (CalamineError, zipfile.BadZipFile) as error:
