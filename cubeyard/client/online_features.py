@@ -49,7 +49,7 @@ class OnlineFeatures:
         A server or a store that is away is tried again for `timeout` seconds.
         """
         asked = {"features": [features] if isinstance(features, str) else list(features), "full_names": full_names}
-        route, rest, found = self._project.path("online-features"), iter(_records(entities)), []
+        route, rest, found = self._project.path("online-features"), iter(records_of(entities)), []
         while batch := list(islice(rest, _ENTITIES_AT_ONCE)):
             body, until = {**asked, "entities": batch}, time.monotonic() + timeout
             answer = self._project.connection.send("POST", route, repeatable=True, until=until, json=body)
@@ -59,7 +59,7 @@ class OnlineFeatures:
     def push(self, view: str, rows: Any) -> Pushed:
         """`rows` are dicts or a DataFrame, each with the keys and all features, and by default of this moment."""
         route = self._project.path("feature-views", addressable("feature view", view), "pushes")
-        rest, written, superseded = iter(_records(rows)), 0, 0
+        rest, written, superseded = iter(records_of(rows)), 0, 0
         while batch := list(islice(rest, _ROWS_AT_ONCE)):
             # Sent again, a row without a time would get a later one, and could replace what came in between.
             answer = self._project.connection.send("POST", route, json={"rows": batch})
@@ -76,7 +76,7 @@ def _row(row: Json, features: list[Json]) -> FeatureRow:
     return FeatureRow(values, {view: held["status"] for view, held in views}, times)
 
 
-def _records(rows: Any) -> Iterable[Json]:
+def records_of(rows: Any) -> Iterable[Json]:
     if hasattr(rows, "columns"):
         rows = rows.to_dicts() if hasattr(rows, "to_dicts") else rows.to_dict("records")
     for row in [rows] if isinstance(rows, Mapping) else rows:

@@ -43,6 +43,7 @@ COMMANDS = {
     "study": ("myapp.cli.studies:study", "Search for the best hyperparameters."),
     "dataset": ("myapp.cli.datasets.verbs:dataset", "Keep versions of tables and media, and look into them."),
     "model": ("myapp.cli.models.verbs:model", "Keep versions of models, with their metrics and lineage."),
+    "feature": ("myapp.cli.features.verbs:feature", "Define features, make training sets, and look values up."),
     "alert": ("myapp.cli.alerts:alert", "Choose who hears of a pipeline's runs, and see what was sent."),
     "image": ("myapp.cli.images.images:image", "Keep a project's catalogue of images, and build new ones."),
     "registry": ("myapp.cli.images.registries:registry", "Register image registries, and let projects use them."),

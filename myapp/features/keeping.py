@@ -11,7 +11,7 @@ from myapp.audit.recording import record_change
 from myapp.data.datasets.fetching import require_table
 from myapp.data.datasets.finding import LATEST, require_version
 from myapp.data.sources.finding import require_source
-from myapp.database import utc_now
+from myapp.database import notify_after_commit, utc_now
 from myapp.errors import AlreadyExistsError, ConflictError, InvalidInputError, blaming
 from myapp.features.dependants import refuse_if_used
 from myapp.features.finding import require_entity, require_view, some_of
@@ -22,6 +22,7 @@ from myapp.features.online.stores import shelf_of
 from myapp.features.scheduling import check_timing, keep_schedule
 from myapp.names import check_name
 from myapp.projects.models import Project
+from myapp.wake import ACCESS
 
 
 def add_entity(session: Session, actor: Actor, project: Project, given: EntityInput) -> Entity:
@@ -141,6 +142,7 @@ def _change(session: Session, view: FeatureView, columns: dict[str, Any]) -> Non
     for name, value in columns.items():
         setattr(view, name, value)
     view.updated_at = utc_now()
+    notify_after_commit(session, ACCESS)  # look-ups remember views
 
 
 def _meaning(columns: dict[str, Any]) -> dict[str, Any]:

@@ -37,7 +37,15 @@ def _make(work: Work, given: TrainingSetInput) -> DatasetVersion:
     versions = [each.reference for each in (rows, *data) if isinstance(each, DatasetVersion)]
     views = [part.view for part in parts]
     origin = DatasetOrigin(
-        kind="training_set", feature_views=[view.name for view in views], datasets=list(dict.fromkeys(versions))
+        kind="training_set",
+        feature_views=[view.name for view in views],
+        datasets=list(dict.fromkeys(versions)),
+        view_datasets={
+            view.name: each.reference
+            for view, each in zip(views, data, strict=True)
+            if isinstance(each, DatasetVersion)
+        },
+        view_sources={view.name: view.source.name for view in views if view.source},
     )
     notes = list(_notes(joined, views, data))
     return publish(work, Publication(given.name, origin, given.description, "table", notes=notes), target)

@@ -3,6 +3,7 @@
 from pydantic import Field
 from sqlalchemy import select
 
+from myapp.audit.recording import record_change
 from myapp.data.operations.starting import start_operation
 from myapp.data.operations.views import OperationView, operation_view
 from myapp.features import keeping, operations
@@ -60,7 +61,9 @@ def create_feature_view(call: Call, project: str, body: FeatureViewInput) -> Ope
 def read_feature_columns(call: Call, project: str, body: FeatureDataInput) -> OperationView:
     """Suggest types. The result's `columns` each have a `name` and a `type`, null if none suits. For developers."""
     keeping.data_columns(call.session, found := _to_develop(call, project), body)
-    title = f"Read the columns of {body.dataset or body.source}"
+    data = body.dataset or body.source or ""
+    title = f"Read the columns of {data}"
+    record_change(call.session, call.actor, "feature_view.read_columns", data, found.id, query=body.query)
     started = start_operation(call.session, call.actor, found, operations.read_columns, body.model_dump(), title=title)
     return operation_view(call.session, started)
 
@@ -115,6 +118,7 @@ def materialize_feature_view(call: Call, project: str, view: str, body: Material
 
 def _define(call: Call, project: Project, given: FeatureViewInput, *, is_new: bool) -> OperationView:
     keeping.check_view(call.session, project, given, is_new=is_new)
+    record_change(call.session, call.actor, "feature_view.check", given.name, project.id, query=given.query)
     started = start_operation(
         call.session,
         call.actor,

@@ -1,5 +1,6 @@
 """The route that makes a training set."""
 
+from myapp.audit.recording import record_change
 from myapp.data.operations.starting import start_operation
 from myapp.data.operations.views import OperationView, operation_view
 from myapp.features.inputs import TrainingSetInput
@@ -18,6 +19,7 @@ def create_training_set(call: Call, project: str, body: TrainingSetInput) -> Ope
     """
     found = require_project(call.session, call.actor, project, "developer")
     order = training_set_order(call.session, found, body)
+    record_change(call.session, call.actor, "training_set.create", body.name, found.id, rows=order.arguments["rows"])
     started = start_operation(
         call.session, call.actor, found, order.kind, order.arguments, title=order.title, target=order.target
     )
