@@ -11,6 +11,7 @@ from sqlalchemy.orm import Session
 from myapp.data.datasets.models import Dataset, DatasetVersion
 from myapp.data.datasets.origins import DatasetOrigin
 from myapp.data.in_pipelines.models import DatasetReading
+from myapp.data.sources.models import Source
 from myapp.features.models import FeatureView
 from myapp.projects.models import Project
 from myapp.runs.models import Run
@@ -94,8 +95,10 @@ class Links:
         newest = select(func.max(DatasetVersion.number)).join_from(DatasetVersion, Dataset)
         newest = newest.where(Dataset.project_id == FeatureView.project_id, Dataset.name == FeatureView.dataset)
         number = func.coalesce(FeatureView.dataset_version, newest.correlate(FeatureView).scalar_subquery())
-        views = select(FeatureView.name, FeatureView.source, FeatureView.dataset, number)
-        for view, source, dataset, version in self._session.execute(views.filter_by(project_id=self._project.id)):
+        views = select(FeatureView.name, Source.name, FeatureView.dataset, number).outerjoin(FeatureView.source)
+        for view, source, dataset, version in self._session.execute(
+            views.where(FeatureView.project_id == self._project.id)
+        ):
             if source or version:
                 data = Thing("source", source) if source else Thing("dataset", f"{dataset}@{version}")
                 yield data, Thing("feature_view", view)

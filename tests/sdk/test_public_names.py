@@ -16,6 +16,7 @@ PARAMETERS = {
     "ExitHandler": "task name",
     "Collected": "output",
     "OneOf": "outputs",
+    "dataset": "version format",
     "as_file": "value",
     "as_value": "output",
     "Mount": "claim sub_path read_only",

@@ -88,6 +88,18 @@ CLIENT = {
     "wanted_replicas provider signature created_at",
     "Replica": "revision name phase cause millicores memory_bytes gpu_percent log()",
     "ServiceKey": "name hint requests_per_second expires_at used_at",
+    "datasets.Datasets": "upload(name,path?,*kind,*description,*options,*base,*remove,*folder,*unpack,*progress) "
+    "list(*search,*kind) get(name) version(reference)",
+    "Dataset": "name kind description version_count created_at updated_at url refresh() versions() version(which?) "
+    "update(*description!) delete()",
+    "DatasetVersion": "dataset number reference kind description file_count size new_size checksum row_count columns "
+    "origin used_by creator created_at url rows statistics notes skipped_rows files() refresh() update(*description!) "
+    "download(to?,*overwrite) download_table(to?,*format,*overwrite) delete()",
+    "operations.Operations": "get(id) list(*kind,*target,*unfinished)",
+    "Operation": "id kind title target phase waiting progress failure creator created_at started_at finished_at "
+    "finished refresh() cancel() wait(timeout?,*progress)",
+    "Lineage": "nodes edges truncated upstream(kind) downstream(kind)",
+    "LineageNode": "kind name title side exists",
     "FileEntry": "name path kind size modified_at",
 }
 """`name?` has a default, `*name` is given by keyword, and `*name!` must be."""
@@ -115,5 +127,5 @@ def test_the_clients_errors_keep_their_bases():
     refusals = ("InvalidInput", "Unauthenticated", "Forbidden", "NotFound", "Conflict")
     bases = dict.fromkeys(refusals, client.RefusedError) | {"Unreachable": client.ServerError}
     bases |= dict.fromkeys(("Refused", "Server", "RunFailed", "WaitTimeout", "WorkloadFailed"), client.CubeyardError)
-    bases["StudyFailed"] = bases["RolloutFailed"] = client.CubeyardError
+    bases["StudyFailed"] = bases["RolloutFailed"] = bases["OperationFailed"] = client.CubeyardError
     assert [name for name, base in bases.items() if not issubclass(getattr(client, f"{name}Error"), base)] == []

@@ -74,13 +74,18 @@ class Dispatcher:
         with self._database.read() as session:
             abandoned = [each.id for each in abandoned_operations(session)]
             lapsed = [each for each in leasing.lapsed_attempts(session, utc_now()) if each not in self._children]
+            # A library's long call may keep a child's own thread from renewing its lease.
+            lapsing = leasing.lapsed_attempts(session, utc_now() + leasing.lease_length(session) / 2)
+            silent = [each for each in lapsing if each in self._children]
             for attempt, child in self._children.items():
                 if not leasing.holds(session, attempt):
                     child.dismiss()
-        if abandoned or lapsed:
+        if abandoned or lapsed or silent:
             with self._database.write() as session:
                 for each in abandoned:
                     cancel_operation(session, session.get_one(Operation, each), "Its task has ended.")
+                for attempt in silent:
+                    leasing.vouch_for(session, attempt)
                 for attempt in lapsed:
                     leasing.note_lapse(session, attempt)
             sweep_scratch(self._installation)

@@ -25,7 +25,7 @@ class Attempt:
 
 
 def lease_length(session: Session) -> timedelta:
-    """Twice the leader's, since a library may keep the thread that renews it from running."""
+    """Twice the leader's, since the work may keep its machine busy."""
     return timedelta(seconds=2 * session.info[SETTINGS].lease_seconds)
 
 
@@ -44,6 +44,11 @@ def holds(session: Session, attempt: Attempt) -> bool:
 
 def renew(session: Session, attempt: Attempt, progress: dict[str, Any] | None) -> bool:
     return _change(session, attempt.is_current, leased_until=utc_now() + lease_length(session), progress=progress)
+
+
+def vouch_for(session: Session, attempt: Attempt) -> None:
+    """By whoever sees that its process lives."""
+    _change(session, attempt.is_current, leased_until=utc_now() + lease_length(session))
 
 
 def succeed(session: Session, attempt: Attempt, result: dict[str, Any]) -> None:

@@ -7,6 +7,7 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 from myapp.accounts.models import User
 from myapp.database import NEVER_REUSE_IDS, Base, ExactString, Id, JsonText, LongText, utc_now
 from myapp.projects.models import Project
+from myapp.runs.models import Run
 
 OperationPhase = Literal["Pending", "Running", "Succeeded", "Failed", "Cancelled"]
 UNFINISHED: tuple[OperationPhase, ...] = ("Pending", "Running")
@@ -29,7 +30,7 @@ class Operation(Base):
     is_quick: Mapped[bool]
     is_private: Mapped[bool]
     once_key: Mapped[str | None] = mapped_column(ExactString(64), unique=True)
-    run_id: Mapped[int | None] = mapped_column(ForeignKey("run.id", ondelete="SET NULL"), index=True)
+    run_id: Mapped[int | None] = mapped_column(ForeignKey(Run.id, ondelete="SET NULL"), index=True)
     node_number: Mapped[int | None] = mapped_column(Integer)
     """With `run_id`, the step that waits for it."""
 

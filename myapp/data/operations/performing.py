@@ -36,6 +36,7 @@ _BEAT_SECONDS = 0.25
 
 def perform(installation: Installation, operation_id: int) -> Operation:
     """Gives it once it has ended, having done it here unless another process does. Call it outside a transaction."""
+    subject_modules("models")
     subject_modules("operations")
     while True:
         with installation.database.write() as session:
@@ -73,6 +74,8 @@ def carry_out(installation: Installation, attempt: Attempt) -> None:
     except KeyboardInterrupt:
         with installation.database.write() as session:
             leasing.give_back(session, attempt)
+        raise
+    except OperationalError:  # the database is away, which is no fault of the operation: it is done again
         raise
     except Exception as error:
         with installation.database.write() as session:
