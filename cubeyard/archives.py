@@ -15,10 +15,6 @@ from typing import IO, Literal, NamedTuple
 Format = Literal["detect", "tar", "zip", "none", "plain-tar"]
 """As in Argo, `tar` is gzipped."""
 
-Naming = Callable[[bytes], str]
-"""Gives the path of an entry, or of a link's target, from the bytes that the archive holds."""
-
-_UTF8_NAME = 0x800
 _CHUNK = 1024 * 1024
 _MAX_HEADER_BYTES = 1024 * 1024
 _DAMAGED = (tarfile.TarError, zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, NotImplementedError)
@@ -31,6 +27,13 @@ class ArchiveError(OSError):
 class UnpackLimits(NamedTuple):
     size: int = 64 * 1024**3
     entries: int = 1_000_000
+
+
+class Naming(NamedTuple):
+    zip_encoding: str | None = None
+    """Of the names that a zip does not mark as UTF-8."""
+    path_of: Callable[[str], str] = str
+    """Given the name of an entry, or of a hard link's original."""
 
 
 class Entry(NamedTuple):
@@ -81,7 +84,7 @@ def unpack(source: str, target: str, kind: Format, limits: UnpackLimits = Unpack
 
 def unpack_whole(source: str, target: str, kind: Format, limits: UnpackLimits, naming: Naming | None = None) -> None:
     """Into the new folder `target`, with every entry at its own path."""
-    tree = _Tree(target, limits, naming)
+    tree = _Tree(target, limits, naming or Naming())
     try:
         if kind == "zip":
             _read_zip(source, tree)
@@ -95,7 +98,7 @@ def unpack_whole(source: str, target: str, kind: Format, limits: UnpackLimits, n
 class _Tree:
     """Links are made last, in folders that exist by then, so nothing is ever written through one."""
 
-    def __init__(self, root: str, limits: UnpackLimits, naming: Naming | None) -> None:
+    def __init__(self, root: str, limits: UnpackLimits, naming: Naming) -> None:
         os.mkdir(root)
         self.root, self.naming = root, naming
         self._limits = limits
@@ -184,14 +187,13 @@ def _read_tar(source: str, tree: _Tree, *, gzipped: bool) -> None:
     with _open_tar(source, gzipped=gzipped) as (archive, stream):
         while member := archive.next():
             stream.ration = None
-            if tree.naming:
-                member.name, member.linkname = (tree.naming(os.fsencode(n)) for n in (member.name, member.linkname))
+            member.name = tree.naming.path_of(member.name)
             if member.isdir():
                 tree.add_folder(member.name, member.mode)
             elif member.issym():
                 tree.add_link(member.name, member.linkname)
             elif member.islnk():
-                tree.add_hard_link(member.name, member.linkname)
+                tree.add_hard_link(member.name, tree.naming.path_of(member.linkname))
             elif member.isfile() and (content := archive.extractfile(member)):
                 place = tree.add_file(member.name, content, member.size, member.mode)
                 os.utime(place, (member.mtime, member.mtime) if 0 <= member.mtime < 2**33 else None)
@@ -202,12 +204,10 @@ def _read_tar(source: str, tree: _Tree, *, gzipped: bool) -> None:
 
 
 def _read_zip(source: str, tree: _Tree) -> None:
-    with zipfile.ZipFile(source) as archive:
+    with zipfile.ZipFile(source, metadata_encoding=tree.naming.zip_encoding) as archive:
         for member in archive.infolist():
             mode = member.external_attr >> 16
-            if tree.naming:
-                raw = member.orig_filename.encode("utf-8" if member.flag_bits & _UTF8_NAME else "cp437")
-                member.filename = tree.naming(raw)
+            member.filename = tree.naming.path_of(member.filename)
             if member.is_dir():
                 tree.add_folder(member.filename, mode or 0o755)
                 continue

@@ -18,22 +18,25 @@ def add_csv(work: Work, reference: str) -> int:
         if version.csv_blob:
             return version.csv_blob.size
     work.progress("Writing rows")
-    table = fetch_table(work.installation, version, work.scratch / "table.parquet")
-    _write(
-        work, table, [TableColumn.model_validate(each) for each in version.columns or ()], work.scratch / "table.csv"
-    )
+    table, target = fetch_table(work.installation, version, work.scratch / "table.parquet"), work.scratch / "table.csv"
+    columns = [TableColumn.model_validate(each) for each in version.columns or ()]
+    # As in every CSV of the platform, a byte order mark tells Excel the encoding.
+    header = "\ufeff" + ",".join(identifier(cell_text(each.name)) for each in columns) + "\n"
+    if version.row_count:
+        _write(work, table, columns, header, target)
+    else:
+        target.write_bytes(header.encode())
     with holding(work) as holder:
-        holder.store([content := content_of(work.scratch / "table.csv")])
+        holder.store([content := content_of(target)])
         with work.installation.database.write() as session:
             require_version(session, work.project, reference, hold=True).csv_blob_id = holder.ids[content.sha256]
             holder.hand_over(session)
     return content.size
 
 
-def _write(work: Work, table: Path, columns: list[TableColumn], target: Path) -> None:
-    """As in every CSV of the platform, each text is quoted, and a byte order mark tells Excel the encoding."""
+def _write(work: Work, table: Path, columns: list[TableColumn], header: str, target: Path) -> None:
+    """Each text is quoted, so that one holding `;=...` is not split where the semicolon is the separator."""
     texts = ", ".join(identifier(each.name) for each in columns if each.type in ("text", "json", "binary"))
-    header = "\ufeff" + ",".join(identifier(cell_text(each.name)) for each in columns) + "\n"
     cells = ", ".join(f"{_cell(each)} AS {identifier(each.name)}" for each in columns)
     options = f"FORMAT csv, HEADER false, PREFIX {literal(header)}, SUFFIX {literal(chr(10))}"
     options += f", FORCE_QUOTE ({texts})" if texts else ""

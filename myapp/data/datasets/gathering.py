@@ -6,11 +6,10 @@ import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 from tempfile import mkdtemp
 
-from cubeyard.archives import ArchiveError, Format, UnpackLimits
+from cubeyard.archives import ArchiveError, Naming, UnpackLimits
 from myapp.archives import DAMAGED, check_zip_entry
 from myapp.data.datasets import limits
 from myapp.engine.diagnosis import excerpt
@@ -20,8 +19,9 @@ from myapp.workspaces.trees import is_litter, packing_of, unpack_archive
 _ARCHIVE_SUFFIX = re.compile(r"(?<=[^/.])\.(zip|tar|tgz|tar\.gz)$", re.IGNORECASE)
 _OTHER_ARCHIVES = (".7z", ".rar", ".tar.bz2", ".tbz2", ".tar.xz", ".txz", ".tar.zst")
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
+_UTF8_NAME = 0x800
 _DOS_LETTERS = frozenset([*range(0x80), *range(0x80, 0x9B), *range(0xA0, 0xA6), 0xE1])
-_LONE_HIGH_BYTE = re.compile(rb"(?<![\x80-\xff])[\xb0-\xf7](?![\x80-\xff])")
+_LONE_HIGH_BYTE = re.compile(rb"(?<![\x80-\xff])[\xc0-\xff](?![\x80-\xff])")
 
 
 def gather(place: Path, scratch: Path, *, unpack: bool = True) -> dict[str, Path]:
@@ -53,37 +53,44 @@ def _unpacked(archive: Path, target: Path) -> Path:
         raise InvalidInputError(
             f"The archive {archive.name} is damaged, or is no zip, tar or tar.gz file. Pack it again as one of those."
         )
-    if kind == "zip":
-        with suppress(*DAMAGED), zipfile.ZipFile(archive) as index:  # unpacking says what the damage is
-            for entry in index.infolist():
-                check_zip_entry(entry)
+    naming = Naming(_zip_encoding(archive) if kind == "zip" else None, _entry_path)
     allowed = max(limits.ALWAYS_UNPACKED_BYTES, limits.MOST_GROWTH * archive.stat().st_size)
     bounds = UnpackLimits(size=min(allowed, limits.MOST_BYTES), entries=3 * limits.MOST_FILES)
     try:
-        return unpack_archive(archive, target, kind, bounds, partial(_entry_path, kind))
+        return unpack_archive(archive, target, kind, bounds, naming)
     except OSError as error:
         if error.errno != errno.ENAMETOOLONG:
             raise
         raise InvalidInputError(f"A name in the archive {archive.name} is too long for a file. Shorten it.") from None
 
 
-def _entry_path(kind: Format, raw: bytes) -> str:
-    """Older tools of Windows part names with backslashes. In GBK that byte may also be half of a character."""
-    path = "/".join(_decoded(name, kind) for name in raw.split(b"/")).replace("\\", "/")
-    if _ABSOLUTE.match(path):
+def _zip_encoding(archive: Path) -> str:
+    """A zip does not say which code page its maker had. One name cannot tell: 猫 in GBK is also è in UTF-8."""
+    unmarked = []
+    with suppress(*DAMAGED), zipfile.ZipFile(archive) as index:  # unpacking says what the damage is
+        for entry in index.infolist():
+            check_zip_entry(entry)
+            if not entry.flag_bits & _UTF8_NAME:
+                unmarked.append(entry.orig_filename.encode("cp437"))
+    names = b"/".join(unmarked)
+    return _first_fitting(names, "utf-8", *([] if _DOS_LETTERS.issuperset(names) else ["gb18030"])) or "cp850"
+
+
+def _entry_path(name: str) -> str:
+    """A tar's names come as bytes, and older tools of Windows part a zip's with backslashes."""
+    raw = name.encode(errors="surrogateescape")
+    encoding = _first_fitting(raw, "utf-8", *([] if _LONE_HIGH_BYTE.search(raw) else ["gb18030"])) or "latin-1"
+    if _ABSOLUTE.match(path := raw.decode(encoding).replace("\\", "/")):
         raise ArchiveError(f"its entry {excerpt(path)!r} leads out of the archive")
     return path
 
 
-def _decoded(name: bytes, kind: Format) -> str:
-    """An archive does not say which code page its maker's system had."""
-    with suppress(UnicodeDecodeError):
-        return name.decode()
-    is_western = _DOS_LETTERS.issuperset(name) if kind == "zip" else _LONE_HIGH_BYTE.search(name)
-    if not is_western:
+def _first_fitting(raw: bytes, *encodings: str) -> str | None:
+    for encoding in encodings:
         with suppress(UnicodeDecodeError):
-            return name.decode("gb18030")
-    return name.decode("cp850" if kind == "zip" else "latin-1")
+            raw.decode(encoding)
+            return encoding
+    return None
 
 
 def _walk(top: Path) -> Iterator[tuple[str, Path]]:

@@ -9,7 +9,7 @@ from myapp.engine.diagnosis import excerpt
 from myapp.errors import InvalidInputError, TooLargeError
 from myapp.workspaces.trees import path_fault
 
-MOST_FILES = 200_000
+MOST_FILES = 250_000
 MOST_BYTES = 512 * 2**30
 MOST_GROWTH = 200
 """How many times its own size an archive may unpack to. Deflate can reach 1,032."""
