@@ -21,7 +21,6 @@ export const useText = defineText(
     unused: "No service uses this version.",
     noVersions: "This model has no versions",
     remarks: "Found while reading its files:",
-    describe: "Edit description",
     list: {
       description: "Versions of trained models, with their metrics and where they came from.",
       search: "Search models",
@@ -115,7 +114,6 @@ export const useText = defineText(
     unused: "没有服务使用此版本。",
     noVersions: "此模型还没有版本",
     remarks: "读取文件时发现：",
-    describe: "编辑描述",
     list: {
       description: "训练所得模型的各个版本，及其指标和来源。",
       search: "搜索模型",
