@@ -1,8 +1,7 @@
 import { useEffect, useEffectEvent } from "react";
+import { inOverlay, MODIFIER, typing, within } from "@/ui/keyboard";
 import { canvasElement, useCommands } from "./commands";
 import { readEnvelope } from "./model/reading";
-
-const MODIFIER = /Mac|iPhone|iPad/.test(navigator.userAgent) ? "⌘" : "Ctrl";
 
 /** As the help shows them. */
 export const KEYS = {
@@ -22,10 +21,6 @@ export const KEYS = {
   move: ["←", "↑", "↓", "→"],
   help: ["?"],
 } as const;
-
-const within = (selector: string) => document.activeElement?.closest(selector) != null;
-const inOverlay = () => within("[role=dialog], [role=menu], .ant-modal-wrap, .ant-drawer");
-const typing = () => within("input:not([type=checkbox], [type=radio]), textarea, [contenteditable], .cm-editor");
 
 export function useShortcuts(save: () => void): void {
   const commands = useCommands();
