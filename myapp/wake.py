@@ -19,7 +19,7 @@ CHANGES = "changes"
 """A run's stored state has changed."""
 
 ACCESS = "access"
-"""Someone may have lost a right. Open streams check theirs again."""
+"""Someone may have lost a right, or a feature view has changed. Streams check again, and memories forget."""
 SUPERVISOR = "supervisor"
 """Held by a running `cubeyard up`."""
 

@@ -76,6 +76,7 @@ class Endpoint:
         self.tag, self.dialect = router.tag, router.dialect
         hints = get_type_hints(handler, include_extras=True)
         self.is_public = isinstance(router, PublicRouter)
+        self.is_busy = isinstance(router, BusyRouter)
         if not self.is_public:
             del hints["call"]
         self.returns: Any = hints.pop("return")
@@ -116,6 +117,13 @@ class Router:
             return handler
 
         return register
+
+
+class BusyRouter(Router):
+    """Routes that only read, and that programs call all the time.
+
+    They are matched first, have threads of their own, and their callers' tokens are remembered.
+    """
 
 
 class PublicRouter(Router):

@@ -59,7 +59,7 @@ class Web:
         self._dialects = {NATIVE, *(endpoint.dialect for endpoint in endpoints)}
         document = cache(lambda: openapi_document(endpoints))
         by_path: dict[str, list[Endpoint]] = {}
-        for endpoint in endpoints:
+        for endpoint in sorted(endpoints, key=lambda each: not each.is_busy):
             by_path.setdefault(endpoint.path, []).append(endpoint)
         self.starlette = Starlette(
             routes=[

@@ -1,7 +1,9 @@
 """Serves one declared endpoint: authenticates, validates, runs the handler in a transaction, and answers."""
 
+import asyncio
 import json
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, get_origin
 
 from anyio import CapacityLimiter, from_thread, to_thread
@@ -15,6 +17,7 @@ from cubeyard.workflow.problems import Problem
 from myapp.accounts.actors import Actor
 from myapp.errors import InvalidInputError, TooLargeError, UpgradeRequiredError
 from myapp.home import Installation
+from myapp.rest.remembering import memory_of
 from myapp.rest.routes import Call, Endpoint
 from myapp.rest.sockets import Socket
 from myapp.rest.streams import EventStream
@@ -24,6 +27,7 @@ MAX_REQUEST_BYTES = 32 * 1024 * 1024
 _MAX_PROBLEMS = 50
 _UPLOADS_AT_ONCE = 32
 _UPLOAD_BLOCK_BYTES = 1024 * 1024
+_BUSY_THREADS = ThreadPoolExecutor(16, "busy")
 
 
 def route_for(
@@ -33,16 +37,25 @@ def route_for(
     by_method = {endpoint.method: endpoint for endpoint in endpoints}
     uploading = CapacityLimiter(_UPLOADS_AT_ONCE)  # threads of their own, so that slow uploads hold up nothing else
 
+    async def identify(request: Request, endpoint: Endpoint) -> Actor:
+        if not (endpoint.is_busy and (token := request.headers.get("authorization"))):
+            return await run_in_threadpool(authenticate, request)
+        memory, key = memory_of(installation), (endpoint.dialect, token)
+        return memory.recall(key) or await run_in_threadpool(memory.get, key, lambda: authenticate(request))
+
     async def serve(request: Request) -> Response:
         endpoint = by_method["GET" if request.method == "HEAD" else request.method]
         if endpoint.is_public:
             answer: Response = endpoint.handler()
             return answer
-        actor = await run_in_threadpool(authenticate, request)  # first, so that a stranger's body is never held
+        actor = await identify(request, endpoint)  # first, so that a stranger's body is never held
         if endpoint.body is Upload:
             arguments = (endpoint, installation, actor, request, _upload(request))
             return await to_thread.run_sync(handle, *arguments, limiter=uploading)
         body = await _read_body(request) if endpoint.body else b""
+        if endpoint.is_busy:
+            loop = asyncio.get_running_loop()
+            return await loop.run_in_executor(_BUSY_THREADS, handle, endpoint, installation, actor, request, body)
         response = await run_in_threadpool(handle, endpoint, installation, actor, request, body)
         if isinstance(response, Socket):
             raise UpgradeRequiredError("This address is a WebSocket's. A proxy must pass the header Upgrade on.")
@@ -86,7 +99,8 @@ def handle(
     endpoint: Endpoint, installation: Installation, actor: Actor, request: Request, body: bytes | Upload
 ) -> Response:
     arguments = _arguments(endpoint, request, body)
-    transaction = installation.database.read if endpoint.method == "GET" else installation.database.write
+    only_reads = endpoint.method == "GET" or endpoint.is_busy
+    transaction = installation.database.read if only_reads else installation.database.write
     with transaction() as session:
         result = endpoint.handler(call=Call(actor, session, installation, request.headers), **arguments)
         if isinstance(result, Response):

@@ -1,9 +1,9 @@
-"""A POST's own session would take SQLite's write lock, which these need not wait for. So they open one that reads."""
+"""The routes of online values. Viewers look up, and developers push."""
 
 from myapp.database import utc_now
 from myapp.errors import UnavailableError
 from myapp.features.dependants import services_using
-from myapp.features.finding import require_view, select_features
+from myapp.features.finding import Selection, require_view, select_features
 from myapp.features.online import views
 from myapp.features.online.looking_up import check_is_whole, look_up, names_of
 from myapp.features.online.opening import open_store, store_kind
@@ -11,23 +11,19 @@ from myapp.features.online.pushing import push
 from myapp.features.online.stores import shelf_of
 from myapp.projects.access import require_project
 from myapp.rest import Call, Router
+from myapp.rest.remembering import memory_of
+from myapp.rest.routes import BusyRouter
 
-router = Router("Online features")
+router, _busy = Router("Online features"), BusyRouter("Online features")
 
 
-@router.post("/projects/{project}/online-features")
+@_busy.post("/projects/{project}/online-features")
 def look_up_features(call: Call, project: str, body: views.FeatureLookupInput) -> views.FeatureLookup:
     """The latest values of features, by their entities' keys. It changes nothing."""
-    with call.installation.database.read() as session:
-        selections = select_features(session, require_project(session, call.actor, project), body.features)
-        names = names_of(selections, full=body.full_names)
-        by_view = look_up(session, open_store(call.installation), selections, body.entities, utc_now())
-    features = [
-        {"name": name, "view": view.name, "type": feature["type"]}
-        for (view, chosen), own in zip(selections, names, strict=True)
-        for name, feature in zip(own, chosen, strict=True)
-    ]
-    flat_names, view_names = [each["name"] for each in features], [each.view.name for each in selections]
+    asked = (call.actor, project, body.full_names, *body.features)
+    selections, features = memory_of(call.installation).get(asked, lambda: _select(call, project, body))
+    by_view = look_up(call.session, open_store(call.installation), selections, body.entities, utc_now())
+    flat_names, view_names = [each.name for each in features], [each.view.name for each in selections]
     rows = [
         {
             "values": dict(zip(flat_names, [value for each in held for value in each.values], strict=True)),
@@ -38,10 +34,21 @@ def look_up_features(call: Call, project: str, body: views.FeatureLookupInput) -
     return views.FeatureLookup.model_validate({"features": features, "rows": rows})
 
 
+def _select(
+    call: Call, project: str, body: views.FeatureLookupInput
+) -> tuple[list[Selection], list[views.OnlineFeature]]:
+    selections = select_features(call.session, require_project(call.session, call.actor, project), body.features)
+    return selections, [
+        views.OnlineFeature(name=name, view=view.name, type=feature["type"])
+        for (view, chosen), names in zip(selections, names_of(selections, full=body.full_names), strict=True)
+        for name, feature in zip(names, chosen, strict=True)
+    ]
+
+
 @router.post("/projects/{project}/feature-views/{view}/pushes")
 def push_features(call: Call, project: str, view: str, body: views.FeaturePushInput) -> views.FeaturePush:
     """Write fresh values to the online store. A row never replaces a newer one, and reaches no training set."""
-    with call.installation.database.read() as session:
+    with call.installation.database.read() as session:  # the call's own would hold the lock that the store needs
         found = require_view(session, require_project(session, call.actor, project, "developer"), view)
     written = push(open_store(call.installation), found, body.rows, utc_now())
     return views.FeaturePush(written=written, superseded=len(body.rows) - written)
@@ -60,3 +67,6 @@ def read_online_state(call: Call, project: str, view: str) -> views.OnlineState:
         problem = str(error)
     services = [views.FeatureServiceUse.model_validate(each) for each in services_using(call.session, found)]
     return views.OnlineState(store=store_kind(call.installation), keys=keys, problem=problem, services=services)
+
+
+router.endpoints += _busy.endpoints

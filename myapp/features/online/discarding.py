@@ -12,6 +12,7 @@ from myapp.features.online.opening import open_store
 from myapp.features.online.stores import Shelf
 from myapp.features.snapshots import snapshot_folder
 from myapp.home import Installation
+from myapp.wake import ACCESS
 
 SWEEP = "features.sweep"
 _LATE_WRITERS = timedelta(days=1)
@@ -21,7 +22,7 @@ _LATE_WRITERS = timedelta(days=1)
 def discard(session: Session, shelf: Shelf) -> None:
     """In the transaction that gives it up. The worker removes its values."""
     session.merge(DiscardedShelf(uid=shelf.uid, project_id=shelf.project_id, discarded_at=utc_now()))
-    notify_after_commit(session, SWEEP)
+    notify_after_commit(session, SWEEP, ACCESS)
 
 
 def sweep(installation: Installation, now: datetime) -> None:

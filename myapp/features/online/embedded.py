@@ -3,7 +3,7 @@
 import hashlib
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from functools import cache
 from importlib import import_module
 from typing import Any
@@ -11,6 +11,7 @@ from typing import Any
 from sqlalchemy import Connection, Executable, bindparam, case, delete, func, select, tuple_, update
 
 from myapp.database import Database
+from myapp.errors import UnavailableError
 from myapp.features.online.models import KEY_LENGTH, OnlineValue
 from myapp.features.online.rows import Row
 from myapp.features.online.stores import Found, OnlineStore, Shelf
@@ -18,9 +19,7 @@ from myapp.features.online.stores import Found, OnlineStore, Shelf
 _MARK = ""
 _MYSQL = ("mysql", "mariadb")
 _TABLE: Any = OnlineValue.__table__
-_READ = select(
-    _TABLE.c.entity_key, _TABLE.c.event_time, _TABLE.c.known_at, _TABLE.c.written_at, _TABLE.c.content
-).where(_TABLE.c.shelf == bindparam("shelf"), _TABLE.c.entity_key.in_(bindparam("keys", expanding=True)))
+_READ = "SELECT entity_key, event_time, known_at, written_at, content FROM online_value"
 _WITHDRAW = delete(_TABLE).where(
     *(_TABLE.c[name] == bindparam(name) for name in ("shelf", "entity_key", "event_time", "known_at")),
     _TABLE.c.written_at <= bindparam("written_at"),
@@ -36,11 +35,21 @@ class EmbeddedStore(OnlineStore):
 
     def read(self, shelf: Shelf, keys: Sequence[str]) -> Found:
         stored_keys = [_stored(key) for key in keys]
-        with self._database.engine.connect() as connection:
-            rows = connection.execute(_READ, {"shelf": shelf.uid, "keys": list({_MARK, *stored_keys})})
-            held = {row[0]: row[1:] for row in rows}
+        held = {row[0]: row[1:] for row in self._fetch(shelf, {_MARK, *stored_keys})}
         found = [Row(key, *held[each]) if each in held else None for key, each in zip(keys, stored_keys, strict=True)]
         return Found(found, held[_MARK][-1] if _MARK in held else None)
+
+    def _fetch(self, shelf: Shelf, keys: set[str]) -> Sequence[Any]:
+        """Through the driver, since SQLAlchemy's way to it takes far longer than the query."""
+        engine = self._database.engine
+        slot = "?" if engine.dialect.paramstyle == "qmark" else "%s"
+        query = f"{_READ} WHERE shelf = {slot} AND entity_key IN ({', '.join([slot] * len(keys))})"
+        try:
+            with closing(engine.raw_connection()) as connection:
+                (cursor := connection.cursor()).execute(query, (shelf.uid, *keys))
+                return cursor.fetchall()
+        except engine.dialect.loaded_dbapi.OperationalError:
+            raise UnavailableError("The online store, which is the platform's database, does not answer.") from None
 
     def count(self, shelf: Shelf) -> int:
         values = select(func.count()).where(OnlineValue.shelf == shelf.uid, OnlineValue.entity_key > _MARK)

@@ -17,6 +17,7 @@ from myapp.features.finding import Selection, some_of
 from myapp.features.online.looking_up import Held, look_up
 from myapp.features.online.opening import open_store
 from myapp.home import Installation
+from myapp.rest.remembering import memory_of
 from myapp.serving.features import Fill, Plan, Source, plan_of
 from myapp.serving.gateway.tensor_bodies import JSON_LENGTH, InferBody, TensorBody, Written, open_predict
 from myapp.serving.gateway.visits import Visit
@@ -57,13 +58,18 @@ class Filler:
             return None
         try:
             with self._installation.database.read() as session:
-                plan = plan_of(session, session.get_one(Revision, self._revision_id))
+                plan = memory_of(self._installation).get(self, lambda: self._plan(session))
                 if fills := [each for each in plan.fills if each.input["name"] not in body.names]:
                     self._add(session, body, plan.selections, fills)
         except SQLAlchemyError:
             raise UnavailableError("Features cannot be looked up, since the database does not answer.") from None
         _remove_keys(body, plan)
         return body.write()
+
+    def _plan(self, session: Session) -> Plan:
+        if (revision := session.get(Revision, self._revision_id)) is None:
+            raise UnavailableError("The service has been deleted.")
+        return plan_of(session, revision)
 
     def _add(self, session: Session, body: TensorBody, selections: list[Selection], fills: list[Fill]) -> None:
         needed = {source.view for fill in fills for source in fill.sources}
