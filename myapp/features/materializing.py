@@ -42,9 +42,9 @@ def materialize(work: Work) -> dict[str, Any]:
         ended = Materialization(view_id=view.id, revision=view.revision, started_at=utc_now())
         try:
             superseded = _make_pass(work, view, ended)
-        except (RefusedError, OSError, MemoryError) as error:
-            ended.failure = str(error) or "It ran out of memory."
-            _record(work, view, ended)
+        except Exception as error:
+            ended.failure = str(error) if isinstance(error, RefusedError) else "The timeline of its run says why."
+            _record(work, view, ended)  # which a cancelled one cannot
             raise
         if ended.mark is not None and _record(work, view, ended):
             for key in superseded:

@@ -1,7 +1,7 @@
 """The verbs that make, change and delete entities and feature views."""
 
 import re
-from typing import Annotated, Any, get_args
+from typing import Annotated, Any
 
 import typer
 
@@ -14,7 +14,6 @@ from myapp.cli.runs.text import remark, shortened
 from myapp.features.api import entities as entities_api
 from myapp.features.api import feature_views as api
 from myapp.features.inputs import EntityInput, FeatureViewChange, FeatureViewInput, FeatureViewSettings
-from myapp.features.models import FeatureType
 from myapp.features.views import EntityView
 from myapp.rest import PageQuery
 
@@ -143,9 +142,9 @@ def _settings(ttl: str | None, cron: str | None, description: str | None) -> dic
 
 
 def _typed(text: str) -> dict[str, str]:
-    """A colon is a part of the name, unless a type follows it."""
+    """A name that holds a colon needs its type after it."""
     name, _, kind = (as_text(text) or "").rpartition(":")
-    return {"name": name, "type": kind} if name and kind in get_args(FeatureType) else {"name": text}
+    return {"name": name, "type": kind} if name else {"name": text}
 
 
 def _entity_row(entity: EntityView) -> list[str]:
