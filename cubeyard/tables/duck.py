@@ -45,7 +45,10 @@ def literal(text: str) -> str:
 
 def exact_path(path: Path) -> str:
     """A literal for functions such as `read_csv`, which take a path for a pattern."""
-    return literal(re.sub(r"[*?\[]", r"[\g<0>]", str(path.absolute())))
+    pattern, escaped = re.subn(r"[*?\[]", r"[\g<0>]", str(path.absolute()))
+    if escaped and os.sep == "/" and "\\" in pattern:  # in a pattern, DuckDB always parts folders there
+        raise TableError("The file's path holds both a backslash and one of * ? [.", "Rename it.")
+    return literal(pattern)
 
 
 def parquet_scan(paths: Path | Sequence[Path]) -> str:

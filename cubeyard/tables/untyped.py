@@ -67,7 +67,8 @@ class UntypedTable:
 
     @property
     def notes(self) -> list[ReadNote]:
-        notes = [*self._file_notes[:MOST_NOTES], *self._column_notes[:MOST_NOTES], *self._fault_notes]
+        faults = sorted(self._fault_notes, key=lambda note: (note.file or "", note.line or 0))
+        notes = [*self._file_notes[:MOST_NOTES], *self._column_notes[:MOST_NOTES], *faults]
         if (more := self.skipped_rows - len(self._fault_notes)) > 0:
             notes.append(ReadNote(message=f"{more:,} more malformed rows are skipped."))
         return notes

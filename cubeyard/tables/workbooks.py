@@ -50,7 +50,10 @@ def _open_sheet(path: Path, wanted: str | None) -> tuple[CalamineSheet, list[str
                 choices = [Choice(f"Read the sheet {name}", {"sheet": name}) for name in book.sheet_names[:20]]
                 raise TableError(f"The workbook has no sheet {quoted(wanted)}.", choices=choices)
             visible = [each.name for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible]
-            sheets = (book.get_sheet_by_name(name) for name in (visible if wanted is None else [wanted]))
+            sheets = (
+                book.get_sheet_by_name(name, load_merged_cells=False)
+                for name in (visible if wanted is None else [wanted])
+            )
             chosen = None
             for sheet in sheets:
                 if sheet.height > 1 and sheet.width > 1:

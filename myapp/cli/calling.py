@@ -66,6 +66,11 @@ class OnServer(HttpGateway):
         """Raises the client's errors."""
         Connection(self._transport, RECONNECT_SECONDS, remark).download(path, query, target)
 
+    def put(self, path: str, query: dict[str, str], content: bytes) -> None:
+        """Again after a lost connection. Raises the client's errors."""
+        connection = Connection(self._transport, RECONNECT_SECONDS, remark)
+        connection.send("PUT", path, repeatable=True, params=query, content=content)
+
     def _send(self, endpoint: Endpoint, given: dict[str, Any]) -> object:
         steps = {name: quote(str(given[name]), safe="") for name in endpoint.path_parameters.model_fields}
         path = endpoint.path.removeprefix("/api/v1").format_map(steps)

@@ -41,6 +41,7 @@ COMMANDS = {
     "schedule": ("myapp.cli.schedules.schedules:schedule", "Run pipelines by the clock, and look after their slots."),
     "backfill": ("myapp.cli.schedules.backfills:backfill", "Run a schedule's slots of a past range."),
     "study": ("myapp.cli.studies:study", "Search for the best hyperparameters."),
+    "source": ("myapp.cli.sources:source", "Connect databases and buckets, query them, and copy from them."),
     "dataset": ("myapp.cli.datasets.verbs:dataset", "Keep versions of tables and media, and look into them."),
     "model": ("myapp.cli.models.verbs:model", "Keep versions of models, with their metrics and lineage."),
     "feature": ("myapp.cli.features.verbs:feature", "Define features, make training sets, and look values up."),
@@ -68,6 +69,8 @@ COMMANDS = {
     "worker": ("myapp.cli.processes:worker", "Run only the worker for background tasks."),
     "beat": ("myapp.cli.processes:beat", "Run only the clock for periodic tasks."),
 }
+# Subcommands that need no home have a group of their own, which spares them the import of the database's libraries.
+_WITHOUT_A_HOME = {("dataset", "preview"): "myapp.cli.datasets.previewing:alone"}
 
 
 def _show_version(wanted: bool) -> None:
@@ -97,7 +100,7 @@ def _application(arguments: list[str]) -> typer.Typer:
     )
     called = next((argument for argument in arguments if not argument.startswith("-")), None)
     for name, (target, summary) in COMMANDS.items():
-        module, _, attribute = target.partition(":")
+        module, _, attribute = _WITHOUT_A_HOME.get((name, "".join(arguments[1:2])), target).partition(":")
         command = getattr(import_module(module), attribute) if name == called else lambda: None
         if isinstance(command, typer.Typer):
             application.add_typer(command, name=name, short_help=summary)

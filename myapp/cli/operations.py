@@ -13,6 +13,7 @@ from myapp.data.operations.models import Operation
 from myapp.data.operations.performing import perform
 from myapp.data.operations.topics import DUE
 from myapp.data.operations.views import OperationFailure, OperationView
+from myapp.errors import InvalidInputError
 
 _FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 0.02, 1.0
 
@@ -20,7 +21,7 @@ _FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 0.02, 1.0
 def result_of(
     opened: Routes, operation: OperationView, advice: Callable[[OperationFailure], list[str]] = lambda failure: []
 ) -> dict[str, Any]:
-    """A failure is told, with the lines of `advice`, and exits with 1. Ctrl-C cancels the operation."""
+    """A failure is told, with the lines of `advice`, and exits: with 2 if the input was refused. Ctrl-C cancels."""
     pause, told = _FIRST_PAUSE_SECONDS, None
     try:
         while operation.finished_at is None:
@@ -39,5 +40,5 @@ def result_of(
         raise
     if failure := operation.failure:
         remark(f"{failure.message} {failure.next_step or ''}".rstrip(), *advice(failure))
-        raise SystemExit(1)
+        raise SystemExit(2 if failure.code == InvalidInputError.code else 1)
     return operation.result or {}

@@ -23,8 +23,10 @@ from myapp.cli.runs.text import print_json, print_lines, remark, table
 from myapp.errors import InvalidInputError
 
 _CELL_WIDTH = 40
+alone = typer.Typer()
 
 
+@alone.command()
 def preview(
     context: typer.Context,
     file: Annotated[

@@ -6,7 +6,7 @@ from myapp.cli.runs.arguments import as_name
 from myapp.serving.registry.finding import LATEST
 
 
-def _as_reference(value: str) -> str:
+def as_reference(value: str) -> str:
     for part in value.split("@", 1):
         as_name(part)
     return value
@@ -16,11 +16,11 @@ ModelName = Annotated[str, typer.Argument(metavar="MODEL", callback=as_name, hel
 Reference = Annotated[
     str,
     typer.Argument(
-        metavar="MODEL[@VERSION]", callback=_as_reference, help="With a number or an alias, or else its newest version."
+        metavar="MODEL[@VERSION]", callback=as_reference, help="With a number or an alias, or else its newest version."
     ),
 ]
 Target = Annotated[
-    str, typer.Argument(metavar="MODEL[@VERSION]", callback=_as_reference, help="A whole model, or one version.")
+    str, typer.Argument(metavar="MODEL[@VERSION]", callback=as_reference, help="A whole model, or one version.")
 ]
 
 

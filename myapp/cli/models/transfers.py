@@ -1,23 +1,20 @@
 """`cubeyard model register` and `download`"""
 
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from cubeyard.client import errors
 from cubeyard.client.model_files import PATIENCE_SECONDS, save_files, upload_of, workspace_source
 from cubeyard.client.transport import path_of
 from cubeyard.wording import size_text
 from myapp.cli.calling import OnServer, Routes, checked, routes
+from myapp.cli.copying import explained
 from myapp.cli.listing import tell
 from myapp.cli.models.arguments import ModelName, Reference, split
 from myapp.cli.runs.arguments import ListJson, Project, as_text
-from myapp.cli.runs.gateway import ServerError
 from myapp.cli.runs.text import remark
 from myapp.errors import ConflictError, InvalidInputError
 from myapp.projects.access import require_project
@@ -48,7 +45,7 @@ def register(
     as_json: ListJson = False,
 ) -> None:
     """Add a version to a model, which is made if it is missing."""
-    with routes() as opened, _explained():
+    with routes() as opened, explained():
         if (path is None) == (run is None):
             raise InvalidInputError("Give either a PATH or --run.")
         if isinstance(opened, OnServer):
@@ -79,7 +76,7 @@ def download(
     project: Project = "default",
 ) -> None:
     """Save a version's files, and check each against its checksum."""
-    with routes() as opened, _explained():
+    with routes() as opened, explained():
         version = opened.call(versions.read_model_version, project, *split(reference))
         if (target := output or Path(f"{version.model}-{version.number}")).exists():
             raise ConflictError(f"{target} exists. Name a new folder with --output.")
@@ -97,17 +94,3 @@ def _fetch(opened: Routes, project: str, model: str, number: int, path: str, tar
         version = require_version(session, require_project(session, opened.actor, project), f"{model}@{number}")
     with opened.installation.storage.open(file_key(version, path)) as source, target.open("wb") as file:
         return shutil.copyfileobj(source, file)
-
-
-@contextmanager
-def _explained() -> Iterator[None]:
-    try:
-        yield
-    except errors.RefusedError as error:
-        raise InvalidInputError(error.message) from None
-    except errors.ServerError as error:
-        raise ServerError(str(error)) from None
-    except OSError as error:
-        if error.filename is None:
-            raise ServerError(f"The files could not be copied: {error.strerror or error}.") from None
-        raise InvalidInputError(f"{error.filename} cannot be used: {error.strerror}.") from None
