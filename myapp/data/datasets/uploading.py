@@ -41,13 +41,14 @@ def own_uploads(actor: Actor, project: Project) -> Select[DatasetUpload]:
 
 
 def require_upload(session: Session, actor: Actor, project: Project, uid: str, *, lock: bool = False) -> DatasetUpload:
-    """Only its creator has it."""
+    """Only its creator has it, and only as a developer."""
     named = own_uploads(actor, project).filter_by(uid=uid)
     if (upload := session.scalar(named.with_for_update() if lock else named)) is None:
         raise NotFoundError(
             f"You have no upload {excerpt(uid)!r} in the project {project.name}. It has been imported or discarded, "
             f"or has expired after {limits.UPLOAD_KEPT_FOR.days} days. Upload the files again."
         )
+    require_project(session, actor, project.name, "developer")
     return upload
 
 
@@ -97,7 +98,7 @@ def receive_part(
 ) -> None:
     """All of the part or nothing. Sending it again replaces it."""
     with installation.database.read() as session:
-        upload = require_upload(session, actor, require_project(session, actor, project, "developer"), uid)
+        upload = require_upload(session, actor, require_project(session, actor, project), uid)
     if number >= upload.part_count:
         raise InvalidInputError(f"The upload has {upload.part_count:,} parts, counted from 0, and so none {number}.")
     size = min(upload.part_size, upload.size - number * upload.part_size)
@@ -110,6 +111,8 @@ def receive_part(
     with installation.database.write() as session:
         if _renew(session, upload):
             session.merge(UploadPart(upload_id=upload.id, number=number, sha256=digest))
+            if session.scalar(select(func.count()).where(UploadPart.upload_id == upload.id)) == upload.part_count:
+                record_change(session, actor, "upload.complete", uid, upload.project_id)
             return
     installation.storage.delete(_part_key(upload, number, digest))
     raise NotFoundError("The upload was discarded while this part came in. Upload the files again.")

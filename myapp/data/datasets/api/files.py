@@ -6,6 +6,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from myapp.audit.recording import record_change
 from myapp.data.datasets.api.versions import VERSION, find_version
 from myapp.data.datasets.blobs import key_of
 from myapp.data.datasets.fetching import read_text, require_table
@@ -106,6 +107,7 @@ def prepare_dataset_csv(call: Call, project: str, dataset: str, version: str) ->
     operation = call.session.scalar(under_way.where(Operation.phase.in_(UNFINISHED)).limit(1)) or start_operation(
         call.session, call.actor, own, prepare_csv, arguments, title=f"Write {found.reference} as CSV", target=target
     )
+    record_change(call.session, call.actor, "dataset.export", found.reference, own.id, format="csv")
     return operation_view(call.session, operation)
 
 

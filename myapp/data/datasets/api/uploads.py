@@ -41,9 +41,7 @@ def list_uploads(call: Call, project: str, query: PageQuery) -> Page[UploadView]
 @router.get(f"{_UPLOADS}/{{upload}}")
 def read_upload(call: Call, project: str, upload: str) -> UploadView:
     """An upload, with the parts that have come."""
-    return upload_view(
-        call.session, uploading.require_upload(call.session, call.actor, _project(call, project), upload)
-    )
+    return upload_view(call.session, _find(call, project, upload))
 
 
 @router.put(f"{_UPLOADS}/{{upload}}/parts/{{part}}")
@@ -55,9 +53,14 @@ def send_upload_part(call: Call, project: str, upload: str, part: int, query: Up
 @router.delete(f"{_UPLOADS}/{{upload}}")
 def discard_upload(call: Call, project: str, upload: str) -> None:
     """Discard an upload, and cancel the operation that reads it."""
-    found = uploading.require_upload(call.session, call.actor, _project(call, project), upload, lock=True)
+    found = _find(call, project, upload, lock=True)
     uploading.discard_upload(call.session, call.actor, found)
 
 
 def _project(call: Call, name: str) -> Project:
     return require_project(call.session, call.actor, name, "developer")
+
+
+def _find(call: Call, project: str, upload: str, *, lock: bool = False) -> DatasetUpload:
+    own = require_project(call.session, call.actor, project)
+    return uploading.require_upload(call.session, call.actor, own, upload, lock=lock)
