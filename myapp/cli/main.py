@@ -44,6 +44,7 @@ COMMANDS = {
     "source": ("myapp.cli.sources:source", "Connect databases and buckets, query them, and copy from them."),
     "dataset": ("myapp.cli.datasets.verbs:dataset", "Keep versions of tables and media, and look into them."),
     "model": ("myapp.cli.models.verbs:model", "Keep versions of models, with their metrics and lineage."),
+    "labelling": ("myapp.cli.labelling:labelling", "Make labelling projects, and import, export and pre-label."),
     "feature": ("myapp.cli.features.verbs:feature", "Define features, make training sets, and look values up."),
     "alert": ("myapp.cli.alerts:alert", "Choose who hears of a pipeline's runs, and see what was sent."),
     "image": ("myapp.cli.images.images:image", "Keep a project's catalogue of images, and build new ones."),

@@ -83,9 +83,9 @@ def upload(
                     latest = opened.call(versions.read_dataset_version, project, name, "latest")
                     stored = map(dict, files_of(opened, project, latest))
                     body |= local.leave_out_unchanged(dict(latest), stored)
-            body["upload"] = _send(opened, project, local) if local.files else None
+            body["upload"] = send_files(opened, project, local) if local.files else None
         started = opened.call(versions.add_dataset_version, project, name, checked(DatasetVersionInput, **body))
-        number = result_of(opened, started, _advice)["number"]
+        number = result_of(opened, started, advice_for)["number"]
         added = opened.call(versions.read_dataset_version, project, name, str(number))
     remark(*choices.note_lines(added.notes[:_SHOWN_NOTES], name_files=added.file_count > 1))
     if (more := len(added.notes) - _SHOWN_NOTES) > 0:
@@ -126,7 +126,7 @@ def files_of(opened: Routes, project: str, version: DatasetVersionView) -> Itera
     return items_of(lambda cursor: read(files_api.DatasetFilesQuery(limit=PAGE, cursor=cursor)))
 
 
-def _send(opened: Routes, project: str, local: LocalFiles) -> str:
+def send_files(opened: Routes, project: str, local: LocalFiles) -> str:
     begun = opened.call(uploads.begin_upload, project, checked(UploadInput, **local.announcement))
 
     def put(number: int, content: bytes, sha256: str) -> None:
@@ -157,6 +157,6 @@ def _fetch(
         return shutil.copyfileobj(source, file)
 
 
-def _advice(failure: OperationFailure) -> list[str]:
+def advice_for(failure: OperationFailure) -> list[str]:
     lines = choices.choice_lines([(each.label, each.options) for each in failure.choices])
     return ["Run it again with one of these. Nothing is sent twice.", *lines] if lines else []
