@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import pytest
 
 from cubeyard.client import NotFoundError
@@ -25,7 +27,7 @@ def test_it_leads_from_a_dataset_to_a_service_and_back_and_outlives_runs_and_ver
     cleaned, trained = tell(client, tmp_path)
     client.request("POST", f"projects/{client.project}/services", body={"name": "api", "model": "churn@1"})
     way = ["raw@1", cleaned.id, "visits@1", "activity", "set@1", trained.id, "churn@1", "api"]
-    forth = set(zip(way, way[1:], strict=False))
+    forth = set(pairwise(way))
     assert edges_of(client.lineage("dataset", "raw")) == forth
     assert edges_of(client.lineage("service", "api")) == forth | {("labels@1", "set@1")}
     assert edges_of(client.lineage("feature_view", "activity")) == forth

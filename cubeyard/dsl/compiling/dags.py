@@ -92,7 +92,7 @@ class Dags:
         }
         for output in (each for listed in outputs.values() for each in listed if is_entry):
             output["globalName"] = output["name"]
-        inputs = {"parameters": scope.arguments, "artifacts": scope.artifacts}
+        inputs = {"parameters": list(scope.arguments), "artifacts": list(scope.artifacts)}
         template = {
             "name": name,
             "annotations": without_empty(annotations),
