@@ -95,6 +95,17 @@ CLIENT = {
     "DatasetVersion": "dataset number reference kind description file_count size new_size checksum row_count columns "
     "origin used_by creator created_at url rows statistics notes skipped_rows files() refresh() update(*description!) "
     "download(to?,*overwrite) download_table(to?,*format,*overwrite) delete()",
+    "features.Features": "create_entity(name,keys,*description) entities() entity(name) views(*search,*entity) "
+    "create_view(name,*entity!,*time_column!,*dataset,*source,*table,*query,*features,*key_columns,*known_column,"
+    "*timezone,*ttl,*cron,*description,*replace) view(name) "
+    "training_set(name,rows,features,*time_column!,*key_columns,*timezone,*full_names,*description,*timeout)",
+    "Entity": "name description keys views created_at refresh() update(*description!) delete()",
+    "FeatureView": "name description revision entity keys key_columns features time_column known_column timezone "
+    "ttl_seconds dataset source table query cron freshness created_at updated_at url refresh() "
+    "update(*description,*ttl,*cron) materialize(*full) materializations() delete()",
+    "online_features.OnlineFeatures": "look_up(features,entities,*full_names,*timeout) push(view,rows)",
+    "FeatureRow": "values statuses event_times",
+    "Pushed": "written superseded",
     "operations.Operations": "get(id) list(*kind,*target,*unfinished)",
     "Operation": "id kind title target phase waiting progress failure creator created_at started_at finished_at "
     "finished refresh() cancel() wait(timeout?,*progress)",
