@@ -106,6 +106,14 @@ CLIENT = {
     "online_features.OnlineFeatures": "look_up(features,entities,*full_names,*timeout) push(view,rows)",
     "FeatureRow": "values statuses event_times",
     "Pushed": "written superseded",
+    "labelling.LabellingProjects": "create(name,dataset,task,labels?,*several,*medium,*text_column,*instructions) "
+    "get(name) list(*search)",
+    "LabellingProject": "name instructions dataset task medium several labels counts left_out created_at url refresh() "
+    "progress() add_label(name,*colour,*key) rename_label(name,to) items(*state,*label,*prelabelled) item(number) "
+    "claim(queue?,*count) prelabel(service,*threshold,*names,*again,*limit,*path) export(format,dataset?,*include) "
+    "import_labels(format,source?,*dataset,*path,*overwrite,*add_labels,*options) delete()",
+    "LabellingItem": "number path width height text state annotations prelabelled labeller reviewer comment refresh() "
+    "label(annotations) skip(comment?) accept(corrected?) send_back(comment)",
     "operations.Operations": "get(id) list(*kind,*target,*unfinished)",
     "Operation": "id kind title target phase waiting progress failure creator created_at started_at finished_at "
     "finished refresh() cancel() wait(timeout?,*progress)",

@@ -28,8 +28,8 @@ def read_options(context: typer.Context) -> ReadOptions:
     """From the parameters of a command that declares the flags above."""
     given = context.params
     fields = {name: given.get(name) for name in ReadOptions.model_fields}
-    fields["missing"], fields["bad_rows"] = given["missing"] or None, "skip" if given["skip_bad_rows"] else None
-    fields["types"] = dict(pair.rpartition("=")[::2] for pair in given["types"] or ()) or None
+    fields["missing"], fields["bad_rows"] = given.get("missing") or None, "skip" if given["skip_bad_rows"] else None
+    fields["types"] = dict(pair.rpartition("=")[::2] for pair in given.get("types") or ()) or None
     try:
         return ReadOptions.model_validate(fields)
     except ValidationError as error:

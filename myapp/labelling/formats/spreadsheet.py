@@ -72,7 +72,7 @@ def read(source: Import) -> Iterator[Entry]:
         try:
             if find_format(path) != "csv":
                 raise TableError("It is no CSV file.", "Save it as one.")
-            _Table(source, name, DelimitedGrid(path, source.options, keep_padding=True)).add_to(entries)
+            _Table(source, name, DelimitedGrid(path, source.options)).add_to(entries)
         except TableError as error:
             error.file, error.message = name, f"{name}: {error.message}"
             raise
