@@ -2,6 +2,7 @@
 
 from cubeyard.client.artifacts import Artifact
 from cubeyard.client.client import Client
+from cubeyard.client.data_sources import QueryResult, Source
 from cubeyard.client.datasets import Dataset, DatasetVersion
 from cubeyard.client.errors import (
     BuildFailedError,
@@ -77,6 +78,7 @@ __all__ = [
     "OperationFailedError",
     "PipelineVersion",
     "Pushed",
+    "QueryResult",
     "RefusedError",
     "Replica",
     "Revision",
@@ -88,6 +90,7 @@ __all__ = [
     "Service",
     "ServiceKey",
     "Slot",
+    "Source",
     "StoredPipeline",
     "Study",
     "StudyFailedError",

@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from cubeyard.client.connection import RECONNECT_SECONDS, Connection
+from cubeyard.client.data_sources import Sources
 from cubeyard.client.datasets import Datasets
 from cubeyard.client.errors import InvalidInputError, NotFoundError
 from cubeyard.client.experiments import Experiment, Experiments
@@ -63,6 +64,7 @@ class Client:
         self.tensorboards = Tensorboards(self._project)
         self.workloads = Workloads(self._project)
         self.images = Images(self._project)
+        self.sources = Sources(self._project)
         self.datasets = Datasets(self._project)
         self.features = Features(self._project)
         self.labelling = LabellingProjects(self._project)

@@ -7,7 +7,7 @@ export interface CodeEditorProps {
   value: string;
   /** Without it, the text is only shown. */
   onChange?: (value: string) => void;
-  /** python, shell, json, yaml or dockerfile. */
+  /** python, shell, json, yaml, sql or dockerfile. */
   language?: string | null;
   label: string;
   id?: string;

@@ -4,6 +4,7 @@ import { yaml } from "@codemirror/lang-yaml";
 import { HighlightStyle, StreamLanguage, syntaxHighlighting } from "@codemirror/language";
 import { dockerFile } from "@codemirror/legacy-modes/mode/dockerfile";
 import { shell } from "@codemirror/legacy-modes/mode/shell";
+import { standardSQL } from "@codemirror/legacy-modes/mode/sql";
 import type { Extension } from "@codemirror/state";
 import { EditorView, lineNumbers } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
@@ -14,6 +15,7 @@ const LANGUAGES = new Map<string, () => Extension>([
   ["json", json],
   ["yaml", yaml],
   ["dockerfile", () => StreamLanguage.define(dockerFile)],
+  ["sql", () => StreamLanguage.define(standardSQL)],
   ["shell", shellLanguage],
   ["bash", shellLanguage],
   ["sh", shellLanguage],

@@ -157,7 +157,10 @@ def test_the_platforms_database_is_known_by_any_name(request, machine, kind):
     assert counter.check(other.address)["ok"]
     if kind == "mysql":  # where a connection is not confined to its database
         server._as_admin(f"GRANT SELECT (name) ON {own.url.database}.project TO {other.url.username}")
-        assert "Cubeyard's own" in counter.check(other.address | {"host": "localhost"})["message"]
+    else:
+        assert "Cubeyard's own" in counter.check(own.address | {"database": "postgres"})["message"]
+        server._as_admin(f"GRANT pg_read_all_data TO {other.url.username}")
+    assert "Cubeyard's own" in counter.check(other.address | {"host": "localhost"})["message"]
 
 
 @both
@@ -220,7 +223,8 @@ def test_a_copy_keeps_postgresqls_types(open_shop):
     )
     columns, notes = counter.copied_columns(table="t")
     assert (columns, len(notes)) == (expected, 2)
-    arrays = "SELECT '{0.5,NULL,NaN}'::float8[] f, ARRAY['a,\"b', NULL, 'NULL'] t, '{{a},{b}}'::text[] m, '{1.10}'::numeric[] n"
+    arrays = """SELECT '{0.5,NULL,NaN}'::float8[] f, ARRAY['a,"b', NULL, 'NULL'] t,
+        '{{a},{b}}'::text[] m, '{1.10}'::numeric[] n"""
     assert counter.copied_columns(query=arrays)[0] == {
         "f": ("DOUBLE[]", "[0.5, NULL, nan]"),
         "t": ("VARCHAR[]", "['a,\"b', NULL, 'NULL']"),
@@ -234,10 +238,11 @@ def test_a_copy_keeps_postgresqls_types(open_shop):
 def test_a_copy_keeps_mysqls_types(open_shop):
     shop, counter = open_shop("mysql")
     shop.run(
-        """CREATE TABLE t (u bigint unsigned, zip int(5) zerofill, d decimal(30, 10), wide decimal(65, 2), b varbinary(4),
-        bits bit(9), s text CHARSET utf8mb4, old text, at timestamp(6) NULL, wall datetime, zero date, span time)""",
-        """INSERT INTO t VALUES (18446744073709551615, 123, 12345678901234567890.0123456789, 1.5, x'00ff', 257, '茶😀', 'é',
-        '2025-03-04 10:00:00.5', '2025-03-04 10:00:00', '0000-00-00', '100:00:00'),
+        """CREATE TABLE t (u bigint unsigned, zip int(5) zerofill, d decimal(30, 10), wide decimal(65, 2),
+        b varbinary(4), bits bit(9), s text CHARSET utf8mb4, old text,
+        at timestamp(6) NULL, wall datetime, zero date, span time)""",
+        """INSERT INTO t VALUES (18446744073709551615, 123, 12345678901234567890.0123456789, 1.5, x'00ff', 257,
+        '茶😀', 'é', '2025-03-04 10:00:00.5', '2025-03-04 10:00:00', '0000-00-00', '100:00:00'),
         (0, NULL, NULL, NULL, '', NULL, '', NULL, NULL, NULL, '2025-03-04', NULL)""",
     )
     columns, notes = counter.copied_columns(table="t")
@@ -263,7 +268,8 @@ def test_a_copy_from_a_time_on_leaves_out_only_what_is_surely_earlier(open_shop,
     shop, counter = open_shop(kind)
     shop.run(
         f"CREATE TABLE t (id int, at {'timestamptz' if kind == 'postgresql' else 'timestamp'}, day date, said text)",
-        "INSERT INTO t VALUES (1, '2025-03-04 17:59:59', '2025-03-03', '1'), (2, '2025-03-04 18:00:00', '2025-03-04', '2')",
+        "INSERT INTO t VALUES (1, '2025-03-04 17:59:59', '2025-03-03', '1')",
+        "INSERT INTO t VALUES (2, '2025-03-04 18:00:00', '2025-03-04', '2')",
     )
     instant = datetime.fromisoformat("2025-03-04T11:00+01:00")
     for column, ids in {"at": ["2"], "day": ["2"], "said": ["1", "2"]}.items():

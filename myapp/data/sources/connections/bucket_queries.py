@@ -15,8 +15,7 @@ import duckdb
 from cubeyard.tables import reading
 from cubeyard.tables.duck import connect, identifier, literal, parquet_scan
 from cubeyard.tables.options import ReadOptions, TableFile, is_table_name
-from cubeyard.tables.problems import TableError
-from myapp.data.operations.failures import OperationError
+from myapp.data.operations.failures import explaining_tables
 from myapp.data.sources.connections.bucket import Bucket
 from myapp.data.sources.connections.interface import Copied, Rows, SourceError, Table, TextRow
 from myapp.data.sources.limits import QUERIED_FILES, SCANNED_OBJECTS
@@ -141,14 +140,11 @@ class BucketQueries:
         return files
 
     def _as_parquet(self, files: list[TableFile], target: Path) -> list[Path]:
-        if all(file.name.lower().endswith((".parquet", ".pq")) for file in files):
+        """Parquet is read as it is, unless folders such as `year=2025` have to become columns."""
+        if all(file.name.lower().endswith((".parquet", ".pq")) and "=" not in file.name for file in files):
             return [file.path for file in files]
-        try:
+        with explaining_tables():
             summary = reading.convert(files, target, self._options, progress=lambda _: self._bucket.check())
-        except TableError as error:
-            choices: Any = [choice._asdict() for choice in error.choices]
-            details = {"file": error.file, "line": error.line}
-            raise OperationError(error.message, error.next_step, choices=choices, details=details) from None
         self.notes += [note.message for note in summary.notes]
         for file in files:
             file.path.unlink()

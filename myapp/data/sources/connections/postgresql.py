@@ -13,7 +13,7 @@ from psycopg.types.string import TextLoader
 
 from myapp.data.sources.addresses import PostgresqlAddress
 from myapp.data.sources.connections.interface import ANY_DECIMAL, Column, Connection, Rows, SourceError, Table, as_text
-from myapp.data.sources.connections.platform import TELLTALE_TABLES, refuse_telltales
+from myapp.data.sources.connections.platform import TELLTALE_TABLES, own_database, refuse_telltales
 from myapp.data.sources.connections.reaching import refusal, unreachable, wrong_password
 from myapp.data.sources.limits import CONNECT_SECONDS
 from myapp.data.sources.statements import Statement
@@ -57,6 +57,8 @@ WHERE pg_catalog.pg_has_role(session_user, r.oid, 'MEMBER') AND (
         WHERE p.proname IN ('pg_read_file', 'pg_read_binary_file', 'pg_ls_dir', 'lo_import', 'lo_export')
         AND p.pronamespace = 'pg_catalog'::regnamespace AND pg_catalog.has_function_privilege(r.oid, p.oid, 'EXECUTE')))
 LIMIT 1"""
+_IDENTITY = "SELECT current_schema(), extract(epoch FROM pg_catalog.pg_postmaster_start_time()), session_user"
+_ROLES_AMONG = "SELECT 1 FROM pg_catalog.pg_roles WHERE rolname = ANY($1) AND pg_catalog.pg_has_role(oid, 'MEMBER')"
 _TELLTALES = "SELECT relnamespace::text, relname FROM pg_catalog.pg_class WHERE relname = ANY($1)"
 _TABLES = """
 SELECT n.nspname, c.relname, CASE WHEN c.relkind IN ('v', 'm') THEN 'view' ELSE 'table' END,
@@ -86,7 +88,9 @@ def open_postgresql(
             raise _explain_refusal(address, str(error)) from None
         stack.enter_context(closing(link))
         link.read_only, link.server_cursor_factory = True, psycopg.RawServerCursor
-        yield Postgresql(link, seconds)
+        connection = Postgresql(link, seconds)
+        connection.check_account(installation)
+        yield connection
 
 
 def _options(address: PostgresqlAddress, password: str, folder: Path) -> dict[str, Any]:
@@ -141,15 +145,23 @@ class Postgresql(Connection):
         self._all(
             "SELECT pg_catalog.set_config(key, value, true) FROM pg_catalog.json_each_text($1)", json.dumps(settings)
         )
+        self.default_schema, self._identity, _ = self._all(_IDENTITY)[0]
+
+    def check_account(self, installation: Installation) -> None:
         if self._all(_POWERFUL_ROLE):
             raise refusal(
-                f"The account {link.info.user!r} is a superuser or can reach the server's files, which no source may. "
-                "Make one that only reads: CREATE USER reader PASSWORD '…' IN ROLE pg_read_all_data.",
+                f"The account {self._link.info.user!r} is a superuser or can reach the server's files, which no source "
+                "may. Make one that only reads: GRANT SELECT ON ALL TABLES IN SCHEMA public TO reader.",
                 "address",
                 "username",
             )
         refuse_telltales(self._all(_TELLTALES, list(TELLTALE_TABLES)))
-        self.default_schema = self._all("SELECT current_schema()")[0][0]
+        if installation.database.engine.dialect.name == "postgresql":
+            with installation.database.engine.connect() as own:
+                _, own_identity, own_role = own.exec_driver_sql(_IDENTITY).one()
+            # From any database, these see the platform's sessions or the hash of its password.
+            if self._identity == own_identity and self._all(_ROLES_AMONG, [own_role, "pg_read_all_data"]):
+                raise own_database()
 
     def tables(self, search: str, limit: int) -> list[Table]:
         return [Table(*row) for row in self._all(_TABLES, search, limit)]
