@@ -14,6 +14,7 @@ import { SERVER_NAMES } from "../wording";
 import { NumberField } from "./controls";
 import { type Editing, type SpecDraft, withServer, type WORD_LISTS, wordListsOf } from "./draft";
 import styles from "./form.module.css";
+import { LookupFields } from "./LookupFields";
 import { useFormText } from "./text";
 import USUAL from "./usual.json";
 import { Variables } from "./Variables";
@@ -23,6 +24,7 @@ const RARE_FIELDS = [
   "packages",
   "environment",
   "device",
+  "features",
   "max_size",
   "max_wait_ms",
   "ready_seconds",
@@ -35,7 +37,7 @@ type SpecProps = Editing<SpecDraft> & { places: Place[] };
 
 /** Those that show their own refusal. */
 export function specFields({ server }: SpecDraft): string[] {
-  const own = server === "plain" ? ["port", "ready_path"] : ["server", "device", "max_size", "max_wait_ms"];
+  const own = server === "plain" ? ["port", "ready_path"] : ["server", "device", "max_size", "max_wait_ms", "features"];
   const common = ["model", "image", "resources", "cluster", "group", "environment", "ready_seconds", "drain_seconds"];
   return [...own, ...common, ...wordListsOf(server)];
 }
@@ -198,6 +200,7 @@ export function RareFields(props: SpecProps & { children?: ReactNode }) {
           <p>{t("spec.batchingHelp")}</p>
         </div>
       )}
+      {!isPlain && <LookupFields {...{ value, onChange, refusal }} />}
       {wordListsOf(value.server).map(
         (list) => list !== "command" && <WordsField key={list} list={list} {...{ value, onChange, refusal }} />,
       )}

@@ -11,7 +11,7 @@ export type Limits = Schemas["Limits"];
 export type Server = NonNullable<Spec["server"]>;
 
 export const WORD_LISTS = ["command", "arguments", "packages"] as const;
-type Kept = "port" | "ready_seconds" | "drain_seconds" | "device" | "batching";
+type Kept = "port" | "ready_seconds" | "drain_seconds" | "device" | "batching" | "features" | "missing_features";
 
 /** What the fields of a revision hold. A number that is undefined stands for the default. */
 export interface SpecDraft extends Pick<Spec, Kept>, Record<(typeof WORD_LISTS)[number], string> {
@@ -44,6 +44,8 @@ export function draftOf(spec: Spec = {}): SpecDraft {
   const image = spec.image ?? "";
   return {
     ...{ model, version, port, ready_seconds, drain_seconds, device, batching },
+    features: spec.features,
+    missing_features: spec.missing_features,
     server: spec.server ?? "cubeyard",
     command: line(spec.command),
     arguments: line(spec.arguments),
@@ -88,6 +90,8 @@ export function specOf(draft: SpecDraft, places: readonly Place[]): Spec {
       : { batching: filled(batching, USUAL.batching) }),
     model: model ? (version ? `${model}@${version}` : model) : null,
     image: setup.image || null,
+    features: server === "plain" ? [] : (draft.features ?? []),
+    missing_features: draft.missing_features ?? "refuse",
     environment: Object.fromEntries(variables.filter(([name, value]) => name || value)),
   };
 }

@@ -23,6 +23,9 @@ export const useFormText = defineText(
       newest: "The newest",
     },
     spec: {
+      features: "Features to look up",
+      featuresHelp: "Callers then send an entity's keys in place of these inputs.",
+      missing: { title: "For an entity without values", refuse: "Refuse the request", blank: "Send NaN or empty text" },
       server: "Server",
       serverHelp: "Cubeyard's own serves every framework. The others run on Kubernetes.",
       command: "Command",

@@ -18,6 +18,9 @@ export const zh = {
     newest: "最新版本",
   },
   spec: {
+    features: "要查询的特征",
+    featuresHelp: "调用方只需发送实体的键，无需提供这些输入。",
+    missing: { title: "实体没有特征值时", refuse: "拒绝请求", blank: "传入 NaN 或空文本" },
     server: "推理服务器",
     serverHelp: "Cubeyard 自带的服务器支持所有框架，其他服务器需运行在 Kubernetes 上。",
     command: "命令",

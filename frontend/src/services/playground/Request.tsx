@@ -9,7 +9,7 @@ import { type Call, urlOf } from "./calls";
 import { CurlPanel } from "./CurlPanel";
 import styles from "./playground.module.css";
 import { readContent } from "./reading";
-import { MOST_VALUES, sampleBody, type Tensor, valuesIn } from "./samples";
+import { askedInputs, MOST_VALUES, sampleBody, type Tensor, valuesIn } from "./samples";
 import { SendButton, useMaySend } from "./SendButton";
 import { REVISION_HEADER, type Target, useSending } from "./sending";
 import { usePlaygroundText } from "./text";
@@ -21,9 +21,9 @@ const UNKNOWN_INPUTS = [{ name: "input", datatype: "FP32" }];
 export function Request({ target }: { target: Target }) {
   const t = usePlaygroundText();
   const [{ send, stop, isBusy, error }, maySend] = [useSending(target), useMaySend(target)];
-  const { protocol, signature, predict_path } = target.revision;
+  const { protocol, signature, lookup, predict_path } = target.revision;
   const isPlain = protocol === "plain";
-  const inputs = signature?.inputs.length ? signature.inputs : undefined;
+  const inputs = useMemo(() => askedInputs({ signature, lookup }), [signature, lookup]);
   const isTooLarge = valuesIn(inputs ?? []) > MOST_VALUES;
   const sample = useMemo(
     () => (isPlain || isTooLarge ? "" : sampleBody(protocol, inputs ?? UNKNOWN_INPUTS)),

@@ -16,6 +16,13 @@ const VARIED_UP_TO = 1024;
 const PER_LINE = 16;
 const IMAGE_RANK = 4;
 
+/** What a caller sends: the keys by which features are looked up, and the inputs that those do not fill. */
+export function askedInputs({ signature, lookup }: Pick<Schemas["RevisionView"], "signature" | "lookup">) {
+  const own = signature?.inputs.filter(({ name }) => !lookup?.filled.includes(name)) ?? [];
+  const keys = lookup?.keys.filter((key) => !own.some(({ name }) => name === key.name)) ?? [];
+  return keys.length + own.length ? [...keys, ...own] : undefined;
+}
+
 /** One row. Other free sizes are above 1, which convolutions and pooling would shrink to nothing. */
 export function sampleShape({ shape }: Tensor): number[] {
   if (!shape) return [1, 1];
