@@ -33,6 +33,7 @@ def test_a_csv_is_uploaded_its_questions_are_answered_and_its_statistics_show(st
     page.get_by_role("button", name="Upload a dataset").last.click()
     choose(page, "files", file)
     expect(dialog.get_by_label("Name", exact=True)).to_have_value("销售 #1")
+    expect(dialog.locator("input[name=files]")).to_be_hidden()
     upload(page)
     expect(dialog.get_by_role("alert")).to_contain_text(re.compile("line 4", re.IGNORECASE))
     dialog.get_by_role("button", name=re.compile("skip", re.IGNORECASE)).click()
@@ -83,6 +84,7 @@ def test_a_folder_outlasts_a_lost_connection_and_a_reload_and_becomes_a_gallery(
     upload(page)
     expect(page.get_by_role("button", name="cats/a.png").locator("img")).to_have_js_property("naturalWidth", 320)
     assert parts == ["1", "1"]
+    expect(page.get_by_text("Upload of pets")).to_be_visible()
 
     page.get_by_role("button", name="cats/a.png").click()
     expect(dialog.get_by_role("img", name="cats/a.png")).to_have_js_property("naturalWidth", 640)

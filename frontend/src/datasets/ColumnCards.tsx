@@ -5,7 +5,7 @@ import { Empty } from "@/ui/states";
 import styles from "./columns.module.css";
 import type { Statistics, Version } from "./queries";
 import { useText } from "./text";
-import { figure, share, spelled } from "./values";
+import { edge, figure, share, spelled } from "./values";
 
 const SEARCHED_FROM = 12;
 const MOST_VALUES = 5;
@@ -74,7 +74,7 @@ function Histogram({ name, bins }: { name: string; bins: NonNullable<Statistics[
     <figure className={styles.histogram}>
       <ol aria-label={t("statistics.histogram", { name })}>
         {bins.map(({ low, high, count }, at) => {
-          const range = [...new Set([figure(low), figure(high)])].join(" – ");
+          const range = [...new Set([edge(low), edge(high)])].join(" – ");
           const label = `${range}: ${t("count.rows", { count, amount: count.toLocaleString() })}`;
           return (
             <li key={at} title={label} aria-label={label}>
@@ -84,8 +84,8 @@ function Histogram({ name, bins }: { name: string; bins: NonNullable<Statistics[
         })}
       </ol>
       <figcaption aria-hidden>
-        <span className="truncate">{figure(bins[0]?.low)}</span>
-        <span className="truncate">{figure(bins.at(-1)?.high)}</span>
+        <span className="truncate">{edge(bins[0]?.low)}</span>
+        <span className="truncate">{edge(bins.at(-1)?.high)}</span>
       </figcaption>
     </figure>
   );

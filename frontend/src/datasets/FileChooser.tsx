@@ -39,8 +39,10 @@ export function FileChooser({ title, detail, disabled, onFiles }: FileChooserPro
           {t("upload.chooseFolder")}
         </Button>
       </div>
-      <input ref={files} hidden type="file" name="files" multiple onChange={take} />
-      <input ref={folder} hidden type="file" name="folder" {...{ webkitdirectory: "" }} onChange={take} />
+      <span hidden>
+        <input ref={files} type="file" name="files" multiple onChange={take} />
+        <input ref={folder} type="file" name="folder" {...{ webkitdirectory: "" }} onChange={take} />
+      </span>
     </div>
   );
 }

@@ -4,6 +4,7 @@ import { OperationStatus } from "@/operations/OperationStatus";
 import { useReportError } from "@/ui/errors";
 import { formatBytes } from "@/ui/format";
 import { Section } from "@/ui/Page";
+import { Sentence } from "@/ui/Sentence";
 import styles from "./datasets.module.css";
 import { type Upload, useDiscardUpload, useRefresh, useUnfinishedUploads } from "./queries";
 import { useText } from "./text";
@@ -25,7 +26,7 @@ export function UnfinishedUploads({ onResume }: { onResume: (upload: Upload) => 
       <>
         <strong className="truncate">{name}</strong>
         <span className="quiet truncate" title={state}>
-          {state}
+          <Sentence text={state} />
         </span>
         <Button size="small" onClick={() => onResume(upload)}>
           {t("unfinished.resume")}

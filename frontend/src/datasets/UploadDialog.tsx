@@ -68,8 +68,15 @@ export function UploadDialog(props: Beginning & { dataset?: Dataset; onClose: ()
     // A folder that is added to a version keeps its name, which often is a class. Otherwise it is the dataset.
     const top = base ? undefined : topFolder(files);
     const sent = top ? files.map(({ path, file }) => ({ path: path.slice(top.length + 1), file })) : files;
+    // Rows are added even if their file is named like an earlier one, which it would otherwise replace.
+    const folder = base && dataset?.kind === "table" ? `added-to-v${dataset.latest?.number}` : undefined;
     setOptions(given);
-    request.mutate({ dataset: name, files: sent, version: { description, base, kind, options: given } });
+    request.mutate({
+      dataset: name,
+      files: sent,
+      name: top,
+      version: { description, base, folder, kind: dataset ? undefined : kind, options: given },
+    });
   }
 
   function chosen() {

@@ -16,6 +16,8 @@ export interface SendingProgress {
 }
 
 interface Sending {
+  /** Of their folder, if their paths leave it out. */
+  name?: string;
   onProgress?: (progress: SendingProgress) => void;
   signal?: AbortSignal;
 }
@@ -24,6 +26,7 @@ interface Sending {
 export async function sendFiles(project: string, chosen: ChosenFile[], sending: Sending = {}): Promise<Upload> {
   const files = chosen.map(({ file }) => file);
   const body = {
+    name: sending.name,
     files: chosen.map(({ path, file }) => ({ path, size: file.size })),
     fingerprint: await fingerprintOf(files),
   };

@@ -8,6 +8,7 @@ import { sendFiles, type SendingProgress } from "./sending";
 interface Wanted {
   dataset: string;
   files: ChosenFile[];
+  name?: string;
   version: NewVersion;
 }
 
@@ -19,9 +20,9 @@ export function useImport(earlier: Upload | undefined) {
   const failed = useRef(earlier?.operation?.failure ? earlier : undefined);
   const request = useMutation({
     networkMode: "always",
-    mutationFn: async ({ dataset, files, version }: Wanted) => {
+    mutationFn: async ({ dataset, files, name, version }: Wanted) => {
       const { signal } = (stop.current = new AbortController());
-      const upload = files.length ? await sendFiles(project, files, { onProgress, signal }) : earlier;
+      const upload = files.length ? await sendFiles(project, files, { name, onProgress, signal }) : earlier;
       // A file that has been mended takes the place of the one that could not be read.
       if (failed.current && failed.current.id !== upload?.id) discarding.mutate(failed.current.id);
       failed.current = upload;

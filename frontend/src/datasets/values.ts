@@ -16,6 +16,13 @@ export function figure(value: unknown): string {
   );
 }
 
+/** Of a histogram's bin, which is often a whole day or minute. */
+export function edge(value: unknown): string {
+  return figure(value)
+    .replace(/T00:00:00Z?$/, "")
+    .replace(/T(\d\d:\d\d):00/, " $1");
+}
+
 /** Never 0% for some, nor 100% for nearly all. */
 export function share(count: number, total: number): string {
   const percent = (100 * count) / (total || 1);

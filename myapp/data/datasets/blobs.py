@@ -9,6 +9,7 @@ import hashlib
 import logging
 import secrets
 from collections.abc import Callable, Collection, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -28,6 +29,7 @@ from myapp.storage.keys import dataset_blob_key
 
 SWEEP = "datasets.sweep"
 _TIME_TO_FILL = timedelta(hours=24)
+_AT_ONCE = 6  # a bucket takes several round trips for each small file
 _BATCH = 500  # keeps each transaction short, and within every database's limit of parameters
 _UNUSED = (
     Blob.is_live.is_not(None),
@@ -67,6 +69,7 @@ class Holder:
 
     def __init__(self, work: Work) -> None:
         self._installation, self._project_id, self._scratch = work.installation, work.project.id, work.scratch
+        self._storage = work.installation.patient_storage
         self.name = secrets.token_hex(10)
         self.ids: dict[str, int] = {}
         """By SHA-256."""
@@ -77,14 +80,10 @@ class Holder:
         """`stored` is told the size of each content that is done."""
         distinct = {each.sha256: each for each in sorted(contents, key=lambda each: each.place is not None)}
         for batch in batches([each for each in distinct.values() if each.sha256 not in self.ids]):
-            storage, blobs = self._installation.patient_storage, self._hold(batch)
-            for content in batch:
-                if not (blob := blobs[content.sha256]).is_stored:
-                    if content.place is None:
-                        raise ConflictError("A version whose files were to be shared has been deleted meanwhile.")
-                    storage.put_file(key_of(blob), content.place, final=self._is_ours(content.place))
-                    self.new.add(content.sha256)
-                stored(content.size)
+            blobs = self._hold(batch)
+            with ThreadPoolExecutor(_AT_ONCE) as pool:
+                for size in pool.map(self._put, batch, [blobs[each.sha256] for each in batch]):
+                    stored(size)
             if fresh := [blob.id for blob in blobs.values() if not blob.is_stored]:
                 with self._installation.database.write() as session:
                     session.execute(update(Blob).where(Blob.id.in_(fresh)).values(is_stored=True))
@@ -93,6 +92,14 @@ class Holder:
         """In the transaction that adds the version."""
         if session.connection().execute(delete(BlobHold).filter_by(holder=self.name)).rowcount != len(self.ids):
             raise ConflictError("Storing the dataset's files took so long that they were given up. Publish it again.")
+
+    def _put(self, content: Content, blob: Blob) -> int:
+        if not blob.is_stored:
+            if content.place is None:
+                raise ConflictError("A version whose files were to be shared has been deleted meanwhile.")
+            self._storage.put_file(key_of(blob), content.place, final=self._is_ours(content.place))
+            self.new.add(content.sha256)
+        return content.size
 
     def _is_ours(self, place: Path) -> bool:
         """Anybody else's file may change later, and so must be copied."""

@@ -65,7 +65,6 @@ def version_of(session: Session, dataset: Dataset, which: str) -> DatasetVersion
 
 
 def files_of(version: DatasetVersion) -> Select[DatasetFile]:
-    """In the order of their paths."""
     return select(DatasetFile).filter_by(version_id=version.id).order_by(DatasetFile.position)
 
 

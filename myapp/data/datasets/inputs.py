@@ -52,6 +52,8 @@ class UploadedFile(Input):
 class UploadInput(Input):
     files: list[UploadedFile] = Field(min_length=1)
     """Their bytes are sent one file after the other, in this order, and cut into parts wherever those end."""
+    name: Text = Field(default="", max_length=255)
+    """For lists and for the version's origin, such as that of the files' folder. Otherwise their paths give one."""
     part_size: int = Field(default=limits.PART_BYTES, ge=limits.SMALLEST_PART_BYTES, le=limits.LARGEST_PART_BYTES)
     fingerprint: Text | None = Field(default=None, max_length=200)
     """Any text that changes when a file does. With it, an unfinished upload of the same files is given instead."""

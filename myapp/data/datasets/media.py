@@ -1,7 +1,9 @@
 """Tells what a file is. Only operations import this, since it loads Pillow."""
 
 import posixpath
+import threading
 import warnings
+from contextlib import nullcontext
 from dataclasses import dataclass
 from errno import ENOSPC
 from pathlib import Path
@@ -12,8 +14,10 @@ from myapp.data.datasets.models import FileKind
 from myapp.workspaces.decoding import decode
 
 THUMBNAIL_SIDE = 320
-MOST_PIXELS = 80_000_000
+MOST_PIXELS = 50_000_000
 """A larger image gets no thumbnail, since it would have to be held in memory."""
+_MANY_PIXELS = 8_000_000
+_ONE_LARGE_AT_A_TIME = threading.Lock()
 _TEXT_SAMPLE_BYTES = 64 * 1024
 _UNKNOWN = "application/octet-stream"
 _IMAGE_FORMATS = ("JPEG", "PNG", "GIF", "WEBP", "BMP", "TIFF", "AVIF")
@@ -78,10 +82,11 @@ def _describe_image(place: Path, thumbnail: Path) -> Described:
             if image.width * image.height > MOST_PIXELS:
                 remark = f"It has more than {MOST_PIXELS:,} pixels, and so no thumbnail."
                 return Described("image", media_type, width, height, remark=remark)
-            # Pillow turns a TIFF as it opens it.
-            if image.format != "TIFF" and image.getexif().get(ExifTags.Base.Orientation) in _QUARTER_TURNS:
-                width, height = height, width
-            _shrunk(image).save(thumbnail, "WEBP", quality=75, method=2)
+            with _ONE_LARGE_AT_A_TIME if image.width * image.height > _MANY_PIXELS else nullcontext():
+                # Pillow turns a TIFF as it opens it.
+                if image.format != "TIFF" and image.getexif().get(ExifTags.Base.Orientation) in _QUARTER_TURNS:
+                    width, height = height, width
+                _shrunk(image).save(thumbnail, "WEBP", quality=75, method=2)
     except Exception as error:  # Pillow's decoders raise all sorts for a damaged file
         if isinstance(error, MemoryError) or getattr(error, "filename", None) or getattr(error, "errno", 0) == ENOSPC:
             raise
@@ -94,7 +99,7 @@ def _shrunk(image: Image.Image) -> Image.Image:
         image = image.convert("F")
         low, high = image.getextrema()
         scale = 255 / (float(high) - float(low) or 1)  # type: ignore[arg-type]  # one band
-        image = image.point(lambda value: (value - low) * scale)  # type: ignore[operator]
+        image = image.point(lambda value: (value - low) * scale)
     if image.mode not in ("RGB", "RGBA", "L"):
         image = image.convert("RGBA" if image.has_transparency_data else "RGB")
     image.thumbnail((THUMBNAIL_SIDE, THUMBNAIL_SIDE))

@@ -117,7 +117,7 @@ class DatasetFile(Base):
 
     version_id: Mapped[int] = mapped_column(ForeignKey("dataset_version.id"), primary_key=True)
     position: Mapped[int] = mapped_column(Integer, primary_key=True, autoincrement=False)
-    """From 0, in the order of the paths."""
+    """From 0, in the order of the paths, or for a table in that of its rows."""
     path: Mapped[str] = mapped_column(ExactString(PATH_BYTES))
     blob_id: Mapped[int] = mapped_column(ForeignKey("dataset_blob.id"), index=True)
     kind: Mapped[FileKind] = mapped_column(String(8))
@@ -155,7 +155,6 @@ class DatasetUpload(Base):
     project_id: Mapped[int] = mapped_column(ForeignKey("project.id"), index=True)
     creator_id: Mapped[int | None] = mapped_column(ForeignKey("ab_user.id", ondelete="SET NULL"), index=True)
     name: Mapped[str] = mapped_column(LongText)
-    """The first name in the path of its first file."""
     files: Mapped[list[tuple[str, int]]] = mapped_column(JsonText, deferred=True)
     file_count: Mapped[int] = mapped_column(Integer)
     size: Mapped[int]

@@ -32,6 +32,8 @@ from myapp.engine.diagnosis import excerpt
 from myapp.errors import InvalidInputError
 from myapp.workspaces.trees import checksum_of_tree
 
+_REPLACED = "Its rows take the place of those of the base's file of this name. To keep both, give it another name."
+
 
 @dataclass(frozen=True)
 class Publication:
@@ -88,7 +90,8 @@ def publish(
     scratch = Path(mkdtemp(dir=work.scratch))
     work.progress("Finding files")
     found = gather(place, scratch, unpack=wanted.unpack) if place else {}
-    added = {posixpath.join(wanted.folder.strip("/"), path): content for path, content in found.items()}
+    added = {posixpath.join(wanted.folder.strip("/"), path): content for path, content in sorted(found.items())}
+    replaced = [path for path in added if path in kept]
     kept = {path: file for path, file in kept.items() if path not in added}
     _check_files(added, kept)
     kind = kind or ("media" if kept else likely_kind(added, wanted.options))
@@ -99,11 +102,13 @@ def publish(
         version = DatasetVersion(description=wanted.description, skipped_rows=0)
         notes = [ReadNote(message=each) for each in wanted.notes]
         if kind == "table":
+            notes += [ReadNote(message=_REPLACED, file=path) for path in replaced]
             files = table_files(work, added, kept, scratch)
             notes += add_table(work, holder, version, files, wanted.options, scratch / "table.parquet")
         entries |= new_entries(work, added, scratch if kind == "media" else None)
         store_with_progress(work, holder, contents_of(entries))
-        entries = dict(sorted(entries.items()))
+        if kind == "media":  # a table's stay in the order of their rows
+            entries = dict(sorted(entries.items()))
         notes += [ReadNote(message=entry.remark, file=path) for path, entry in entries.items() if entry.remark]
         _summarise(version, entries, holder, notes)
         return record(work, holder, Draft(wanted.dataset, kind, wanted.origin, version, entries))
@@ -144,7 +149,7 @@ def _summarise(version: DatasetVersion, entries: Mapping[str, Entry], holder: Ho
     version.file_count, version.file_kinds = len(entries), dict(Counter(entry.kind for entry in entries.values()))
     version.size = sum(entry.content.size for entry in entries.values())
     version.new_size = sum(sizes[each] for each in holder.new & sizes.keys())
-    version.checksum = checksum_of_tree((path, entry.content.sha256) for path, entry in entries.items())
+    version.checksum = checksum_of_tree((path, entries[path].content.sha256) for path in sorted(entries))
     if (more := len(notes) - limits.MOST_NOTES) > 0:
         notes = [*notes[: limits.MOST_NOTES], ReadNote(message=f"There were {more:,} more notes.")]
     version.notes = [note.model_dump() for note in notes]

@@ -28,7 +28,6 @@ class Draft(NamedTuple):
     origin: DatasetOrigin
     version: DatasetVersion
     entries: Mapping[str, Entry]
-    """In the order of their paths."""
 
 
 def made_by(session: Session, work: Work) -> DatasetVersion | None:

@@ -5,12 +5,11 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from cubeyard.tables.options import ReadOptions, TableFile, is_table_name
-from cubeyard.tables.problems import TableError
 from cubeyard.tables.results import ReadNote, TableSummary
 from myapp.data.datasets.blobs import Holder, content_of
 from myapp.data.datasets.fetching import fetch_blob
 from myapp.data.datasets.models import DatasetFile, DatasetKind, DatasetVersion
-from myapp.data.operations.failures import OperationError
+from myapp.data.operations.failures import explaining_tables
 from myapp.data.operations.work import Work
 
 _BESIDE_A_TABLE = ("readme", "license", "licence", "_", ".")
@@ -24,8 +23,8 @@ def _is_beside_a_table(path: str) -> bool:
 def likely_kind(files: Mapping[str, Path], options: ReadOptions) -> DatasetKind:
     from myapp.data.datasets.media import is_seen_or_heard
 
-    paths = [path for path in files if not _is_beside_a_table(path)]
-    if options != ReadOptions() or (paths and all(map(is_table_name, paths))):
+    paths = [path for path in files if not _is_beside_a_table(path)] or list(files)
+    if options != ReadOptions() or all(map(is_table_name, paths)):
         return "table"
     if len(paths) != 1 or is_seen_or_heard(paths[0]):
         return "media"
@@ -40,7 +39,7 @@ def table_files(
 ) -> list[TableFile]:
     """The base's rows come first."""
     places = {path: fetch_blob(work.installation, file.blob, scratch / "kept" / path) for path, file in kept.items()}
-    places |= dict(sorted(added.items()))
+    places |= added
     read = [path for path in places if not _is_beside_a_table(path)] or list(places)
     return [TableFile(places[path], path) for path in read]
 
@@ -67,12 +66,5 @@ def _converted(work: Work, files: Sequence[TableFile], target: Path, options: Re
         work.progress("Reading rows", round(share * size), size, "bytes")
 
     report(0)
-    try:
+    with explaining_tables():
         return convert(files, target, options, progress=report)
-    except TableError as error:
-        raise OperationError(
-            error.message,
-            error.next_step,
-            choices=[{"label": choice.label, "options": choice.options} for choice in error.choices],
-            details={"file": error.file, "line": error.line},
-        ) from None

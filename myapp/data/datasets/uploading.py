@@ -17,6 +17,7 @@ from myapp.archives import Readable
 from myapp.audit.recording import record_change
 from myapp.data.datasets import limits
 from myapp.data.datasets.blobs import SWEEP
+from myapp.data.datasets.inputs import UploadInput
 from myapp.data.datasets.models import DatasetUpload, UploadPart
 from myapp.data.operations.models import UNFINISHED, Operation
 from myapp.data.operations.starting import cancel_operation
@@ -52,15 +53,13 @@ def require_upload(session: Session, actor: Actor, project: Project, uid: str, *
     return upload
 
 
-def begin_upload(
-    session: Session,
-    actor: Actor,
-    project: Project,
-    files: Sequence[tuple[str, int]],
-    part_size: int,
-    fingerprint: str | None,
-) -> DatasetUpload:
+def begin_upload(session: Session, actor: Actor, project: Project, wanted: UploadInput) -> DatasetUpload:
     """With a fingerprint, an unfinished upload of the same files goes on instead."""
+    files, part_size, fingerprint = (
+        [(each.path, each.size) for each in wanted.files],
+        wanted.part_size,
+        wanted.fingerprint,
+    )
     paths, size = [path for path, _ in files], sum(size for _, size in files)
     limits.check_amounts(len(files), size)
     limits.check_tree(paths)
@@ -79,8 +78,8 @@ def begin_upload(
         uid=new_uid("u"),
         project_id=project.id,
         creator_id=actor.id,
-        name=paths[0].partition("/")[0],
-        files=list(files),
+        name=wanted.name or _name_of(paths),
+        files=files,
         file_count=len(files),
         size=size,
         part_size=part_size,
@@ -181,6 +180,11 @@ def sweep_uploads(installation: Installation, now: datetime) -> None:
         installation.storage.delete(upload_prefix(upload.project_id, upload.uid))
         with installation.database.write() as session:
             session.execute(delete(DatasetUpload).filter_by(id=upload.id))
+
+
+def _name_of(paths: Sequence[str]) -> str:
+    first, *others = dict.fromkeys(path.partition("/")[0] for path in paths)
+    return f"{first} (+{len(others):,})" if others else first
 
 
 def _expiry() -> datetime:

@@ -90,7 +90,6 @@ class DatasetText(View):
 class UploadView(View):
     id: str
     name: str
-    """The first name in the path of its first file."""
     file_count: int
     size: int
     part_size: int

@@ -49,6 +49,14 @@ def test_an_ambiguous_file_is_imported_by_a_choice_without_being_sent_again(stor
     assert [day for _, day in appended["rows"]] == ["2025-04-03", "2025-06-05", "2025-02-01"]
 
 
+def test_rows_stay_in_the_order_in_which_they_were_added_and_a_replacement_is_noted(store):
+    store.add({"c.csv": b"n\n1\n"})
+    store.add({"b.csv": b"n\n2\n"}, base="latest")
+    assert store.add({"a.csv": b"n\n3\n"}, base="latest")["rows"] == [[1], [2], [3]]
+    version = store.add({"b.csv": b"n\n4\n"}, base="latest")
+    assert (version["rows"], [note["file"] for note in version["notes"]]) == ([[1], [3], [4]], ["b.csv"])
+
+
 def test_a_malformed_row_is_reported_with_its_line_also_when_it_is_skipped(store):
     files = {"a.csv": b"a,b\n1,2\n3,4\n5,6,7\n8,9\n"}
     assert store.failure(files)["details"]["line"] == 4

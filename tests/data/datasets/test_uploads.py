@@ -26,7 +26,7 @@ def test_an_upload_goes_on_through_another_web_process_with_only_the_parts_that_
     other.send(again, FILES, [2, 1])
 
     assert other.imported(upload=upload["id"])["result"]["dataset"] == "pets@1"
-    assert store.contents(store.version(1)) == FILES
+    assert (store.contents(version := store.version(1)), version["origin"]["path"]) == (FILES, "b (+3)")
     assert (store.keys("uploads"), store.do("GET", UPLOADS)["items"]) == ([], [])
 
 

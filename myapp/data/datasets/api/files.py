@@ -51,7 +51,7 @@ class DatasetTableQuery(Input):
 def list_dataset_files(
     call: Call, project: str, dataset: str, version: str, query: DatasetFilesQuery
 ) -> Page[DatasetFileView]:
-    """A version's files, in the order of their paths. A table's are those that it was read from."""
+    """A version's files, in the order of their paths. A table's are those that it was read from, as read."""
     found = files_of(find_version(call, project, dataset, version)).order_by(None)
     if query.kind:
         found = found.filter_by(kind=query.kind)

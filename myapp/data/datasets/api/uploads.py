@@ -22,11 +22,7 @@ class UploadPartQuery(Input):
 @router.post(_UPLOADS, status=201)
 def begin_upload(call: Call, project: str, body: UploadInput) -> UploadView:
     """Begin an upload of files, or go on with the one that has this fingerprint. Then send the parts that it lacks."""
-    files = [(file.path, file.size) for file in body.files]
-    own = _project(call, project)
-    return upload_view(
-        call.session, uploading.begin_upload(call.session, call.actor, own, files, body.part_size, body.fingerprint)
-    )
+    return upload_view(call.session, uploading.begin_upload(call.session, call.actor, _project(call, project), body))
 
 
 @router.get(_UPLOADS)
