@@ -6,11 +6,14 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from myapp.accounts.api import router as people
 from myapp.database import utc_now
+from myapp.features.api import router as definitions
 from myapp.features.models import Materialization
 from myapp.features.online import api
 from myapp.features.online.opening import open_store
 from myapp.features.online.stores import shelf_of
+from myapp.projects.api import router as projects
 from myapp.wake_redis import connect
 from tests.features.online.shop import add_view
 from tests.routes import PROJECT, Routes
@@ -33,7 +36,9 @@ EVERY_TYPE = {
 
 class Desk(Routes):
     def __init__(self, installation):
-        super().__init__(installation, api.router.endpoints)
+        super().__init__(
+            installation, [*api.router.endpoints, *definitions.endpoints, *people.endpoints, *projects.endpoints]
+        )
 
     def push(self, view, *rows):
         return self.do("POST", f"{PROJECT}/feature-views/{view}/pushes", json={"rows": rows})
@@ -129,6 +134,27 @@ def test_a_look_up_names_what_is_wrong_with_it(desk):
     ]:
         body = {"features": features, "entities": entities}
         assert said in desk.refusal("POST", LOOKUP, status, json=body)["message"]
+
+
+def test_a_look_up_at_once_follows_a_change_of_its_view_or_of_the_callers_rights(desk, monkeypatch):
+    monkeypatch.setattr("myapp.rest.remembering._SECONDS", 3600)
+    body = {"features": ["spend"], "entities": [{"customer": 1}]}
+
+    def status(user="admin"):
+        answer = desk.request("POST", LOOKUP, user, json=body)
+        return answer.json()["rows"][0]["views"]["spend"]["status"] if answer.is_success else answer.status_code
+
+    desk.push("spend", {"customer": 1, "total": 1, "at": "2020-01-01"})
+    desk.add_developer("ada")
+    assert status("ada") == "expired"
+    desk.do("PATCH", f"{PROJECT}/feature-views/spend", json={"ttl_seconds": None})
+    assert [status(), status("ada")] == ["present", "present"]
+    desk.do("DELETE", f"{PROJECT}/members/ada")
+    assert [status(), status("ada")] == ["present", 404]
+    desk.do("DELETE", f"/tokens/{desk.do('GET', '/tokens', user='ada')['items'][0]['id']}", user="ada")
+    assert [status(), status("ada")] == ["present", 401]
+    desk.do("DELETE", f"{PROJECT}/feature-views/spend")
+    assert status() == 404
 
 
 def test_a_look_up_does_not_wait_for_a_writer(desk):
