@@ -66,11 +66,12 @@ if __name__ == "__main__":
     model.ready = True
     kserve.ModelServer(enable_grpc=False, enable_latency_logging=False).start([model])
 """
-_WRK = """
+WRK = """
 local requests, sent = {}, 0
 function init()
+  wrk.headers["Content-Type"] = "application/json"
   for body in io.lines("bodies") do
-    table.insert(requests, wrk.format("POST", nil, {["Content-Type"] = "application/json"}, body))
+    table.insert(requests, wrk.format("POST", nil, nil, body))
   end
 end
 function request()
@@ -97,6 +98,8 @@ class Contender:
     label: str
     url: str
     process: psutil.Process
+    path: str = _INFER
+    headers: dict[str, str] = field(default_factory=dict)
     rounds: dict[int, list[Figures]] = field(default_factory=dict)
     """By the number of connections."""
 
@@ -199,7 +202,8 @@ def load(contender: Contender, connections: int, seconds: int, top: Path) -> Fig
         return contender.total(lambda process: sum(process.cpu_times()[:2]))
 
     before = cpu_seconds()
-    command = ["wrk", "-t1", f"-c{connections}", f"-d{seconds}s", "-s", "load.lua", contender.url + _INFER]
+    command = ["wrk", "-t1", f"-c{connections}", f"-d{seconds}s", "-s", "load.lua", contender.url + contender.path]
+    command += [f"-H{name}: {value}" for name, value in contender.headers.items()]
     summary = subprocess.check_output(command, cwd=top, text=True).splitlines()[-1]
     requests, microseconds, middle, p99, errors = map(float, summary.split())
     if errors or not requests:
@@ -224,7 +228,7 @@ def compare(top: Path, connections: int, rounds: int, seconds: int) -> bool:
     write_model(top / "model.onnx")
     rows = np.random.default_rng(1).normal(size=(_BODIES, FEATURES)).round(4)
     (top / "bodies").write_text("\n".join(map(body_of, rows)))
-    (top / "load.lua").write_text(_WRK)
+    (top / "load.lua").write_text(WRK)
     [expected] = onnxruntime.InferenceSession(top / "model.onnx").run(None, {"x": rows.astype("f")})
     contenders = [start_cubeyard(top, "Cubeyard"), start_cubeyard(top, "Cubeyard, not batching", "--max-batch-size=1")]
     contenders += [start_mlserver(top, 0), start_mlserver(top, connections), start_kserve(top, 1), start_kserve(top, 2)]

@@ -16,7 +16,9 @@ import psutil
 
 COMMAND = (sys.executable, "-m", "myapp")
 _PATIENCE_SECONDS = 900
-_OTHER_INSTALLATION = ("CUBEYARD_URL", "CUBEYARD_TOKEN", "CUBEYARD_DATABASE_URL", "CUBEYARD_BROKER_URL")
+_OTHER_INSTALLATION = [
+    f"CUBEYARD_{name}" for name in ("URL", "TOKEN", "DATABASE_URL", "BROKER_URL", "ONLINE_STORE_URL")
+]
 
 
 @dataclass(frozen=True)
