@@ -40,6 +40,8 @@ def _span_of(span: list[int], quote: str | None, text: str) -> list[int]:
         start, end = (positions.get(each, 0) for each in span)
         if start < end and _agree(text[start:end], quote):
             return [start, end]
+    if text[span[0] : span[1]].split() == quote.split():  # a cell that was trimmed
+        return span
     found = excerpt(text[span[0] : span[1]], 60)
     raise InvalidInputError(f"The span {span[0]} to {span[1]} covers {found!r}, and not {excerpt(quote, 60)!r}.")
 
@@ -54,4 +56,4 @@ def _without_returns(text: str) -> list[int]:
 
 def _agree(covered: str, quote: str) -> bool:
     """Label Studio spells a line break as \\n."""
-    return covered.split() in (quote.split(), quote.replace("\\n", "\n").split())
+    return covered == quote or covered.replace("\r\n", "\n") in (quote, quote.replace("\\n", "\n"))

@@ -157,7 +157,7 @@ class _Taker:
         if is_suggestion and takes_suggestions(item):
             suggest(item, annotations)
             return True
-        if is_suggestion or not (is_open or self._overwrite):
+        if is_suggestion or not (takes_suggestions(item) or self._overwrite):
             return False
         change_item(item, "labelled", annotations)
         item.labeller_id = item.reviewer_id = item.toucher_id = None

@@ -3,6 +3,8 @@
 import math
 from collections.abc import Iterator, Mapping
 
+from cubeyard.tables.cells import rows_of
+from cubeyard.tables.delimited import DelimitedFile
 from cubeyard.tables.formats import find_format
 from cubeyard.tables.grids import DelimitedGrid
 from cubeyard.tables.numerals import MARKS, is_doubtful, is_missing, read_number
@@ -72,7 +74,8 @@ def read(source: Import) -> Iterator[Entry]:
         try:
             if find_format(path) != "csv":
                 raise TableError("It is no CSV file.", "Save it as one.")
-            _Table(source, name, DelimitedGrid(path, source.options)).add_to(entries)
+            file = DelimitedFile(path, source.options.encoding, source.options.delimiter)
+            _Table(source, name, DelimitedGrid(file, source.options.header_line)).add_to(entries)
         except TableError as error:
             error.file, error.message = name, f"{name}: {error.message}"
             raise
@@ -118,7 +121,7 @@ class _Table:
             if report:
                 self._source.problems.add(f"{self._name}, line {error.line}", error.message)
 
-        for line, cells in self._grid.rows(on_fault):
+        for line, cells in rows_of(self._grid.batches(on_fault)):
             yield line, {name: restored(cells[position]) for name, position in self._columns.items()}
 
     def _find_decimal(self) -> str:

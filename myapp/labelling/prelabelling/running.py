@@ -22,11 +22,13 @@ from myapp.labelling.models import Item, LabellingProject
 from myapp.labelling.prelabelling.answers import AnswerReader, UnknownAnswerError
 from myapp.labelling.prelabelling.asking import Asker
 from myapp.labelling.problems import Problems
+from myapp.labelling.progress import counts_of
 from myapp.labelling.storing import count_labels, suggest, takes_suggestions
 
 MAX_FILE_BYTES = 64 * 2**20
 _AT_ONCE = 4
 _BATCH = 32
+_HOPELESS = 8 * _BATCH
 
 
 def prelabel(work: Work, labelling_id: int, given: PrelabelInput) -> dict[str, Any]:
@@ -36,6 +38,7 @@ def prelabel(work: Work, labelling_id: int, given: PrelabelInput) -> dict[str, A
     with database.read() as session:
         labelling = by_id(session, labelling_id)
         total = session.scalar(select(func.count()).select_from(wanted.subquery())) or 0
+        is_first = not counts_of(session, [labelling_id])[labelling_id].prelabelled
     total, asked, last = total if given.limit is None else min(total, given.limit), 0, 0
     with Asker(work, given.service, labelling.medium, given.path) as asker, ThreadPoolExecutor(_AT_ONCE) as pool:
         job = _Job(work, labelling, asker, given)
@@ -47,9 +50,10 @@ def prelabel(work: Work, labelling_id: int, given: PrelabelInput) -> dict[str, A
                     break
             job.store(dict(zip([each.id for each in items], pool.map(job.answer_for, items), strict=True)))
             asked, last = asked + len(items), items[-1].number
-            if job.problems.count == asked:
+            # Once some are pre-labelled, the few that are left may just be the damaged ones.
+            if job.problems.count == asked and (asked >= _HOPELESS or (asked == total and is_first)):
                 first = job.problems.sentences(1)[0]
-                raise OperationError(f"The first {asked} items all failed. {first}", "Check the model and the labels.")
+                raise OperationError(f"Each item that was tried has failed. {first}", "Check the model and the labels.")
     for name, count in job.unknown.most_common():
         job.problems.add(
             f"Class {name}", f"No label has this name, so it is left out {count:,} times. Map it with `names`."
