@@ -6,7 +6,14 @@ import re
 _WIDE = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 # Korean's cp949 is not guessed: with it, half of all short Chinese tables are taken for Korean.
 _LEGACY = ["gb18030", "big5", "cp932", "cp1251", "cp1252"]
-_BIG5_LEADS = set(range(0xA4, 0xC0)) - set("°²µ".encode("cp1252"))  # an ASCII byte may complete these
+# A run of high bytes as western words have them: accents beside plain letters, and signs that stand by themselves.
+_WESTERN = re.compile(
+    r"[^\0-\x7f](?![@-\xff\u0100-\u2122])"  # no encoding of two bytes a character allows this
+    r"|[À-ÿŒœŠšŽž€…‘’“”„•–—™¡¿«»£©®°²µ´\xa0](?![^\0-\x7f])"
+    r"|[‘“„«¡¿\xa0][À-ÿ€»](?![^\0-\x7f])"
+    r"|(?<=[A-Za-z])(?:[ß-ÿœ]{1,3}|[À-Þ]{1,3})[’”“»…\xa0]?(?![^\0-\x7f])"
+    r"|[À-ÿ][ß-ÿ](?=[a-z]{2})"
+)
 
 
 def is_wide(sample: bytes) -> bool:
@@ -22,7 +29,10 @@ def guess_encoding(sample: bytes, *, complete: bool = True) -> str | None:
         return "utf-8"
     lines = [line for line in sample.splitlines(keepends=True) if not line.isascii()]
     telling = b"".join(lines if complete else lines[:-1] or lines)
-    return _detect(telling, ["cp1252"] if _has_lone_accents(telling) else _LEGACY)
+    # The detector needs more text than a short table has, so the two usual cases are known by their looks.
+    if _is_western(telling):
+        return "cp1252"
+    return "gb18030" if _is_everyday_chinese(telling) else _detect(telling, _LEGACY)
 
 
 def _is_mostly_utf8(sample: bytes, *, complete: bool) -> bool:
@@ -32,10 +42,25 @@ def _is_mostly_utf8(sample: bytes, *, complete: bool) -> bool:
     return damaged * 10 <= len(text) - len(text.encode("ascii", "ignore"))
 
 
-def _has_lone_accents(sample: bytes) -> bool:
-    """Other scripts come in runs of high bytes. The detector has no view on a lone one, as in `José` or `5 €`."""
-    runs = re.findall(rb"[\x80-\xff]+", sample)
-    return sum(len(run) == 1 and run[0] not in _BIG5_LEADS for run in runs) >= 0.9 * len(runs)
+def _is_western(sample: bytes) -> bool:
+    """Other scripts come in long runs of high bytes."""
+    text = sample.decode("cp1252", "replace")
+    if "\ufffd" in text or re.search(r"[\0-\x08\x0e-\x19]", text):
+        return False
+    runs = [bool(_WESTERN.match(text, run.start())) for run in re.finditer(r"[^\0-\x7f]+", text)]
+    return sum(runs) >= 0.8 * len(runs)
+
+
+def _is_everyday_chinese(sample: bytes) -> bool:
+    """GBK begins the 3,755 most used characters with B0 to D7, and its punctuation with A1 and A3."""
+    try:
+        sample.decode("gb18030")
+    except UnicodeDecodeError:
+        return False
+    pairs = re.findall(rb"[\x81-\xfe].", sample)
+    usual = sum(second > 0xA0 and (0xB0 <= first <= 0xD7 or first in (0xA1, 0xA3)) for first, second in pairs)
+    is_all_gb2312 = all(second > 0xA0 and not 0xA4 <= first <= 0xAF for first, second in pairs)
+    return usual >= (0.5 if is_all_gb2312 else 0.85) * len(pairs)
 
 
 def _detect(sample: bytes, candidates: list[str]) -> str | None:

@@ -1,4 +1,4 @@
-"""Sends files for a dataset's version in parts, leaving out what the server has. For the client and the command line."""
+"""Sends a dataset's files in parts, leaving out what the server has. For the client and the command line."""
 
 import hashlib
 import sys

@@ -1,6 +1,7 @@
 """Rewrites a column's cells in the one spelling that both DuckDB and Python read."""
 
 import json
+import re
 from collections.abc import Callable, Sequence
 from datetime import UTC, date, datetime, time
 from decimal import Decimal
@@ -20,6 +21,7 @@ from cubeyard.tables.values import json_value
 _ANSWERS = (
     BOOLEANS | dict.fromkeys(("1", "yes", "y", "t", "是"), True) | dict.fromkeys(("0", "no", "n", "f", "否"), False)
 )
+_GUARDED = re.compile(r'\s*="([0-9]+)"\s*')
 _PARSERS: dict[str, Callable[[str], Any]] = {
     "integer": int,
     "float": float,
@@ -36,6 +38,8 @@ def convert_cells(cells: Sequence[str], reading: Reading) -> tuple[Sequence[str 
             json.dumps(cell, ensure_ascii=False) if type(cell) is StoredText else cell or None for cell in cells
         ], set()
     if reading.type == "text":
+        if '="' in "".join(cells):  # exports keep Excel from taking a code for a number by writing ="00123"
+            cells = [code[1] if type(cell) is str and (code := _GUARDED.fullmatch(cell)) else cell for cell in cells]
         return [cell if type(cell) is StoredText else cell.strip() or None for cell in cells], set()
     if reading[:2] == ("float", "comma") and not unmatched(rf"(?:{WHOLE}(?:,[0-9]{{1,30}})?)?", cells):
         return [cell.replace(",", ".") or None for cell in cells], set()

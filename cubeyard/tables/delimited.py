@@ -79,7 +79,7 @@ class DelimitedFile:
         return csv.reader(lines, delimiter=self.delimiter, skipinitialspace=not self._keep_padding, strict=True)
 
     def _read_loosely(self, line: str) -> list[str] | None:
-        """Habits that the standard forbids: spaces after a quoted cell, `\\"` inside one, and TSV that quotes nothing."""
+        """Habits beyond the standard: spaces after a quoted cell, `\\"` inside one, and TSV that quotes nothing."""
         unpadded = re.sub(rf'" +(?={re.escape(self.delimiter)}|\s*$)', '"', line)
         for attempt in (unpadded, unpadded.replace('\\"', '""')):
             with suppress(csv.Error):

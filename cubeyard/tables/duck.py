@@ -4,7 +4,7 @@ import errno
 import os
 import re
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TypeVar
@@ -71,13 +71,17 @@ def parquet_texts(path: Path) -> Iterator[list[str]]:
 
 
 def in_bounded_memory(work: Callable[[duckdb.DuckDBPyConnection], Result], scratch: Path | None = None) -> Result:
-    """Only cells of megabytes or thousands of columns need the second, larger bound."""
-    try:
-        with connect(scratch, memory_mb=200, threads=1) as connection:
+    """Only cells of megabytes or thousands of columns need the larger bounds."""
+
+    def attempt(memory_mb: int) -> Result:
+        with connect(scratch, memory_mb=memory_mb, threads=1) as connection:
+            connection.execute("SET enable_external_file_cache = false")
             return work(connection)
-    except duckdb.OutOfMemoryException:
-        with connect(scratch, memory_mb=2000, threads=1) as connection:
-            return work(connection)
+
+    for memory_mb in (128, 256):
+        with suppress(duckdb.OutOfMemoryException):
+            return attempt(memory_mb)
+    return attempt(2000)
 
 
 @contextmanager

@@ -35,17 +35,24 @@ def filled(cells: Sequence[str]) -> int:
 def _is_title(cells: list[str], width: int, full: int) -> bool:
     if len(cells) != width and cells[0].startswith(("#", "//")):
         return True
+    if cells[0].rstrip().endswith((":", "：")) and filled(cells) <= 2 < full:
+        return True
     return filled(cells) * 2 <= full and (full > 2 or len(cells) < width or bool(cells[0].strip()))
 
 
 def _ends_preamble(sample: Sequence[Row], at: int) -> bool:
     """Details of an export, or names of groups of columns, are too wide for titles. Names above values follow them."""
     row, above = sample[at], sample[:at]
-    if any(_kind(cell) not in ("word", None) for cell in row.cells) or not (named := _contrasts(sample, at)):
+    if any(_kind(cell) not in ("word", None) for cell in row.cells):
         return False
-    if all(filled(each.cells) < filled(row.cells) for each in above):
-        return True
+    named = _contrasts(sample, at)
     is_set_apart = row.line > above[-1].line + 1 and not any("\n" in cell for cell in above[-1].cells)
+    if all(filled(each.cells) < filled(row.cells) for each in above):
+        return bool(named) or (
+            is_set_apart and all(each.cells[0].strip() and filled(each.cells) <= 2 for each in above)
+        )
+    if not named:
+        return False
     has_data = any(
         _kind(each.cells[place]) == named[place] for each in above for place in named if place < len(each.cells)
     )
@@ -55,7 +62,7 @@ def _ends_preamble(sample: Sequence[Row], at: int) -> bool:
 def _is_data(sample: Sequence[Row], at: int) -> bool:
     cells = sample[at].cells
     values = [cell.strip() for cell in cells if _kind(cell) not in ("word", None)]
-    start = int(len(values) < len(cells) and len(values) > 2 and values[0] == "1")
+    start = int(len(values) < len(cells) and len(values) > 4 and values[0] == "1")
     if not values or (len(values) > 1 and values == [str(start + number) for number in range(len(values))]):
         return False  # columns are often numbered, as pandas does
     if all(map(_YEAR.fullmatch, values)):

@@ -78,7 +78,7 @@ def is_number(cell: str) -> bool:
 
 
 def is_doubtful(cell: str, delimiter: str | None) -> bool:
-    """Of a cell with two readings. `1.234` is taken at its word, except beside semicolons, the habit of decimal commas."""
+    """Of a cell with two readings. `1.234` is doubted only beside semicolons, the habit of decimal commas."""
     return "," in cell or delimiter == ";"
 
 

@@ -43,10 +43,10 @@ class ColumnStatistics(TableColumn):
     minimum: int | float | str | None = None
     maximum: int | float | str | None = None
     mean: float | None = None
-    deviation: float | None = Field(None, description="The sample's standard deviation.")
-    quartiles: list[float] | None = Field(None, description="Three; estimated in a long table.")
-    histogram: list[HistogramBin] = Field([], description="Of numbers, dates and timestamps.")
-    common: list[ValueCount] = Field([], description="Of texts and booleans, the most frequent first.")
+    deviation: float | None = Field(default=None, description="The sample's standard deviation.")
+    quartiles: list[float] | None = Field(default=None, description="Three; estimated in a long table.")
+    histogram: list[HistogramBin] = Field(default=[], description="Of numbers, dates and timestamps.")
+    common: list[ValueCount] = Field(default=[], description="Of texts and booleans, the most frequent first.")
 
 
 class TablePreview(BaseModel):
@@ -54,7 +54,7 @@ class TablePreview(BaseModel):
     rows: list[list[JsonValue]] = Field(description="The first ones. Dates and times are ISO 8601.")
     read_as: ReadOptions = Field(description="The options that were given or found.")
     notes: list[ReadNote]
-    skipped_rows: int = Field(0, description="Malformed ones, with `bad_rows` set to `skip`.")
+    skipped_rows: int = Field(default=0, description="Malformed ones, with `bad_rows` set to `skip`.")
 
 
 class TableSummary(TablePreview):

@@ -26,7 +26,7 @@ def column_statistics(
     connection: duckdb.DuckDBPyConnection, source: str, progress: Callable[[float], None]
 ) -> tuple[int, list[ColumnStatistics]]:
     """Also gives the number of rows."""
-    connection.execute("SET parquet_metadata_cache = true; SET enable_external_file_cache = false")
+    connection.execute("SET parquet_metadata_cache = true")
     ((rows,),) = connection.execute(f"SELECT count(*) FROM {source}").fetchall()
     columns, found = stored_columns(connection, source), []
     for at, column in enumerate(columns):

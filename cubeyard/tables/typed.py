@@ -57,8 +57,9 @@ class TypedTable:
 
 
 def _row_bytes(connection: duckdb.DuckDBPyConnection, path: Path) -> float:
-    sizes = f"SELECT sum(total_uncompressed_size / greatest(row_group_num_rows, 1) + 16) AS size FROM parquet_metadata({exact_path(path)})"
-    ((widest,),) = connection.execute(f"SELECT max(size) FROM ({sizes} GROUP BY row_group_id)").fetchall()
+    size = "sum(total_uncompressed_size / greatest(row_group_num_rows, 1) + 16)"
+    groups = f"SELECT {size} AS size FROM parquet_metadata({exact_path(path)}) GROUP BY row_group_id"
+    ((widest,),) = connection.execute(f"SELECT max(size) FROM ({groups})").fetchall()
     return float(widest or 1)
 
 

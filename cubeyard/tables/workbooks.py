@@ -33,7 +33,7 @@ class SheetGrid(Grid):
     def _sheet_rows(self) -> Iterator[Row]:
         if self._sheet.end is None:
             return
-        for line, values in enumerate(self._sheet.iter_rows(preserve_errors=True), 1):
+        for line, values in enumerate(self._sheet.iter_rows(preserve_errors=True, empty_as_none=False), 1):
             self._share_read = line / (self._sheet.end[0] + 1)
             if any(map(str.strip, cells := list(map(_cell, values)))):
                 yield Row(line, cells)

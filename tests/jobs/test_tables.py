@@ -90,7 +90,7 @@ def test_one_column_may_have_decimal_commas(jobs):
 
 def test_parquet_is_read_whatever_its_name_and_the_decimal_mark(jobs):
     path = jobs.file("", "data [1]")
-    duckdb.sql("FROM (VALUES ('007', 1.234::DOUBLE), (NULL, NULL)) t(code, 价格)").write_parquet(str(path))
+    duckdb.connect().sql("FROM (VALUES ('007', 1.234::DOUBLE), (NULL, NULL)) t(code, 价格)").write_parquet(str(path))
     assert Table(path).names == ["code", "价格"]
     assert [row.cells for row in Table(path).rows()] == [["007", "1.234"], ["", ""]]
     assert numbers(path, "价格", "comma")[0] == 1.234

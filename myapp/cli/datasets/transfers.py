@@ -34,7 +34,7 @@ from myapp.data.datasets.views import DatasetFileView, DatasetVersionView
 from myapp.data.operations.views import OperationFailure
 from myapp.errors import ConflictError, InvalidInputError, NotFoundError
 from myapp.projects.access import require_project
-from myapp.rest import Upload
+from myapp.rest import Page, Upload
 
 _SHOWN_NOTES = 20
 
@@ -122,8 +122,11 @@ def download(
 
 
 def files_of(opened: Routes, project: str, version: DatasetVersionView) -> Iterator[DatasetFileView]:
-    read = partial(opened.call, files_api.list_dataset_files, project, version.dataset, str(version.number))
-    return items_of(lambda cursor: read(files_api.DatasetFilesQuery(limit=PAGE, cursor=cursor)))
+    def read(cursor: str | None) -> Page[DatasetFileView]:
+        query = files_api.DatasetFilesQuery(limit=PAGE, cursor=cursor)
+        return opened.call(files_api.list_dataset_files, project, version.dataset, str(version.number), query)
+
+    return items_of(read)
 
 
 def send_files(opened: Routes, project: str, local: LocalFiles) -> str:

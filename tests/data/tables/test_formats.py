@@ -39,7 +39,8 @@ def test_a_workbook_that_unpacks_past_the_limit_is_not_opened(tables, monkeypatc
 
 def test_json_keeps_strings_apart_from_numbers_and_gathers_keys(tables):
     content = (
-        '{"id": 9007199254740993, "code": "12", "text": " a\\u0000", "n": 1.234, "day": "2024-03-04", "tags": ["é"]}\n\n'
+        '{"id": 9007199254740993, "code": "12", "text": " a\\u0000", "n": 1.234, "day": "2024-03-04", '
+        '"tags": ["é"]}\n\n'
         '{"id": 2, "code": "7", "text": "", "n": "n/a", "tags": "x", "ID": 100000000000000000000, "ok": true}\n'
     )
     for found in (tables.preview(content.encode("utf-16")), tables.convert(gzip.compress(content.encode()))):

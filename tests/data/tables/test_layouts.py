@@ -30,6 +30,7 @@ SAVED = {
     "titles": f"Sales, 2024\nNorth, South\nInternal\nDraft\n\n{GERMAN}",
     "titles as Excel pads them": f"Sales,,,\n,,,\nExported,2024-05-01,,\n{CLEAN},,,\n",
     "details of the export": f"By,Ann,Sales,\nRows,2,checked,\n\n{CLEAN}",
+    "codes guarded from Excel": CLEAN.replace("00123", '="00123"'),
     "names of groups": f"Where,Place,Amount,\n{CLEAN}",
     "comments": f"# made by a script, version 2\n{CLEAN}",
     "empty rows": "\n" + CLEAN.replace("\n", "\n\n  \n"),
@@ -68,6 +69,11 @@ def test_a_guessed_encoding_and_a_skipped_title_are_told(tables):
         (",name,city\nx,ann,rome\ny,bob,oslo\n", ["column_1", "name", "city"], ["x", "ann", "rome"]),
         ("land,2019,2020\nPeru,5,6\nChad,7,8\n", ["land", "2019", "2020"], ["Peru", 5, 6]),
         ("0,1,2\n5,6,7\n", ["0", "1", "2"], [5, 6, 7]),
+        (
+            "Date:,2024-01-01,\nBy,Ann,\n,,\nname,city,land\nann,rome,it\n",
+            ["name", "city", "land"],
+            ["ann", "rome", "it"],
+        ),
         ("price\n1,5\n2,25\n", ["price"], [1.5]),
         ("remark\nfine\nlate; sorry\n", ["remark"], ["fine"]),
         ("id,tags\n1,a;b\n2,c;d\n", ["id", "tags"], [1, "a;b"]),
@@ -81,6 +87,25 @@ def test_a_guessed_encoding_and_a_skipped_title_are_told(tables):
 def test_headers_and_delimiters(tables, content, header, first_row):
     found = tables.preview(content)
     assert (names(found), found.rows[0]) == (header, first_row)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "words"),
+    [
+        ("gbk", "深圳"),
+        ("gbk", "男 女"),
+        ("gbk", "米饭 香蕉 T恤"),
+        ("cp1252", "süß"),
+        ("cp1252", "Conceição ½ €5"),
+        ("cp1252", "ÉTÉ créée Größe ¿qué? “café”"),
+        ("cp1251", "Москва Петербург Казань Новосибирск"),
+        ("cp932", "東京 りんご バナナ ありがとう"),
+        ("big5", "台北市 高雄市 台中市 價格 數量 產品名稱"),
+    ],
+)
+def test_a_few_words_tell_the_encoding(tables, encoding, words):
+    content = "word,n\n" + "".join(f"{word},1\n" for word in words.split())
+    assert [row[0] for row in tables.preview(content.encode(encoding)).rows] == words.split()
 
 
 def test_the_header_line_can_be_named(tables):

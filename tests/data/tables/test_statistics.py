@@ -7,8 +7,10 @@ from datetime import date, timedelta
 
 import pytest
 
-from cubeyard.tables import reading
+from cubeyard.tables import reading, writing
 from cubeyard.tables import statistics as ours
+from cubeyard.tables.duck import connect
+from cubeyard.tables.parquet import read_rows
 
 
 def summary_of(tables, columns):
@@ -87,3 +89,15 @@ def test_progress_only_rises_and_no_scratch_file_stays(tables):
     reading.convert(files, tables.target, progress=shares.append)
     assert (shares == sorted(shares), len(shares) > 4, shares[-1]) == (True, True, 1)
     assert sorted(each.name for each in tables.folder.iterdir()) == ["blob0", "table.parquet"]
+
+
+def test_long_texts_are_written_in_short_groups_and_in_order(tables, monkeypatch):
+    monkeypatch.setattr(writing, "_GROUP_BYTES", 400_000)
+    found = tables.convert("n,text\n" + "".join(f"{n},{'word ' * 4000}{n}\n" for n in range(200)))
+    assert [row[0] for row in read_rows(tables.target, 0, 1000)] == list(range(200))
+    with connect() as connection:
+        ((groups,),) = connection.execute(
+            "SELECT num_row_groups FROM parquet_file_metadata(?)", [str(tables.target)]
+        ).fetchall()
+    assert groups > 5
+    assert (found.statistics[1].distinct, len(found.statistics[1].common[0].value)) == (200, 200)
