@@ -114,7 +114,7 @@ export function SourceDialog({ source, onClose, onSaved }: SourceDialogProps) {
 
   return (
     <FormDialog
-      width={600}
+      width={660}
       title={source ? t("form.edit", { name }) : t("add")}
       okText={common("save")}
       request={saving}

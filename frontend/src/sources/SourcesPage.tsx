@@ -65,7 +65,17 @@ function SourceTable({ sources }: { sources: Source[] }) {
       ),
     },
     { key: "kind", title: t("field.kind"), width: 170, render: (_, { kind }) => KINDS[kind] },
-    { key: "place", title: t("list.place"), width: "34%", dataIndex: "place", className: "mono", ellipsis: true },
+    {
+      key: "place",
+      title: t("list.place"),
+      width: "34%",
+      ellipsis: true,
+      render: (_, { place }) => (
+        <span className="mono" title={place}>
+          {place}
+        </span>
+      ),
+    },
     { key: "changed", title: t("list.changed"), width: 150, render: (_, source) => <Time at={source.updated_at} /> },
   ];
   return <ListTable rowKey="id" columns={columns} dataSource={sources} />;

@@ -76,7 +76,12 @@ function Columns({ columns }: { columns: Column[] }) {
         </span>
       ),
     },
-    { key: "type", title: t("table.type"), width: "24%", dataIndex: "type", className: "mono", ellipsis: true },
+    {
+      key: "type",
+      title: t("table.type"),
+      width: "28%",
+      render: (_, { type }) => <span className="mono">{type}</span>,
+    },
     { key: "null", title: t("table.nullable"), width: 100, render: (_, each) => t(each.is_nullable ? "yes" : "no") },
     { key: "description", title: common("description"), dataIndex: "description" },
   ];

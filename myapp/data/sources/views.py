@@ -1,8 +1,8 @@
 from datetime import datetime
-from typing import Literal
 
 from cubeyard.tables.results import ColumnType
 from myapp.data.sources.addresses import Address, parse_address
+from myapp.data.sources.connections.interface import TableKind
 from myapp.data.sources.models import Source, SourceKind
 from myapp.rest import View
 
@@ -34,7 +34,7 @@ class SourceTableSummary(View):
     schema_name: str | None
     name: str
     name_in_sql: str
-    kind: Literal["table", "view", "file"]
+    kind: TableKind
     owner: str | None
     """What members wrote, or else what the database says. So is the description."""
     description: str | None

@@ -4,12 +4,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from myapp.data.sources.statements import Statement
 from myapp.engine.diagnosis import excerpt
 from myapp.errors import InvalidInputError, NotFoundError
 
+TableKind = Literal["table", "view", "file"]
 TextRow = Sequence[str | None]
 ANY_DECIMAL = "DECIMAL"
 """Of which the values decide the digits."""
@@ -19,7 +20,7 @@ ANY_DECIMAL = "DECIMAL"
 class Table:
     schema: str | None
     name: str
-    kind: str = "table"
+    kind: TableKind = "table"
     owner: str | None = None
     comment: str | None = None
     rows: int | None = None

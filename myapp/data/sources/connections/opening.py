@@ -17,7 +17,7 @@ from myapp.settings import Settings
 OnCancel = Callable[[Callable[[], object]], AbstractContextManager[object]]
 """As an operation's `Work.on_cancel`."""
 _EXTRAS = {"psycopg": "postgres", "pymysql": "mysql"}
-_SERVERS_GRACE_SECONDS = 2
+_SERVERS_GRACE_SECONDS = 30
 """The server's own limit comes later than ours. It is for the case that this process is killed."""
 
 

@@ -11,7 +11,9 @@ _NETWORK_CAUSES = (
     (r"resolve|translate host|not known|nodename|name resolution|No address", "The name {host} is not known", "host"),
     (r"Connection refused", "Nothing listens at {endpoint}", "port"),
     (r"timed? ?out|unreachable|No route", "{endpoint} does not answer, or a firewall is in the way", "host"),
-    (r"certificate", "The certificate of {endpoint} is not trusted ({cause})", "ca_certificate"),
+    (r"does not match host|mismatch", "The certificate of {endpoint} is for another name", "host"),
+    (r"certificate has expired", "The certificate of {endpoint} has expired", "tls"),
+    (r"certificate", "The certificate of {endpoint} is not trusted", "ca_certificate"),
     (r"SSL|TLS", "No encrypted connection to {endpoint} came about ({cause})", "tls"),
 )
 _ADVICE = {"host": "Check the host", "port": "Check the host and the port", "tls": "Check the TLS setting"}

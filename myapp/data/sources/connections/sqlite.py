@@ -1,5 +1,6 @@
 """A SQLite file in a project's workspace, opened read-only."""
 
+import fcntl
 import os
 import re
 import sqlite3
@@ -80,8 +81,6 @@ def _link(installation: Installation, folder: int, name: bytes) -> sqlite3.Conne
 
 
 def _path_of(folder: int) -> Path:
-    import fcntl
-
     if hasattr(fcntl, "F_GETPATH"):  # macOS
         return Path(os.fsdecode(fcntl.fcntl(folder, fcntl.F_GETPATH, bytes(1024)).rstrip(b"\0")))
     return Path(os.readlink(f"/proc/self/fd/{folder}"))
