@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from itertools import accumulate
+from typing import cast
 
 from myapp.engine.diagnosis import excerpt
 from myapp.errors import InvalidInputError
@@ -13,7 +15,7 @@ from myapp.labelling.models import Item
 def annotation_of(finding: Finding, item: Item, label_ids: Mapping[str, int]) -> Annotation:
     if finding.label not in label_ids:
         raise InvalidInputError(f"There is no label {excerpt(finding.label)!r}.")
-    annotation: Annotation = {"label": label_ids[finding.label], **finding.mark}
+    annotation = cast(Annotation, {"label": label_ids[finding.label], **finding.mark})
     if finding.box is not None:
         sides = (item.width or 0, item.height or 0) * 2 if finding.is_relative else (1,) * 4
         annotation["box"] = [value * side for value, side in zip(finding.box, sides, strict=True)]
@@ -33,10 +35,7 @@ def _span_of(span: list[int], quote: str | None, text: str) -> list[int]:
     if not quote or _agree(text[span[0] : span[1]], quote):
         return span
     for widths in (_in_units(text), _without_returns(text)):
-        positions, offset = {}, 0
-        for index, width in enumerate([*widths, 0]):
-            positions.setdefault(offset, index)
-            offset += width
+        positions = {offset: index for index, offset in enumerate(accumulate(widths, initial=0))}
         start, end = (positions.get(each, 0) for each in span)
         if start < end and _agree(text[start:end], quote):
             return [start, end]

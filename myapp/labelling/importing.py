@@ -37,7 +37,7 @@ def import_labels(work: Work, labelling_id: int, given: LabelImportInput) -> dic
         task = by_id(session, labelling_id).task
         items = select(Item.number, Item.path, Item.text).filter_by(labelling_id=labelling_id)
         matcher = Matcher(session.execute(items.execution_options(yield_per=1000)), by_stem=given.format == "yolo")
-    source = Import(task, _files(work, given), given.options, work.scratch)
+    source = Import(task, _files(work, given), given.options)
     work.progress("Reading labels")
     with explaining_tables():
         entries = _matched(FORMAT_MODULES[given.format].read(source), matcher, source.problems)

@@ -48,7 +48,7 @@ class _Annotation(Part):
     bbox: Annotated[list[FiniteFloat], Field(min_length=4, max_length=4)]
     iscrowd: bool | None = None
     score: FiniteFloat | None = None
-    mark: StatedMark | None = Field(None, alias=MARK_KEY)
+    cubeyard: StatedMark | None = None
 
 
 def write(export: Export) -> None:
@@ -140,5 +140,5 @@ def _add(source: Import, place: str, value: object, entries: dict[str, Entry], l
         return
     if annotation.iscrowd:
         source.problems.add(place, "It stands for a crowd, and is taken as an ordinary box.")
-    mark = (annotation.mark or StatedMark(score=annotation.score)).as_mark()
+    mark = (annotation.cubeyard or StatedMark(score=annotation.score)).as_mark()
     entry.findings.append(Finding(place, labels[annotation.category_id], mark, box=annotation.bbox))

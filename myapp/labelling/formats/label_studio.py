@@ -55,7 +55,7 @@ class _Region(Part):
     origin: str | None = None
     score: FiniteFloat | None = None
     image_rotation: FiniteFloat | None = None
-    marks: list[StatedMark] = Field(default=[], alias=MARK_KEY)
+    cubeyard: list[StatedMark] = Field(default=[])
     """One for each of its labels."""
 
 
@@ -211,7 +211,7 @@ def _findings(place: str, task: Task, region: _Region, prediction: _Answer | Non
         usual = StatedMark(source="model", model=(prediction.model_version or "")[:200], score=score)
     else:
         usual = StatedMark(source="confirmed", score=region.score) if region.origin == "prediction" else StatedMark()
-    marks = region.marks if len(region.marks) == len(labels) else [usual] * len(labels)
+    marks = region.cubeyard if len(region.cubeyard) == len(labels) else [usual] * len(labels)
     for label, stated in zip(labels, marks, strict=True):
         mark = stated.as_mark()
         if not prediction and mark["source"] == "model":  # a person has submitted it there since it was exported

@@ -73,7 +73,6 @@ class Import:
     files: Mapping[str, Path]
     """Those that the reader wants, by their paths."""
     options: ReadOptions
-    scratch: Path
     problems: Problems = field(default_factory=Problems)
     labels: list[str] = field(default_factory=list)
     """The reader notes here the label set that the files declare."""

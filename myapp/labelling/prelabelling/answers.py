@@ -64,7 +64,8 @@ class AnswerReader:
             is_named = len(only) == 1 and not isinstance(only[0], float)
             named, scores = (only, None) if is_named or any(isinstance(each, str) for each in only) else (None, only)
         if named and self.several and len(named) == len(self.labels) > 1 and set(named) <= {0, 1}:
-            named, scores = None, scores if scores and len(scores) == len(named) else named  # one flag for each label
+            scores = scores if scores and len(scores) == len(named) else named  # one flag for each label
+            named = None
         chances = self._chances(scores, are_logits=scores is outputs.get("logits")) if scores else None
         if named is None:
             if not chances or not (self.names or len(chances) == len(self.labels)):
@@ -76,7 +77,7 @@ class AnswerReader:
         elif chances and len(named) == 1:
             pairs = [(named[0], max(chances))]
         else:
-            pairs = list(zip(named, chances or [None] * len(named), strict=True))
+            pairs = list(zip(named, chances, strict=True)) if chances else [(each, None) for each in named]
         if not self.several and pairs:
             pairs = [max(pairs, key=lambda pair: pair[1] or 0)]
         for label, score in pairs:
@@ -93,6 +94,7 @@ class AnswerReader:
         return values
 
     def _boxes(self, outputs: Outputs, size: tuple[int, int]) -> Iterator[Finding]:
+        rows: list[tuple[Any, ...]]
         if "detection_boxes" in outputs:  # TensorFlow's: top, left, bottom and right, as fractions
             rows = [([x1, y1, x2, y2], *rest) for (y1, x1, y2, x2), *rest in _rows(outputs, "detection_boxes", 4)]
             size = (1, 1)
