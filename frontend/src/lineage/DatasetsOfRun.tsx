@@ -1,4 +1,4 @@
-import { DatabaseOutlined, ExportOutlined } from "@ant-design/icons";
+import { ExportOutlined, TableOutlined } from "@ant-design/icons";
 import { Fragment } from "react";
 import { Link } from "react-router";
 import { useProject } from "@/app/session";
@@ -8,7 +8,7 @@ import { useText } from "./text";
 
 const SHOWN = 3;
 const SIDES = [
-  ["upstream", "used", DatabaseOutlined],
+  ["upstream", "used", TableOutlined],
   ["downstream", "published", ExportOutlined],
 ] as const;
 

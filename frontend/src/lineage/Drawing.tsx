@@ -1,13 +1,13 @@
 import {
   ApiOutlined,
-  AppstoreOutlined,
-  CloudServerOutlined,
   DatabaseOutlined,
+  DeploymentUnitOutlined,
+  FunctionOutlined,
   PlayCircleOutlined,
   TableOutlined,
   TagsOutlined,
 } from "@ant-design/icons";
-import { useId, useMemo } from "react";
+import { useId, useLayoutEffect, useMemo, useRef } from "react";
 import { Link } from "react-router";
 import { SERIES } from "@/app/palette";
 import { useProject } from "@/app/session";
@@ -16,16 +16,16 @@ import styles from "./lineage.module.css";
 import { addressOf, type Graph, type Thing } from "./queries";
 import { useText } from "./text";
 
-const [WIDTH, HEIGHT] = [172, 52];
+const [WIDTH, HEIGHT] = [156, 52];
 const [BLUE, ORANGE, GREEN, PINK, VIOLET, CYAN, , GREY] = SERIES;
 const LOOKS = {
-  source: [ApiOutlined, GREY],
-  dataset: [DatabaseOutlined, CYAN],
+  source: [DatabaseOutlined, GREY],
+  dataset: [TableOutlined, CYAN],
   labelling_project: [TagsOutlined, PINK],
-  feature_view: [TableOutlined, ORANGE],
+  feature_view: [FunctionOutlined, ORANGE],
   run: [PlayCircleOutlined, BLUE],
-  model: [AppstoreOutlined, VIOLET],
-  service: [CloudServerOutlined, GREEN],
+  model: [DeploymentUnitOutlined, VIOLET],
+  service: [ApiOutlined, GREEN],
 } as const;
 
 /** Data flows from left to right. */
@@ -33,17 +33,23 @@ export default function Drawing({ graph: { nodes, edges, truncated } }: { graph:
   const [t, arrow] = [useText(), useId()];
   const places = useMemo(() => {
     const boxes = nodes.map(({ id }) => ({ id, width: WIDTH, height: HEIGHT }));
-    return layOut(boxes, edges, { rankGap: 40, nodeGap: 16 });
+    return layOut(boxes, edges, { rankGap: 32, nodeGap: 16 });
   }, [nodes, edges]);
   const at = (id: string) => places.get(id) ?? { x: 0, y: 0 };
   const size = {
     width: Math.max(...nodes.map(({ id }) => at(id).x)) + WIDTH,
     height: Math.max(...nodes.map(({ id }) => at(id).y)) + HEIGHT,
   };
+  const viewport = useRef<HTMLDivElement>(null);
+  const { x, y } = at(nodes[0]?.id ?? "");
+  useLayoutEffect(() => {
+    const box = viewport.current; // a large graph opens at the thing that the page is about
+    box?.scrollTo(x + WIDTH - box.clientWidth / 2, y + (HEIGHT - box.clientHeight) / 2);
+  }, [x, y]);
   const inReadingOrder = nodes.toSorted((a, b) => at(a.id).x - at(b.id).x || at(a.id).y - at(b.id).y);
   return (
     <>
-      <div className={styles.viewport}>
+      <div ref={viewport} className={styles.viewport}>
         <div className={styles.sheet} style={size}>
           <svg aria-hidden {...size} fill="none" stroke="currentColor" strokeWidth={1.25}>
             <marker id={arrow} markerWidth={7} markerHeight={8} refX={5} refY={4} orient="auto">
