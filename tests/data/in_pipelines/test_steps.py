@@ -16,6 +16,7 @@ from myapp.data.operations.tasks import attend_to_steps
 from myapp.data.operations.topics import DUE
 from myapp.home import open_home
 from myapp.settings import Settings
+from myapp.storage.keys import artifact_key
 from tests.api.conftest import finished
 from tests.cleanup.conftest import Yard
 from tests.harness import eventually
@@ -144,10 +145,10 @@ def test_a_repeated_publication_makes_no_second_version_and_a_deleted_run_takes_
 
     run = studio.run(studio.create({"tasks": [task("use-dataset", dataset="once", format="parquet")]}))
     outputs = studio.values(run, studio.nodes(run)["use-dataset"])
-    staged = installation.home.storage / f"projects/{row.project_id}/artifacts" / outputs["data"]
-    assert (outputs["version"], staged.is_file()) == ("once@1", True)
+    staged = artifact_key(row.project_id, outputs["data"])
+    assert (outputs["version"], installation.storage.exists(staged)) == ("once@1", True)
     studio.api.delete(run).raise_for_status()
-    eventually(lambda: not staged.exists(), "the cleanup")
+    eventually(lambda: not installation.storage.exists(staged), "the cleanup")
     studio.run(studio.create({"tasks": [task("use-dataset", dataset="once")]}))
 
 
