@@ -14,7 +14,6 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -158,26 +157,21 @@ class Ours:
 
     def join(self) -> float:
         order = {"name": "training", "rows": "rows", "time_column": "event_timestamp", "features": _REFERENCES}
-        seconds = _timed(lambda: self._operate("/training-sets", **order))
+        start = time.monotonic()
+        self._operate("/training-sets", **order)
+        seconds = time.monotonic() - start
         table = self._server.api.get(
             f"{_PROJECT}/datasets/training/versions/latest/table", params={"format": "parquet"}
         )
         (self._top / "ours.parquet").write_bytes(table.raise_for_status().content)
         return seconds
 
-    def materialize(self) -> float:
-        start = "/feature-views/stats/materializations"
-        return _timed(lambda: self._until_ended(f"/runs/{self._post(start)['run']['id']}"))
+    def materialize(self) -> None:
+        self._until_ended(f"/runs/{self._post('/feature-views/stats/materializations')['run']['id']}")
 
     def serve(self) -> Contender:
         token = {"Authorization": self._server.api.headers["Authorization"]}
         return Contender("Cubeyard", self._url, self._server.process, f"/api/v1{_PROJECT}/online-features", token)
-
-
-def _timed(action: Callable[[], object]) -> float:
-    start = time.monotonic()
-    action()
-    return time.monotonic() - start
 
 
 def check_joins(top: Path, rows: int) -> str:
@@ -196,17 +190,17 @@ def compare_joins(ours: Ours, feast: Feast, top: Path, options: argparse.Namespa
     turns = [(ours.join(), feast.do("join")) for _ in range(options.rounds)]
     own, other = map(median, zip(*turns, strict=True))
     title = f"{options.rows:,} rows against {options.history:,}, of {options.keys:,} keys"
-    print(f"| {title} | Join | First materialisation |\n|---|---:|---:|")
-    print(f"| Cubeyard | {own:.2f} s | {ours.materialize():.2f} s |")
-    print(f"| {feast.label} | {other:.2f} s | {feast.do('materialize'):.2f} s |")
+    print(f"| {title} | Join |\n|---|---:|")
+    print(f"| Cubeyard | {own:.2f} s |")
+    print(f"| {feast.label} | {other:.2f} s |")
     print(f"\nThe join is {other / own:.1f} times as fast. {check_joins(top, options.rows)}\n", flush=True)
-    return other / own >= JOIN_TIMES_FASTER
+    return bool(other / own >= JOIN_TIMES_FASTER)
 
 
 def prepare_lookups(ours: Contender, feast: Contender, batches: list[list[int]], top: Path) -> list[Path]:
     """Checks that both answer each request alike, and gives the folders from which wrk sends them."""
-    own = [{"features": _REFERENCES, "entities": [{"customer": key} for key in keys]} for keys in batches]
-    other = [{"features": _REFERENCES, "entities": {"customer": keys}} for keys in batches]
+    own: list[object] = [{"features": _REFERENCES, "entities": [{"customer": key} for key in keys]} for keys in batches]
+    other: list[object] = [{"features": _REFERENCES, "entities": {"customer": keys}} for keys in batches]
     with httpx.Client(trust_env=False) as http:
         for own_body, other_body in zip(own, other, strict=True):
             rows = (
@@ -225,22 +219,24 @@ def prepare_lookups(ours: Contender, feast: Contender, batches: list[list[int]],
 
 
 def compare_lookups(ours: Contender, feast: Contender, top: Path, options: argparse.Namespace) -> bool:
-    """The target is held against one entity on one connection."""
-    print("| Look-up | Server | Requests a second | Median | p99 | Times as fast |\n|---|---|---:|---:|---:|---:|")
+    """The target is held against the median latency of each case."""
+    print("| Look-up | Server | Requests a second | Median | p99 | CPU | Times as fast |\n|---|---|" + "---:|" * 5)
     gains, chance = [], random.Random(0)
     for entities, connections in ((1, 1), (1, 8), (100, 1)):
         batches = [chance.sample(range(options.keys), entities) for _ in range(max(_BODIES // entities, 16))]
         sides = list(zip((ours, feast), prepare_lookups(ours, feast, batches, top), strict=True))
-        for side, _ in sides:
+        for side, folder in sides:
             side.rounds[connections] = []
+            load(side, connections, 1, folder)  # to warm it
         for side, folder in sides * options.rounds:  # in turns, so that a slow spell of the machine falls on both
             side.rounds[connections].append(load(side, connections, options.seconds, folder))
         own, other = ours.figures(connections), feast.figures(connections)
         gains.append(other.median_ms / own.median_ms)
         for label, it, gain in ((ours.label, own, f"{gains[-1]:.1f}"), (feast.label, other, "")):
             case = f"Entities: {entities}, connections: {connections}"
-            print(f"| {case} | {label} | {it.rate:,.0f} | {it.median_ms:.2f} ms | {it.p99_ms:.2f} ms | {gain} |")
-    return gains[0] >= LOOKUP_TIMES_FASTER
+            times = f"{it.median_ms:.2f} ms | {it.p99_ms:.2f} ms | {it.cpu_us:,.0f} µs"
+            print(f"| {case} | {label} | {it.rate:,.0f} | {times} | {gain} |")
+    return min(gains) >= LOOKUP_TIMES_FASTER
 
 
 def main() -> int:
@@ -257,6 +253,8 @@ def main() -> int:
             with running_server() as server:
                 feast, ours = Feast(top, ttl_seconds), Ours(server, top, ttl_seconds)
                 is_met = compare_joins(ours, feast, top, options)
+                ours.materialize()
+                feast.do("materialize")
                 is_met &= compare_lookups(ours.serve(), feast.serve(), top, options)
         finally:
             peers.stop_all()

@@ -77,6 +77,7 @@ class Endpoint:
         hints = get_type_hints(handler, include_extras=True)
         self.is_public = isinstance(router, PublicRouter)
         self.is_busy = isinstance(router, BusyRouter)
+        self.never_waits = router.never_waits if isinstance(router, BusyRouter) else lambda _: False
         if not self.is_public:
             del hints["call"]
         self.returns: Any = hints.pop("return")
@@ -124,6 +125,11 @@ class BusyRouter(Router):
 
     They are matched first, have threads of their own, and their callers' tokens are remembered.
     """
+
+    def __init__(self, tag: str, *, never_waits: Callable[[Installation], bool]) -> None:
+        """Where a handler waits for no other server, a small request is spared the way to a thread and back."""
+        super().__init__(tag)
+        self.never_waits = never_waits
 
 
 class PublicRouter(Router):

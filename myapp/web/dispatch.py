@@ -27,6 +27,7 @@ MAX_REQUEST_BYTES = 32 * 1024 * 1024
 _MAX_PROBLEMS = 50
 _UPLOADS_AT_ONCE = 32
 _UPLOAD_BLOCK_BYTES = 1024 * 1024
+_SMALL_BYTES = 512
 _BUSY_THREADS = ThreadPoolExecutor(16, "busy")
 
 
@@ -41,7 +42,8 @@ def route_for(
         if not (endpoint.is_busy and (token := request.headers.get("authorization"))):
             return await run_in_threadpool(authenticate, request)
         memory, key = memory_of(installation), (endpoint.dialect, token)
-        return memory.recall(key) or await run_in_threadpool(memory.get, key, lambda: authenticate(request))
+        known: Actor | None = memory.recall(key)
+        return known or await run_in_threadpool(memory.get, key, lambda: authenticate(request))
 
     async def serve(request: Request) -> Response:
         endpoint = by_method["GET" if request.method == "HEAD" else request.method]
@@ -53,6 +55,8 @@ def route_for(
             arguments = (endpoint, installation, actor, request, _upload(request))
             return await to_thread.run_sync(handle, *arguments, limiter=uploading)
         body = await _read_body(request) if endpoint.body else b""
+        if len(body) <= _SMALL_BYTES and endpoint.never_waits(installation):
+            return handle(endpoint, installation, actor, request, body)
         if endpoint.is_busy:
             loop = asyncio.get_running_loop()
             return await loop.run_in_executor(_BUSY_THREADS, handle, endpoint, installation, actor, request, body)

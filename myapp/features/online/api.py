@@ -6,7 +6,7 @@ from myapp.features.dependants import services_using
 from myapp.features.finding import Selection, require_view, select_features
 from myapp.features.online import views
 from myapp.features.online.looking_up import check_is_whole, look_up, names_of
-from myapp.features.online.opening import open_store, store_kind
+from myapp.features.online.opening import open_store, reads_never_wait, store_kind
 from myapp.features.online.pushing import push
 from myapp.features.online.stores import shelf_of
 from myapp.projects.access import require_project
@@ -14,7 +14,7 @@ from myapp.rest import Call, Router
 from myapp.rest.remembering import memory_of
 from myapp.rest.routes import BusyRouter
 
-router, _busy = Router("Online features"), BusyRouter("Online features")
+router, _busy = Router("Online features"), BusyRouter("Online features", never_waits=reads_never_wait)
 
 
 @_busy.post("/projects/{project}/online-features")

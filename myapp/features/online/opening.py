@@ -13,6 +13,11 @@ def store_kind(installation: Installation) -> Literal["embedded", "redis"]:
     return "redis" if installation.settings.online_store_url else "embedded"
 
 
+def reads_never_wait(installation: Installation) -> bool:
+    """SQLite's readers take no lock that a writer holds."""
+    return store_kind(installation) == "embedded" and installation.database.engine.dialect.name == "sqlite"
+
+
 def open_store(installation: Installation) -> OnlineStore:
     """It costs nothing, and needs no closing."""
     if (url := installation.settings.online_store_url) is None:
