@@ -90,6 +90,7 @@ export function NewProjectDialog({ reference, onClose }: { reference: string | n
         >
           <Select
             showSearch
+            autoFocus={!reference}
             loading={datasets.isPending}
             value={dataset || undefined}
             options={datasets.data?.map((each) => ({ value: each.name }))}
@@ -128,6 +129,7 @@ export function NewProjectDialog({ reference, onClose }: { reference: string | n
       <TextField label={common("name")} value={name} onChange={(text) => set({ name: text })} error={error("name")} />
       <FormField label={t("labels")} help={t("create.labelsHelp")} error={error("labels")}>
         <Input.TextArea
+          autoFocus={Boolean(reference)}
           autoSize={{ minRows: 3, maxRows: 8 }}
           value={typed.labels}
           onChange={({ target }) => set({ labels: target.value })}

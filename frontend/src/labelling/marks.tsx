@@ -15,7 +15,7 @@ import styles from "./labelling.module.css";
 import { type Annotation, type Counts, type Label, type State, STATES } from "./queries";
 import { useText } from "./text";
 
-export const LOOKS: Record<State, Look> = {
+const LOOKS: Record<State, Look> = {
   open: { Icon: ClockCircleOutlined, colour: "var(--quiet)", tint: "var(--hover)" },
   skipped: { Icon: RightCircleOutlined, colour: "var(--quiet)", tint: "var(--hover)" },
   returned: { Icon: RollbackOutlined, colour: "var(--warning)", tint: "var(--warning-soft)" },
@@ -24,6 +24,8 @@ export const LOOKS: Record<State, Look> = {
 };
 
 export const percent = (score: number | null | undefined) => (score == null ? "" : `${Math.round(score * 100)}%`);
+
+export const modelOf = ({ service, model }: Annotation) => [service, model].filter(Boolean).join(" · ");
 
 /** Sets `--label` to a label's colour, and `--on-label` to one that reads on it. */
 export function tint(label: Label | undefined): CSSProperties {
@@ -45,9 +47,9 @@ export function LabelName({ label }: { label: Label | undefined }) {
 
 /** Says that an annotation is a model's, or was until a person confirmed it. Of any other it says nothing. */
 export function ModelMark({ annotation, iconOnly }: { annotation: Annotation; iconOnly?: boolean }) {
-  const [t, { source, model, service, score }] = [useText(), annotation];
+  const [t, { source, score }] = [useText(), annotation];
   if (source !== "model" && source !== "confirmed") return null;
-  const said = t(`source.${source}`, { model: model ?? service });
+  const said = t(`source.${source}`, { model: modelOf(annotation) });
   return (
     <span className={styles.modelMark} title={said}>
       <RobotOutlined aria-label={said} />
@@ -66,7 +68,10 @@ export function StateBar({ counts }: { counts: Counts }) {
       {STATES.filter((state) => state !== "open" && counts[state]).map((state) => (
         <i
           key={state}
-          style={{ width: `${(100 * (counts[state] ?? 0)) / counts.total}%`, background: LOOKS[state].colour }}
+          style={{
+            width: `${(100 * (counts[state] ?? 0)) / counts.total}%`,
+            background: state === "skipped" ? "var(--line-strong)" : LOOKS[state].colour,
+          }}
         />
       ))}
     </div>

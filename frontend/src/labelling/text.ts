@@ -29,7 +29,7 @@ export const useText = defineText(
       spans: "Spans in text",
     },
     state: { open: "Open", skipped: "Skipped", labelled: "Labelled", returned: "Sent back", accepted: "Accepted" },
-    source: { model: "By the model {{model}}, not confirmed", confirmed: "By the model {{model}}, confirmed" },
+    source: { model: "By a model, not confirmed ({{model}})", confirmed: "By a model, confirmed ({{model}})" },
     list: {
       description: "Classes, boxes and spans for the items of a dataset version.",
       search: "Search labelling projects",
@@ -82,7 +82,7 @@ export const useText = defineText(
       label: "Label",
       labeller: "Labelled by",
       changed: "Changed",
-      prelabelled: "Only a model's",
+      prelabelled: "Pre-labelled",
       heldBy: "In the hands of {{name}}",
       reviewedBy: "Reviewed by {{name}}",
       noMatch: "No item matches",

@@ -23,7 +23,7 @@ export function AnnotationList(props: AnnotationListProps) {
   return (
     <section>
       <h3>
-        {t(task)} <span className="numeric">{annotations.length || ""}</span>
+        {t(task)} {annotations.length > 0 && `(${annotations.length})`}
       </h3>
       {!annotations.length && !readOnly && <p className="quiet">{t(`none.${task}`)}</p>}
       <ul className={styles.annotations} aria-label={t(task)}>

@@ -94,7 +94,7 @@ export function BoxEditor({ item, annotations, labelOf, active, readOnly, select
     return place && [place.left + place.width / 2, place.top + place.height / 2];
   }
 
-  useKeys({ " ": add, escape: () => setDrag(undefined), ...(chosenBox && !readOnly && arrows(nudge)) });
+  useKeys({ " ": add, escape: drag && (() => setDrag(undefined)), ...(chosenBox && !readOnly && arrows(nudge)) });
   useEffect(() => {
     chosen.current?.scrollIntoView({ block: "nearest", inline: "nearest" });
   }, [chosen, chosenBox]);
@@ -130,7 +130,8 @@ export function BoxEditor({ item, annotations, labelOf, active, readOnly, select
             onPointerDown={(event) => grab(event, index)}
           >
             <span className={styles.tag}>
-              {label?.name} <ModelMark annotation={annotation} />
+              <span className="truncate">{label?.name}</span>
+              <ModelMark annotation={annotation} />
             </span>
             {isChosen &&
               !readOnly &&

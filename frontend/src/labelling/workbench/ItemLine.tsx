@@ -1,6 +1,6 @@
 import { CommentOutlined, RobotOutlined } from "@ant-design/icons";
 import { Banner } from "@/ui/Banner";
-import { ItemState } from "../marks";
+import { ItemState, modelOf } from "../marks";
 import { isEdited, type Sheet } from "./bench";
 import { useBenchText } from "./text";
 import styles from "./workbench.module.css";
@@ -23,7 +23,7 @@ export function ItemLine({ sheet }: { sheet: Sheet }) {
         {suggested && (
           <span className={styles.suggested}>
             <RobotOutlined aria-hidden />
-            <span className="truncate">{t("suggested", { model: suggested.model ?? suggested.service })}</span>
+            <span className="truncate">{t("suggested", { model: modelOf(suggested) })}</span>
           </span>
         )}
         {isEdited(sheet) && !sheet.sending && <span className={styles.edited}>{t("edited")}</span>}

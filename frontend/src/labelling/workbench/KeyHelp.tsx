@@ -22,7 +22,7 @@ const useOpen = create(() => true);
 /** Beside the name of what it does, and no part of that name. */
 export function Key({ children }: { children: ReactNode }) {
   return (
-    <kbd aria-hidden className={styles.key}>
+    <kbd aria-hidden className={styles.key} data-tiny={children === "," || children === "."}>
       {children}
     </kbd>
   );

@@ -1,6 +1,6 @@
 import { CompressOutlined, FileImageOutlined, ZoomInOutlined, ZoomOutOutlined } from "@ant-design/icons";
 import { Button } from "antd";
-import { type ComponentProps, type RefObject, useRef, useState } from "react";
+import { type ComponentProps, type ReactNode, type RefObject, useRef, useState } from "react";
 import { Empty } from "@/ui/states";
 import type { Item } from "../queries";
 import type { Point, Size } from "./geometry";
@@ -28,6 +28,9 @@ export function Picture({ item, frame, focus, children, ...sheet }: PictureProps
   const [broken, setBroken] = useState(false);
   const [closer, further] = [() => zoomBy(STEP, focus?.()), () => zoomBy(1 / STEP, focus?.())];
   useKeys({ "+": closer, "=": closer, "-": further });
+  const tool = (name: "zoomIn" | "zoomOut" | "fit", icon: ReactNode, onClick: () => void, disabled = false) => (
+    <Button type="text" size="small" aria-label={t(name)} {...{ icon, onClick, disabled }} />
+  );
   if (broken) return <Empty icon={<FileImageOutlined />} title={t("broken")} description={item.path} />;
   return (
     <div className={styles.picture}>
@@ -50,24 +53,10 @@ export function Picture({ item, frame, focus, children, ...sheet }: PictureProps
         </div>
       </div>
       <div className={styles.zoom}>
-        <Button
-          type="text"
-          size="small"
-          icon={<ZoomOutOutlined />}
-          aria-label={t("zoomOut")}
-          disabled={fitted}
-          onClick={further}
-        />
+        {tool("zoomOut", <ZoomOutOutlined />, further, fitted)}
         <span className="numeric">{Math.round(scale * 100)}%</span>
-        <Button type="text" size="small" icon={<ZoomInOutlined />} aria-label={t("zoomIn")} onClick={closer} />
-        <Button
-          type="text"
-          size="small"
-          icon={<CompressOutlined />}
-          aria-label={t("fit")}
-          disabled={fitted}
-          onClick={reset}
-        />
+        {tool("zoomIn", <ZoomInOutlined />, closer)}
+        {tool("fit", <CompressOutlined />, reset, fitted)}
       </div>
     </div>
   );

@@ -53,6 +53,16 @@ test("the next item is in hand before the last is stored, and none comes twice",
   expect([inHand(), stored(), unsaved()]).toEqual([undefined, [1, 2, 3, 4, 5, 6], []]);
 });
 
+test("the end is not announced while a decision is still to be stored", async () => {
+  const { bench, submit, unsaved } = await begin(2);
+  const atRest: number[][] = [];
+  void submit(1);
+  const last = submit(2);
+  bench.store.subscribe(({ fetching }) => fetching || atRest.push(unsaved()));
+  await last;
+  expect(atRest).toEqual([[]]);
+});
+
 test("an item is changed again while its first save is under way, and the work goes on where it stood", async () => {
   const { bench, inHand, submit, stored, unsaved } = await begin(3);
   void submit(1);

@@ -63,7 +63,7 @@ function inTurn(request: () => Promise<unknown>): Promise<unknown> {
   return (lastRequest = lastRequest.then(request, request));
 }
 
-/** A person's way through a queue. A decision moves on at once and is stored behind their back. */
+/** A person's way through a queue. A decision moves on at once and is stored meanwhile. */
 export class Bench {
   readonly store = createStore<BenchState>(() => ({
     sheets: [],
@@ -74,7 +74,7 @@ export class Bench {
   }));
   private open = false;
   private claimedAt?: number;
-  private claimWaits = false;
+  private claimsWaiting = 0;
 
   constructor(
     private readonly server: Server,
@@ -100,12 +100,10 @@ export class Bench {
   }
 
   claim() {
-    if (this.claimWaits) return lastRequest;
-    this.claimWaits = true;
+    this.claimedAt = this.now();
+    this.claimsWaiting += 1;
     return this.fetch(async () => {
-      this.claimWaits = false;
-      if (!this.open) return;
-      this.claimedAt = this.now();
+      if (--this.claimsWaiting > 0 || !this.open) return; // the last one in line does it for all
       const stuck = this.state.sheets.filter(({ refused }) => refused).length;
       const { items, held_by_others } = await this.server.claim(Math.min(HELD + stuck, MOST_HELD));
       this.set({ heldByOthers: held_by_others });
@@ -245,7 +243,7 @@ export class Bench {
         () => undefined,
         (failure: unknown) => failure,
       );
-      this.set({ error, fetching: this.claimWaits });
+      this.set({ error, fetching: this.claimsWaiting > 0 });
     });
   }
 

@@ -15,7 +15,7 @@ export const useBenchText = defineText(
     labelledBy: "Labelled by {{name}}",
     reviewedBy: "Reviewed by {{name}}",
     correctedBy: "Corrected by {{name}}",
-    suggested: "Suggested by the model {{model}}",
+    suggested: "Suggested by a model: {{model}}",
     edited: "Not submitted",
     comment: "Comment",
     commentHelp: "Say what to mend. The item goes back to whoever labelled it.",
