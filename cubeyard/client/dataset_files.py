@@ -49,6 +49,7 @@ class LocalFiles:
         if not places:
             raise InvalidInputError(f"There are no files to upload: {path} is empty.")
         self.files = list[_File]()
+        self._name = path.resolve().name.encode(errors="replace").decode() if path.is_dir() else ""
         for name, place in sorted(places.items()):
             facts = place.stat()
             if not place.is_file():
@@ -74,6 +75,7 @@ class LocalFiles:
         """While no file changes, it leads to the same unfinished upload."""
         marks = repr([(str(file.place.absolute()), file.changed_at) for file in self.files])
         return {
+            "name": self._name,
             "files": [{"path": file.name, "size": file.size} for file in self.files],
             "fingerprint": hashlib.sha256(marks.encode()).hexdigest(),
         }
