@@ -13,13 +13,12 @@ export function MoreActions({ target, description }: { target: Target; descripti
 
   async function leave() {
     await client.invalidateQueries({ queryKey: ["datasets"], refetchType: "none" });
-    await navigate(number ? paths.dataset(project, dataset, { tab: "versions" }) : paths.datasets(project), {
-      replace: true,
-    });
-    if (!number) return;
-    const path = { project, dataset };
-    await client.refetchQueries({ queryKey: ["datasets", path], exact: true });
-    await client.refetchQueries({ queryKey: ["datasets", path, "versions"], type: "active" });
+    if (!number) return navigate(paths.datasets(project), { replace: true });
+    // Which version is the newest is learnt first, so that nothing asks for the one that has gone.
+    const own = ["datasets", { project, dataset }];
+    await client.refetchQueries({ queryKey: own, exact: true });
+    await navigate(paths.dataset(project, dataset, { tab: "versions" }), { replace: true });
+    await client.refetchQueries({ queryKey: [...own, "versions"], type: "active" });
   }
 
   const deletion = {
