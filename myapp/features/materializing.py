@@ -23,11 +23,11 @@ from myapp.features.models import FeatureView, Materialization
 from myapp.features.online.opening import open_store
 from myapp.features.online.rows import Row, from_microseconds, to_microseconds
 from myapp.features.online.stores import shelf_of
-from myapp.features.snapshots import snapshot_folder
 from myapp.features.tables.changes import Census, Present
 from myapp.features.tables.reading import history_of
 from myapp.features.wording import rows_text
 from myapp.storage import MissingObjectError
+from myapp.storage.keys import feature_snapshots_prefix
 
 _MOST_PASSES = 10
 _ROWS_BETWEEN_REPORTS = 1000
@@ -56,7 +56,7 @@ def materialize(work: Work) -> dict[str, Any]:
 def _make_pass(work: Work, view: FeatureView, ended: Materialization) -> list[str]:
     """Fills `ended` in, and gives the keys of the snapshots that it takes the place of."""
     store, shelf, storage = open_store(work.installation), shelf_of(view), work.installation.patient_storage
-    begun, folder = store.begin(shelf), snapshot_folder(view.project_id, view.online_uid)
+    begun, folder = store.begin(shelf), feature_snapshots_prefix(view.project_id, view.online_uid)
     ended.started_at = utc_now()  # after `begin`, so that it is later than that of whichever gave the mark
     with work.installation.database.read() as session:
         data, last = data_of(session, view), history.last_success(session, view)

@@ -49,6 +49,11 @@ def upload_prefix(project_id: int, upload_uid: str) -> str:
     return check_key(f"{project_prefix(project_id)}/uploads/{_one_name(upload_uid)}")
 
 
+def feature_snapshots_prefix(project_id: int, online_uid: str) -> str:
+    """Where a view's materialisations list what they put online."""
+    return check_key(f"{project_prefix(project_id)}/features/{_one_name(online_uid)}")
+
+
 def own_folders(key: str) -> list[str]:
     """The folders above a key, but for those of this layout, which are never objects."""
     names = key.split("/")

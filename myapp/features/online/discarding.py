@@ -10,8 +10,8 @@ from myapp.features.online.embedded import EmbeddedStore
 from myapp.features.online.models import DiscardedShelf
 from myapp.features.online.opening import open_store
 from myapp.features.online.stores import Shelf
-from myapp.features.snapshots import snapshot_folder
 from myapp.home import Installation
+from myapp.storage.keys import feature_snapshots_prefix
 from myapp.wake import ACCESS
 
 SWEEP = "features.sweep"
@@ -33,7 +33,7 @@ def sweep(installation: Installation, now: datetime) -> None:
         EmbeddedStore(installation.database).empty(shelf)  # it may have been in use before Redis was
         if installation.settings.online_store_url:
             open_store(installation).empty(shelf)
-        installation.storage.delete(snapshot_folder(each.project_id, each.uid))
+        installation.storage.delete(feature_snapshots_prefix(each.project_id, each.uid))
         if now - each.discarded_at > _LATE_WRITERS:
             with installation.database.write() as session:
                 session.execute(delete(DiscardedShelf).filter_by(uid=each.uid))
