@@ -14,6 +14,7 @@ from cubeyard.client.operations import Operation
 from cubeyard.client.records import Field, Instant, Project, Record, addressable
 from cubeyard.client.saving import inside, saving
 from cubeyard.client.transport import Json
+from cubeyard.client.versioned import Versioned
 
 
 class DatasetVersion(Record):
@@ -118,21 +119,10 @@ class DatasetVersion(Record):
         return self._connection.transport.first_url, self._route
 
 
-class Dataset(Record):
-    name = Field[str]()
+class Dataset(Versioned):
+    _collection = "datasets"
+
     kind = Field[str]()
-    description = Field[str]()
-    version_count = Field[int]()
-    created_at = Instant[datetime]()
-    updated_at = Instant[datetime]()
-
-    @property
-    def url(self) -> str:
-        return self._project.page("datasets", self.name)
-
-    def refresh(self) -> Self:
-        self._view = self._connection.get(self._route)
-        return self
 
     def versions(self) -> Sequence[DatasetVersion]:
         """Newest first."""
@@ -141,23 +131,8 @@ class Dataset(Record):
     def version(self, which: int | str = "latest") -> DatasetVersion:
         return Datasets(self._project).version(f"{self.name}@{which}")
 
-    def update(self, *, description: str) -> Self:
-        self._view = self._connection.send("PATCH", self._route, repeatable=True, json={"description": description})
-        return self
-
-    def delete(self) -> None:
-        """With all its versions."""
-        self._connection.send("DELETE", self._route)
-
     def __repr__(self) -> str:
         return f"Dataset({self.name!r}, kind={self.kind!r})"
-
-    @property
-    def _route(self) -> str:
-        return self._project.path("datasets", self.name)
-
-    def _identity(self) -> object:
-        return self._connection.transport.first_url, self._route
 
 
 class Datasets:

@@ -12,6 +12,7 @@ from cubeyard.client.records import Field, Instant, Project, Record, addressable
 from cubeyard.client.run import Run
 from cubeyard.client.saving import inside
 from cubeyard.client.transport import Json, path_of
+from cubeyard.client.versioned import Versioned
 
 
 class ModelVersion(Record):
@@ -88,21 +89,10 @@ class ModelVersion(Record):
         return self._connection.transport.first_url, self._route
 
 
-class Model(Record):
-    name = Field[str]()
-    description = Field[str]()
+class Model(Versioned):
+    _collection = "models"
+
     aliases = Field[dict[str, int]]()
-    version_count = Field[int]()
-    created_at = Instant[datetime]()
-    updated_at = Instant[datetime]()
-
-    @property
-    def url(self) -> str:
-        return self._project.page("models", self.name)
-
-    def refresh(self) -> Self:
-        self._view = self._connection.get(self._route)
-        return self
 
     def versions(self) -> Sequence[ModelVersion]:
         """Newest first."""
@@ -116,27 +106,12 @@ class Model(Record):
         """Their metrics, parameters, signatures and files, side by side."""
         return self._connection.get(f"{self._route}/comparison", version=[str(each) for each in versions])
 
-    def update(self, *, description: str) -> Self:
-        self._view = self._connection.send("PATCH", self._route, repeatable=True, json={"description": description})
-        return self
-
     def remove_alias(self, alias: str) -> Self:
         self._connection.send("DELETE", self._route + path_of("aliases", _alias(alias)))
         return self.refresh()
 
-    def delete(self) -> None:
-        """With all its versions."""
-        self._connection.send("DELETE", self._route)
-
     def __repr__(self) -> str:
         return f"Model({self.name!r})"
-
-    @property
-    def _route(self) -> str:
-        return self._project.path("models", self.name)
-
-    def _identity(self) -> object:
-        return self._connection.transport.first_url, self._route
 
 
 class Models:

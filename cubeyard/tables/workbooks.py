@@ -1,7 +1,7 @@
 """One sheet of an Excel or OpenDocument workbook."""
 
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, time, timedelta
 from pathlib import Path
 
@@ -33,7 +33,8 @@ class SheetGrid(Grid):
     def _sheet_rows(self) -> Iterator[Row]:
         if self._sheet.end is None:
             return
-        for line, values in enumerate(self._sheet.iter_rows(preserve_errors=True, empty_as_none=False), 1):
+        rows: Iterable[Sequence[object]] = self._sheet.iter_rows(preserve_errors=True)
+        for line, values in enumerate(rows, 1):
             self._share_read = line / (self._sheet.end[0] + 1)
             if any(map(str.strip, cells := list(map(_cell, values)))):
                 yield Row(line, cells)
@@ -65,7 +66,7 @@ def _open_sheet(path: Path, wanted: str | None) -> tuple[CalamineSheet, list[str
     except PasswordError:
         raise TableError("The workbook has a password.", "Save a copy without one.") from None
     except (CalamineError, zipfile.BadZipFile) as error:
-        message = f"The data is a damaged workbook, or an archive of something else: {first_line(error)}."
+        message = f"The data cannot be read as a workbook: {first_line(error)}."
         raise TableError(message, "Save it again as .xlsx or CSV.") from None
     raise TableError("The table is empty.", "Check that it was saved whole, and on a visible sheet.")
 

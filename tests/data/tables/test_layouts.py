@@ -163,7 +163,7 @@ def test_a_row_of_totals_is_kept_and_pointed_out(tables):
         (b"", "empty"),
         (b"\n,,\n", "empty"),
         (b"<!DOCTYPE html><title>Sign in</title>", "a web page"),
-        (b"PK\x03\x04....", "damaged workbook"),
+        (b"PK\x03\x04....", "cannot be read as a workbook"),
         (b"PAR1\x15\x04....", "Parquet file is damaged"),
         (gzip.compress(CLEAN.encode(), mtime=0)[:-12], "a damaged gzip file"),
         (CLEAN.encode("utf-16")[:-1], "UTF-8"),
