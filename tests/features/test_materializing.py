@@ -43,7 +43,7 @@ def kill():
 
 
 def snapshots(workshop):
-    return list(workshop.installation.storage.list("features"))
+    return [each for each in workshop.installation.storage.list("projects") if "/features/" in each.key]
 
 
 def test_the_newest_row_of_a_batch_wins_whatever_their_order(workshop):
