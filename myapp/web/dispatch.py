@@ -43,7 +43,9 @@ def route_for(
             return await run_in_threadpool(authenticate, request)
         memory, key = memory_of(installation), (endpoint.dialect, token)
         known: Actor | None = memory.recall(key)
-        return known or await run_in_threadpool(memory.get, key, lambda: authenticate(request))
+        if known is not None:
+            return known
+        return await run_in_threadpool(lambda: memory.get(key, lambda: authenticate(request)))
 
     async def serve(request: Request) -> Response:
         endpoint = by_method["GET" if request.method == "HEAD" else request.method]
@@ -129,14 +131,14 @@ def _arguments(endpoint: Endpoint, request: Request, body: bytes | Upload) -> di
                 problems.append(Problem(f"{'.'.join(map(str, path))}: {found['msg']}.", path=path))
             return None
 
-    fields = endpoint.query.model_fields.items()
-    lists = {field.alias or name for name, field in fields if get_origin(field.annotation) is list}
-    texts = request.query_params
-    given = {name: texts.getlist(name) if name in lists else texts[name] for name in texts}
     arguments: dict[str, Any] = dict(check("path", endpoint.path_parameters.model_validate, request.path_params) or ())
-    query = check("query", endpoint.query.model_validate, given)
-    if endpoint.query.model_fields:
-        arguments["query"] = query
+    if (fields := endpoint.query.model_fields) or request.scope["query_string"]:
+        lists = {field.alias or name for name, field in fields.items() if get_origin(field.annotation) is list}
+        texts = request.query_params
+        given = {name: texts.getlist(name) if name in lists else texts[name] for name in texts}
+        query = check("query", endpoint.query.model_validate, given)
+        if fields:
+            arguments["query"] = query
     if endpoint.body is not None and issubclass(endpoint.body, BaseModel):
         arguments["body"] = check("body", endpoint.body.model_validate_json, body or b"{}")
     elif endpoint.body is not None:

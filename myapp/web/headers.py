@@ -18,6 +18,7 @@ _HEADERS = {
     "Cross-Origin-Opener-Policy": "same-origin",
     "Cache-Control": "no-store",
 }
+_RAW_HEADERS = Headers(_HEADERS).raw
 
 
 def with_security_headers(application: ASGIApp) -> ASGIApp:
@@ -26,9 +27,10 @@ def with_security_headers(application: ASGIApp) -> ASGIApp:
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                headers = MutableHeaders(scope=message)
-                for name, value in {**_HEADERS, "Content-Security-Policy": _POLICY.format(nonce=nonce)}.items():
-                    headers.setdefault(name, value)
+                own = list(message.get("headers", ()))
+                given = {name for name, _ in own}
+                policy = (b"content-security-policy", _POLICY.format(nonce=nonce).encode())
+                message["headers"] = own + [each for each in (*_RAW_HEADERS, policy) if each[0] not in given]
             await send(message)
 
         await application(scope, receive, send_with_headers)
