@@ -16,6 +16,7 @@ from myapp.data.datasets.models import DatasetVersion
 from myapp.data.operations.work import Work
 from myapp.data.sources.copying import Selection, copy_to_parquet
 from myapp.data.sources.finding import require_source
+from myapp.data.sources.limits import COPY_SECONDS, MOST_CONSOLE_SECONDS
 from myapp.data.sources.models import Source
 from myapp.features.inputs import FeatureDataInput
 from myapp.features.models import FeatureView
@@ -60,7 +61,7 @@ def open_duckdb(work: Work) -> Iterator[duckdb.DuckDBPyConnection]:
 
 
 def open_table(work: Work, db: duckdb.DuckDBPyConnection, data: Data, *, sample: int | None = None) -> Table:
-    """With `sample`, a source gives only so many rows."""
+    """With `sample`, a source gives only so many rows, and in no more time than a quick operation may take."""
     target = work.scratch / f"{uuid4().hex}.parquet"
     if isinstance(data, DatasetVersion):
         work.progress("Reading rows")
@@ -72,5 +73,6 @@ def open_table(work: Work, db: duckdb.DuckDBPyConnection, data: Data, *, sample:
         target,
         lambda rows: work.progress("Reading rows", rows, None, "rows"),
         on_cancel=work.on_cancel,
+        seconds=COPY_SECONDS if sample is None else MOST_CONSOLE_SECONDS,
     )
     return Table(db, target, f"{data.table or 'the query'} of the source {data.source.name}")

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from myapp.workspaces.places import shared_folder
-from tests.data.sources.conftest import Shop, make_sqlite
+from tests.data.sources.conftest import Counter, Shop, make_sqlite
 from tests.features.workshop import SPENDING, VIEWS, Workshop, day, definition
 from tests.routes import PROJECT
 from tests.servers.conftest import postgresql  # noqa: F401
@@ -56,3 +56,13 @@ def test_a_view_over_a_query_breaks_ties_alike_in_any_order(workshop):
     assert "feature view spending" in workshop.refusal("DELETE", f"{PROJECT}/sources/shop", 409)["message"]
     workshop.do("DELETE", SPENDING)
     workshop.do("DELETE", f"{PROJECT}/sources/shop")
+
+
+def test_a_slow_query_does_not_keep_its_place_among_the_quick_operations(workshop, monkeypatch):
+    monkeypatch.setattr("myapp.features.fetching.MOST_CONSOLE_SECONDS", 1)
+    Counter(workshop.installation).add_sqlite("CREATE TABLE t (n)")
+    endless = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT count(*) FROM n"
+
+    failed = workshop.ended("POST", VIEWS, definition(name="spending", source="shop", query=endless))
+
+    assert failed["failure"]["code"] == "time_limit"

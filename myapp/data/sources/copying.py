@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -12,11 +11,9 @@ from myapp.data.sources.connections.interface import Connection, Copied
 from myapp.data.sources.connections.opening import OnCancel, connect, login_of
 from myapp.data.sources.limits import COPY_SECONDS
 from myapp.data.sources.models import Source
-from myapp.data.sources.statements import Bound, Statement, parse_statement
+from myapp.data.sources.statements import Statement, parse_statement
 from myapp.errors import InvalidInputError
 from myapp.home import Installation
-
-__all__ = ["Copied", "Selection", "copy_to_parquet"]
 
 
 @dataclass(frozen=True)
@@ -28,8 +25,6 @@ class Selection:
     query: str | None = None
     parameters: Mapping[str, Any] = field(default_factory=dict)
     """The values of the query's `:name`s."""
-    since: tuple[str, datetime] | None = None
-    """A column and an instant. The source may leave out earlier rows, and does where it knows the column as a time."""
     limit: int | None = None
     """Of rows. 0 gives the columns alone."""
     options: ReadOptions | None = None
@@ -43,18 +38,17 @@ def copy_to_parquet(
     target: Path,
     progress: Callable[[int], None] = lambda rows: None,
     on_cancel: OnCancel | None = None,
+    seconds: int = COPY_SECONDS,
 ) -> Copied:
     """Raises a RefusedError whose message names the cause. Hold no transaction meanwhile."""
     if (selection.table is None) == (selection.query is None):
         raise InvalidInputError("Give either a table or a query.")
-    with connect(installation, login_of(installation, source), COPY_SECONDS, on_cancel) as connection:
+    with connect(installation, login_of(installation, source), seconds, on_cancel) as connection:
         if isinstance(connection, Bucket):
             connection.prepare_queries(target.parent, selection.options, None)
         statement = _whole(connection, source, selection)
-        if selection.since:
-            statement = _since(connection, statement, *selection.since)
         if selection.limit is not None:
-            statement = statement.narrowed(f"LIMIT {selection.limit:d}")
+            statement = statement.limited(selection.limit)
         return connection.write_parquet(statement, target, progress)
 
 
@@ -64,13 +58,3 @@ def _whole(connection: Connection, source: Source, selection: Selection) -> Stat
     if isinstance(connection, Bucket):
         return Statement((f"SELECT * FROM {connection.quote(selection.table)}",))
     return Statement((f"SELECT * FROM {connection.name_in_sql(connection.require_table(selection.table))}",))
-
-
-def _since(connection: Connection, statement: Statement, column: str, instant: datetime) -> Statement:
-    """Every connection is in UTC. Texts and numbers are not compared, since nobody knows how they sort."""
-    type_, instant = connection.types(statement).get(column, ""), instant.astimezone(UTC).replace(tzinfo=None)
-    if type_ != "DATE" and not type_.startswith("TIMESTAMP"):
-        return statement
-    return statement.narrowed(
-        f"WHERE {connection.quote(column)} >= ", Bound(instant.date() if type_ == "DATE" else instant)
-    )

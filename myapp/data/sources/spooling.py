@@ -1,12 +1,13 @@
 """Turns a stream of rows into Parquet by way of the disk, so that memory does not grow with their number."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import duckdb
 import orjson
 
+from cubeyard.tables.cells import unique_names
 from cubeyard.tables.duck import connect, exact_path, identifier, literal, parquet_scan
 from myapp.data.sources.connections.interface import ANY_DECIMAL, Copied, Rows, SourceError
 from myapp.engine.diagnosis import excerpt
@@ -32,24 +33,13 @@ def write_rows(rows: Rows, target: Path, progress: Callable[[int], None]) -> Cop
         # DuckDB works on 2,048 rows at a time, however wide they are.
         memory_mb = 256 + (8 * (width * min(count, 2048) + longest) >> 20)
         with connect(Path(folder), memory_mb=memory_mb, threads=1) as db:
-            writer = _Writer(db, scan, distinct_names(rows.names), rows.types())
+            writer = _Writer(db, scan, unique_names(rows.names), rows.types())
             writer.write(target, max(2048, min(122_880, _ROW_GROUP_BYTES // width)))
             return Copied(count, types_in(db, target), writer.notes)
 
 
 def types_in(db: duckdb.DuckDBPyConnection, parquet: Path) -> dict[str, str]:
     return {name: type_ for name, type_, *_ in db.execute(f"DESCRIBE FROM {parquet_scan(parquet)}").fetchall()}
-
-
-def distinct_names(names: Iterable[str]) -> list[str]:
-    """A join may give one name twice, and to DuckDB `a` and `A` are the same."""
-    taken: dict[str, str] = {}
-    for position, name in enumerate(names, 1):
-        free, number = name or f"column_{position}", 1
-        while free.lower() in taken:
-            free = f"{name}_{(number := number + 1)}"
-        taken[free.lower()] = free
-    return list(taken.values())
 
 
 class _Writer:

@@ -59,8 +59,8 @@ class Statement:
         numbers = iter(range(1, len(self.parts) + 1))
         return "".join(mark(next(numbers), part.value) if isinstance(part, Bound) else part for part in self.parts)
 
-    def narrowed(self, *clauses: str | Bound) -> "Statement":
-        return Statement(("SELECT * FROM (", *self.parts, "\n) AS selected ", *clauses))
+    def limited(self, rows: int) -> "Statement":
+        return Statement(("SELECT * FROM (", *self.parts, f"\n) AS selected LIMIT {rows:d}"))
 
 
 def parse_statement(sql: str, kind: SourceKind, parameters: Mapping[str, Any]) -> Statement:

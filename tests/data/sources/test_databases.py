@@ -2,7 +2,6 @@
 
 import socket
 from concurrent.futures import ThreadPoolExecutor
-from datetime import datetime
 
 import pytest
 
@@ -264,14 +263,7 @@ def test_a_copy_keeps_mysqls_types(open_shop):
 
 
 @both
-def test_a_copy_from_a_time_on_leaves_out_only_what_is_surely_earlier(open_shop, kind):
+def test_a_copy_takes_only_so_many_rows_of_a_query(open_shop, kind):
     shop, counter = open_shop(kind)
-    shop.run(
-        f"CREATE TABLE t (id int, at {'timestamptz' if kind == 'postgresql' else 'timestamp'}, day date, said text)",
-        "INSERT INTO t VALUES (1, '2025-03-04 17:59:59', '2025-03-03', '1')",
-        "INSERT INTO t VALUES (2, '2025-03-04 18:00:00', '2025-03-04', '2')",
-    )
-    instant = datetime.fromisoformat("2025-03-04T11:00+01:00")
-    for column, ids in {"at": ["2"], "day": ["2"], "said": ["1", "2"]}.items():
-        assert [row[0] for row in counter.copy(query="SELECT * FROM t; -- all", since=(column, instant))[1]] == ids
-    assert counter.copy(table="t", limit=0)[0].rows == 0
+    shop.run(*ORDERS)
+    assert [counter.copy(query="SELECT * FROM orders; -- all", limit=limit)[0].rows for limit in (0, 5)] == [0, 1]

@@ -2,7 +2,6 @@ import os
 import sqlite3
 import tracemalloc
 from contextlib import closing
-from datetime import UTC, datetime
 
 import pytest
 
@@ -114,7 +113,7 @@ def test_a_copy_gives_each_column_the_type_that_loses_nothing(counter):
              '2025-02-30', '{"a": 1}', NULL),
             ('', NULL, 0.1, 0.5, x'', 0, NULL, '2025-03-04T10:00:00', NULL, NULL, NULL);
     """)
-    columns, notes = counter.copied_columns(table="t", since=("at", datetime(2025, 1, 1, tzinfo=UTC)))
+    columns, notes = counter.copied_columns(table="t")
     assert columns == {
         "zip": ("VARCHAR", "00123", ""),
         "big": ("BIGINT", "9223372036854775807", None),

@@ -86,12 +86,6 @@ class Connection(ABC):
     def interrupt(self) -> None:
         """From another thread. It ends the work on the server too."""
 
-    def types(self, statement: Statement) -> dict[str, str]:
-        """Of a query's columns, where they are certain without reading a row."""
-        rows = self.rows(statement.narrowed("LIMIT 0"))
-        list(rows.values)
-        return dict(zip(rows.names, rows.types(), strict=True))
-
     def write_parquet(self, statement: Statement, target: Path, progress: Callable[[int], None]) -> Copied:
         from myapp.data.sources.spooling import write_rows
 

@@ -126,10 +126,6 @@ class Sqlite(Connection):
             found = self._link.execute(listed, (table.name,)).fetchall()
         return [Column(name, type_, not (required or key), bool(key)) for name, type_, required, key in found]
 
-    def types(self, statement: Statement) -> dict[str, str]:
-        """Any column may hold anything."""
-        return dict.fromkeys(super().types(statement), "VARCHAR")
-
     def rows(self, statement: Statement) -> Rows:
         declared = self._declared_types(statement)
         with _explained():
