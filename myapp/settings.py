@@ -113,8 +113,9 @@ class Settings(BaseSettings):
     @field_validator("online_store_url")
     @classmethod
     def _redis_url(cls, url: str | None) -> str | None:
-        if url is not None and not url.startswith(("redis://", "rediss://")):
-            raise ValueError("it must begin with redis:// or rediss://")
+        """The client would take the start of such a password for the port, and quote it to whoever looks up."""
+        if url is not None and not re.fullmatch(r"rediss?://([^/?#\[\]]*@)?[^@]*", url):
+            raise ValueError("it must be like redis://:PASSWORD@HOST:6379/1, with special characters percent-encoded")
         return url
 
     @field_validator("encryption_key", "session_key", "metrics_token")

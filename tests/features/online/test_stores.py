@@ -8,6 +8,7 @@ from datetime import timedelta
 from uuid import uuid4
 
 import pytest
+from pydantic import ValidationError
 from sqlalchemy import select
 
 from myapp.database import utc_now
@@ -18,7 +19,7 @@ from myapp.features.online.opening import open_store
 from myapp.features.online.rows import Row, encode_key, encode_values
 from myapp.features.online.stores import Shelf
 from myapp.home import open_home
-from myapp.settings import Settings
+from myapp.settings import Settings, explain_bad_settings
 from tests.harness import PATIENCE
 from tests.servers.programs import Redis
 
@@ -164,3 +165,12 @@ def test_a_redis_that_is_away_is_named_and_used_again_once_it_is_back(machine, s
         server.start()
         store.write(shelf, [row("a", 1)])
         assert held(store, shelf, "a") == [row("a", 1)]
+
+
+@pytest.mark.parametrize("password", ["sec/ret", "sec#ret", "sec?ret"])
+def test_a_password_that_would_be_taken_for_the_port_is_refused_unquoted(password):
+    with pytest.raises(ValidationError) as refusal:
+        Settings(online_store_url=f"redis://:{password}@127.0.0.1:6379/1")
+
+    said = str(explain_bad_settings(refusal.value))
+    assert ("percent-encoded" in said, "sec" in said) == (True, False)
