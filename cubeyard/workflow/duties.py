@@ -62,7 +62,7 @@ TRAINING_SET = Duty(
 )
 MATERIALIZE = Duty(
     noun="materialisation",
-    marker="cubeyard-materialize",
+    marker="cubeyard-materialize-features",
     waiting=("Materializing", "its view's online values are being brought up to date", "A large view takes a while."),
     failed="MaterializationFailed",
     outputs=("keys", "keys_written"),
@@ -112,7 +112,7 @@ DUTIES = {
     "use-dataset": USE_DATASET,
     "publish-dataset": PUBLISH_DATASET,
     "training-set": TRAINING_SET,
-    "materialize": MATERIALIZE,
+    "materialize-features": MATERIALIZE,
     "export-labels": EXPORT_LABELS,
     "prelabel": PRELABEL,
 }

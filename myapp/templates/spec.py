@@ -179,7 +179,7 @@ class TemplateSpec(_Declared):
         "use-dataset",
         "publish-dataset",
         "training-set",
-        "materialize",
+        "materialize-features",
         "export-labels",
         "prelabel",
     ] = "container"

@@ -4,7 +4,7 @@ title: Materialise features
 description: Brings the online values of a feature view up to date with its dataset or source.
 category: Data
 icon: thunderbolt
-kind: materialize
+kind: materialize-features
 
 arguments:
   - name: view
