@@ -174,7 +174,7 @@ class Features(OnlineFeatures):
         *,
         time_column: str,
         key_columns: Mapping[str, str] | None = None,
-        timezone: str = "UTC",
+        timezone: str | None = None,
         full_names: bool = False,
         description: str = "",
         timeout: float | None = None,

@@ -94,8 +94,8 @@ class TrainingSetInput(Input):
     """Each is VIEW for all of its features, or VIEW:FEATURE."""
     key_columns: dict[ColumnName, ColumnName] = Field(default={}, max_length=MOST_FEATURES)
     """By an entity's key, the column of `rows` that holds it, where their names differ."""
-    timezone: Zone = "UTC"
-    """Of dates and times in `time_column` that name no zone."""
+    timezone: Zone | None = None
+    """Of dates and times in `time_column` that name no zone. By default the views', if they have the same."""
     full_names: bool = False
     """Name each feature's column VIEW__FEATURE."""
     description: Description = ""

@@ -30,6 +30,7 @@ class Part(NamedTuple):
 class Plan(NamedTuple):
     rows: DatasetVersion
     parts: list[Part]
+    timezone: str
 
 
 def training_set_order(session: Session, project: Project, given: TrainingSetInput) -> Order:
@@ -42,8 +43,6 @@ def plan_training_set(session: Session, project: Project, given: TrainingSetInpu
     with blaming("name"):
         check_dataset_name(given.name)
         check_kind(find_dataset(session, project, given.name), "table")
-    with blaming("timezone"):
-        require_zone(given.timezone)
     with blaming("rows"):
         require_table(rows := require_version(session, project, given.rows))
     columns = [each["name"] for each in rows.columns or ()]
@@ -63,7 +62,20 @@ def plan_training_set(session: Session, project: Project, given: TrainingSetInpu
         _refuse_clashes(columns, parts, full_names=given.full_names)
     with blaming("key_columns"):
         _check_keys(rows.reference, columns, parts, given)
-    return Plan(rows, parts)
+    with blaming("timezone"):
+        require_zone(timezone := given.timezone or _shared_zone(parts))
+    return Plan(rows, parts, timezone)
+
+
+def _shared_zone(parts: list[Part]) -> str:
+    """In any other, rows that were written by the same clocks as a view's would get values from their future."""
+    zones = list(dict.fromkeys(part.view.timezone for part in parts))
+    if len(zones) > 1:
+        raise InvalidInputError(
+            f"The views are in different time zones: {some_of(zones)}. "
+            "Say with `timezone` which one holds for the rows' dates, and for their times that name no zone."
+        )
+    return zones[0]
 
 
 def _refuse_clashes(columns: list[str], parts: list[Part], *, full_names: bool) -> None:

@@ -23,7 +23,7 @@ def make_training_set(work: Work) -> dict[str, Any]:
 
 def _make(work: Work, given: TrainingSetInput) -> DatasetVersion:
     with work.installation.database.read() as session:
-        rows, parts = plan_training_set(session, work.project, given)
+        rows, parts, timezone = plan_training_set(session, work.project, given)
         data = [data_of(session, part.view) for part in parts]
     target = work.scratch / "training-set.parquet"
     with open_duckdb(work) as db:
@@ -33,7 +33,7 @@ def _make(work: Work, given: TrainingSetInput) -> DatasetVersion:
         ]
         table = open_table(work, db, rows)
         work.progress("Joining features")
-        joined = join(table, given.time_column, given.timezone, wanted, target)
+        joined = join(table, given.time_column, timezone, wanted, target)
     versions = [each.reference for each in (rows, *data) if isinstance(each, DatasetVersion)]
     views = [part.view for part in parts]
     origin = DatasetOrigin(

@@ -67,6 +67,19 @@ def test_dates_and_times_without_a_zone_are_in_the_zone_that_is_named(workshop):
     assert found == [None, 1, 1, None, None]
 
 
+def test_rows_are_in_the_zone_of_their_views_and_must_name_one_if_those_differ(workshop):
+    workshop.table("events", EVENTS, ("a", day(2, hours=8), 1))
+    workshop.view(timezone="Asia/Shanghai")
+    assert workshop.totals_for(("a", day(2, hours=7)), ("a", day(2, hours=8))) == [None, 1]
+
+    workshop.view("abroad")
+    both = training(features=["spending", "abroad"], full_names=True)
+    refusal = workshop.refusal("POST", f"{PROJECT}/training-sets", json=both)
+    assert "different time zones: Asia/Shanghai, UTC" in refusal["message"]
+    made = workshop.training_set(**both, timezone="UTC")
+    assert workshop.rows(made["dataset"], "spending__total, abroad__total") == [(1, None), (1, 1)]
+
+
 def test_views_of_several_entities_join_under_full_names_and_are_named_in_the_origin(workshop):
     workshop.entity("stall", city="text", number="integer")
     workshop.table("events", EVENTS, ("a", day(1), 1))

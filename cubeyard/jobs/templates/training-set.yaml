@@ -28,8 +28,7 @@ arguments:
     label: Time zone
     type: text
     group: Rows
-    default: UTC
-    help: Of dates, and of times that name no zone.
+    help: Of dates, and of times that name no zone. Empty means that of the views.
   - name: features
     label: Features
     type: list
@@ -79,7 +78,7 @@ translations:
     arguments.key_columns.label: 键列
     arguments.key_columns.help: '列名与键名不同时填写，例如 {"customer_id": "buyer"}。'
     arguments.timezone.label: 时区
-    arguments.timezone.help: 用于日期，以及未注明时区的时间。
+    arguments.timezone.help: 用于日期，以及未注明时区的时间。留空则使用视图的时区。
     arguments.features.label: 特征
     arguments.features.help: 每项是一个视图（如 spending），或其中的一个特征（如 spending:total）。
     arguments.full_names.label: 完整名称

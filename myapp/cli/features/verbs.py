@@ -7,7 +7,7 @@ import typer
 from cubeyard.wording import elapsed
 from myapp.cli.calling import PAGE, checked, items_of, routes
 from myapp.cli.features import definitions, online
-from myapp.cli.features.definitions import Description, ViewName, Zone, text_option
+from myapp.cli.features.definitions import Description, ViewName, text_option
 from myapp.cli.listing import show
 from myapp.cli.operations import result_of
 from myapp.cli.runs.arguments import Detach, ListJson, Project, as_name, as_text
@@ -55,7 +55,9 @@ def training_set(
     keys: Annotated[
         list[str] | None, typer.Option("--key", metavar="KEY=COLUMN", help="Where their names differ. Repeatable.")
     ] = None,
-    timezone: Zone = "UTC",
+    timezone: Annotated[
+        str | None, text_option("--timezone", "ZONE", "Of the rows' times that name no zone. By default the views'.")
+    ] = None,
     full_names: Annotated[bool, typer.Option("--full-names", help="Name the columns VIEW__FEATURE.")] = False,
     description: Description = None,
     project: Project = "default",
