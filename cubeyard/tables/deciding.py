@@ -1,6 +1,6 @@
 """Gives each column its type, and settles decimal marks and the order of dates, or asks."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from typing import NamedTuple
 
 from cubeyard.tables.dates import FIRST_SHORT_YEAR, ORDERS, read_moments
@@ -34,8 +34,11 @@ class Reading(NamedTuple):
 
 
 class Decisions:
-    def __init__(self, columns: Mapping[str, Evidence], options: ReadOptions, delimiter: str | None) -> None:
-        self._columns, self._options, self._delimiter = columns, options, delimiter
+    def __init__(self, columns: Mapping[str, Evidence], options: ReadOptions, delimiters: Set[str | None]) -> None:
+        self._columns, self._options = columns, options
+        self._delimiter = next(iter(delimiters)) if len(delimiters) == 1 else None
+        # Files with and without semicolons come from different habits, so one tells nothing of another's numbers.
+        self._habits_differ = ";" in delimiters and len(delimiters) > 1
         self.notes: list[ReadNote] = []
         self._shown = {family: self._shown_by_others(family) for family in _FAMILIES.values()}
         self.readings = {name: self._decide(name, column) for name, column in columns.items()}
@@ -89,6 +92,8 @@ class Decisions:
                 self._note(sighting, f"Column {quoted(name)} is text, because {cause}.")
                 return None
         doubts = {spelling: sighting for spelling, sighting in seen.items() if spelling.is_ambiguous}
+        if doubts and family == "number" and self._habits_differ and not (wanted or column.has_stored_numbers):
+            raise self._ambiguity(name, next(iter(doubts.values())), list(MARKS))
         if not doubts or len(set(possible) - {"ymd"}) < 2:
             return possible[0]
         doubt = next(iter(doubts.values()))

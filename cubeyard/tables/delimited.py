@@ -101,7 +101,17 @@ def _find_delimiter(sample: list[str]) -> str:
     first, *rest = [line for line in sample if line.strip()] or [""]
     if "," not in first and any("," in line for line in rest) and all(read_numeral(line, "comma") for line in rest):
         return "|"  # one column of numbers with decimal commas
+    if "," not in first and best == "," and _is_prose(rest):
+        return "|"  # one column, whose commas nobody had to quote
     return best if fits[best] > 0 else ","
+
+
+def _is_prose(lines: list[str]) -> bool:
+    """Each comma has a space after it, and no number stands between commas."""
+    parted = [line.split(",") for line in lines if "," in line]
+    if not parted or any("|" in line or re.search(r'(^|, )"', line) for line in lines):
+        return False
+    return all(all(cell.startswith(" ") for cell in cells[1:]) and not any(map(is_number, cells)) for cells in parted)
 
 
 def _fit(sample: list[str], delimiter: str) -> float:

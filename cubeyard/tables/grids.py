@@ -24,15 +24,23 @@ from cubeyard.wording import quoted
 
 _SAMPLE_ROWS = 200
 _SAMPLE_CHARACTERS = 4_000_000
-_TOTAL = re.compile(r"\s*((grand )?totals?|sum|summe|gesamt|[合总總][计計]|итого)[:：]?\s*", re.IGNORECASE)
+_TOTAL = re.compile(
+    r"\s*((grand )?totals?( général)?|sum|somme|(gesamt)?summe|gesamt(ergebnis)?|[合总總][计計]|итого) ?[:：]?\s*",
+    re.IGNORECASE,
+)
 
 
 class Grid:
     def __init__(
-        self, read: Callable[[OnFault], Iterator[Batch]], header_line: int | None, delimiter: str = ""
+        self,
+        read: Callable[[OnFault], Iterator[Batch]],
+        header_line: int | None,
+        delimiter: str = "",
+        footer_rows: int | None = None,
     ) -> None:
         """A spreadsheet has no delimiter, and so no row of a wrong length."""
-        self._read, self._delimiter = read, delimiter
+        self._read_all, self._delimiter, self._footer_rows = read, delimiter, footer_rows
+        self._footer: list[Row] = []
         self.notes: list[tuple[int | None, str]] = []
         self.totals_line: int | None = None
         """Known once all rows are read."""
@@ -46,8 +54,7 @@ class Grid:
         else:
             self.header_line, self.header = sample[at].line, self._without_tail(sample[at].cells, sample[at + 1 :])
             for title in sample[:at]:
-                text = quoted(" ".join(filter(None, map(str.strip, title.cells))))
-                self.notes.append((title.line, f"Line {title.line} is taken for a title and skipped: {text}"))
+                self.notes.append((title.line, f"Line {title.line} is taken for a title and skipped: {_cited(title)}"))
             if header_line is None and any(map(is_number, self.header)):
                 message = f"Line {self.header_line} is taken for the header, though it holds numbers."
                 self.notes.append((self.header_line, f"{message} If it is data, set the header line to 0."))
@@ -75,11 +82,26 @@ class Grid:
                 yield last
         if last and self.totals_line is None and _ends_with_totals(last.rows):
             self.totals_line = line = last.lines[-1]
-            self.notes.append((line, f"The last row, on line {line}, seems to hold totals. It is kept as data."))
+            message = f"The last row, on line {line}, seems to hold totals. It is kept as data"
+            self.notes.append((line, f"{message}, unless the footer rows are set to {(self._footer_rows or 0) + 1}."))
+        skipped = [(row.line, f"Line {row.line} is skipped as a footer: {_cited(row)}") for row in self._footer]
+        self.notes += [note for note in skipped if note not in self.notes]
 
     def blocks(self, on_fault: OnFault) -> Iterator[Block]:
         for lines, rows in self.batches(on_fault):
             yield Block(lines, dict(zip(self.names, zip(*rows, strict=True), strict=True)))
+
+    def _read(self, on_fault: OnFault) -> Iterator[Batch]:
+        if not (count := self._footer_rows):
+            yield from self._read_all(on_fault)
+            return
+        lines, rows = list[int](), list[list[str]]()
+        for batch in self._read_all(on_fault):
+            lines, rows = [*lines, *batch.lines], [*rows, *batch.rows]
+            if len(rows) > count:
+                yield Batch(lines[:-count], rows[:-count])
+                lines, rows = lines[-count:], rows[-count:]
+        self._footer = list(map(Row, lines, rows))
 
     def _checked(self, rows: Iterator[Row], on_fault: OnFault) -> Iterator[Row]:
         width = len(self.header)
@@ -133,13 +155,18 @@ class Grid:
 
 def _ends_with_totals(rows: Sequence[list[str]]) -> bool:
     """Where it also stands higher up, the word is an ordinary value."""
-    return bool(_TOTAL.fullmatch(rows[-1][0])) and not any(_TOTAL.fullmatch(row[0]) for row in rows[:-1])
+    at = next((at for at, cell in enumerate(rows[-1]) if cell.strip()), 0)
+    return bool(_TOTAL.fullmatch(rows[-1][at])) and not any(_TOTAL.fullmatch(row[at]) for row in rows[:-1])
+
+
+def _cited(row: Row) -> str:
+    return quoted(" ".join(filter(None, map(str.strip, row.cells))))
 
 
 class DelimitedGrid(Grid):
-    def __init__(self, file: DelimitedFile, header_line: int | None = None) -> None:
+    def __init__(self, file: DelimitedFile, header_line: int | None = None, footer_rows: int | None = None) -> None:
         self._file = file
-        super().__init__(file.batches, header_line, file.delimiter)
+        super().__init__(file.batches, header_line, file.delimiter, footer_rows)
         self.found |= {"encoding": file.text.encoding, "delimiter": file.delimiter}
         self.notes[:0] = file.text.notes
 

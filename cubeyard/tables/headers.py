@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import pairwise
 
 from cubeyard.tables.cells import Row
 from cubeyard.tables.dates import read_moments, read_time
@@ -19,7 +20,9 @@ def find_header(sample: Sequence[Row]) -> int | None:
     """Its place in the sample."""
     width = usual_width([row.cells for row in sample])
     full = max(filled(row.cells) for row in sample if len(row.cells) == width)
-    first = next((at for at, row in enumerate(sample) if not _is_title(row.cells, width, full)), 0)
+    first = _after_titles(sample, width, full)
+    if narrow := _width_beside_remark(sample, first):
+        first = _after_titles(sample, width, narrow)
     for at in range(first + 1, min(len(sample), _MOST_TITLES)):
         if _ends_preamble(sample, at):
             return at
@@ -30,6 +33,24 @@ def find_header(sample: Sequence[Row]) -> int | None:
 
 def filled(cells: Sequence[str]) -> int:
     return sum(1 for cell in cells if cell.strip())
+
+
+def _after_titles(sample: Sequence[Row], width: int, full: int) -> int:
+    return next((at for at, row in enumerate(sample) if not _is_title(row.cells, width, full)), 0)
+
+
+def _width_beside_remark(sample: Sequence[Row], at: int) -> int | None:
+    """The table's, if the row is one of its rows and is fuller only by something that was written beside it."""
+    if not at or sample[at].line > sample[at - 1].line + 1:
+        return None
+    places, below = _places(sample[at - 1]), sample[at + 1 :]
+    alike = sum(_places(row) == places for row in below)
+    is_one_of_them = len(places) > 1 and alike * 2 >= len(below) > 0 and not places & _contrasts(sample, at).keys()
+    return len(places) if is_one_of_them else None
+
+
+def _places(row: Row) -> set[int]:
+    return {place for place, cell in enumerate(row.cells) if cell.strip()}
 
 
 def _is_title(cells: list[str], width: int, full: int) -> bool:
@@ -45,8 +66,14 @@ def _ends_preamble(sample: Sequence[Row], at: int) -> bool:
     row, above = sample[at], sample[:at]
     if any(_kind(cell) not in ("word", None) for cell in row.cells):
         return False
+    below = sample[at + 1 : at + 1 + _ROWS_BELOW]
+    if below and filled(row.cells) > usual_width([each.cells for each in below]) == len(above[-1].cells):
+        return False  # a malformed row, which has to be reported
     named = _contrasts(sample, at)
-    is_set_apart = row.line > above[-1].line + 1 and not any("\n" in cell for cell in above[-1].cells)
+    if _holds_stray_words(row, named, above, below):
+        return False
+    spacing = min((after.line - before.line for before, after in pairwise(below)), default=1)
+    is_set_apart = row.line > above[-1].line + spacing and not any("\n" in cell for cell in above[-1].cells)
     if all(filled(each.cells) < filled(row.cells) for each in above):
         return bool(named) or (
             is_set_apart and all(each.cells[0].strip() and filled(each.cells) <= 2 for each in above)
@@ -57,6 +84,15 @@ def _ends_preamble(sample: Sequence[Row], at: int) -> bool:
         _kind(each.cells[place]) == named[place] for each in above for place in named if place < len(each.cells)
     )
     return is_set_apart and not has_data and filled(row.cells) >= max(filled(each.cells) for each in above)
+
+
+def _holds_stray_words(row: Row, named: dict[int, str], above: Sequence[Row], below: Sequence[Row]) -> bool:
+    """Such as `unknown` among numbers: they come again, or one alone stands under a header with an unnamed index."""
+    others = [each.cells for each in below if each.cells != row.cells]
+    if named and all(any(cells[place : place + 1] == [row.cells[place]] for cells in others) for place in named):
+        return True
+    index, *names = above[-1].cells
+    return len(named) == 1 and not index.strip() and filled(names) == len(row.cells) - 1 > 1
 
 
 def _is_data(sample: Sequence[Row], at: int) -> bool:

@@ -38,6 +38,9 @@ class ReadOptions(BaseModel):
     delimiter: Annotated[str | None, Field(description="One character, or `tab`.")] = None
     sheet: Annotated[str | None, Field(description="The name of a workbook's sheet.")] = None
     header_line: Annotated[int | None, Field(ge=0, description="The line with the names; 0 if there is none.")] = None
+    footer_rows: Annotated[
+        int | None, Field(ge=0, le=100, description="How many rows at the end of each file are no data.")
+    ] = None
     decimal: Annotated[DecimalMark | None, Field(description="The decimal mark.")] = None
     date_order: Annotated[DateOrder | None, Field(description="Of dates such as 03/04/2025.")] = None
     time_zone: Annotated[str | None, Field(description="Of times that name none, such as `Europe/Paris`.")] = None

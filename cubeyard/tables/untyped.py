@@ -26,6 +26,7 @@ class UntypedTable:
         self._files, self._options = files, options
         self._first: CellSource | None = None
         self._evidence: dict[str, Evidence] = {}
+        self._delimiters: set[str | None] = set()
         self._file_notes: list[ReadNote] = []
         self._column_notes: list[ReadNote] = []
         self._fault_notes: list[ReadNote] = []
@@ -98,7 +99,7 @@ class UntypedTable:
             raise TableError("The table is empty.", "Check that it was saved whole.")
         check_typed_names(self._options, list(kept))
         try:
-            decisions = Decisions(kept, self._options, self._first.found.get("delimiter"))
+            decisions = Decisions(kept, self._options, self._delimiters)
         except TableError as error:
             name, error.file = error.file or "", None
             raise error.in_file(name, is_one_of_many=len(self._files) > 1) from None
@@ -112,6 +113,7 @@ class UntypedTable:
             with self._about(file.name):
                 source = self._open(file, format) if at else self._first or self._open(file, format)
                 self._first = self._first or source
+                self._delimiters.add(source.found.get("delimiter"))
                 _check_same_columns(source, self._first, self._files[0][0].name)
                 told = self._tell(file.name, source, 0)
                 for block in source.blocks(lambda fault, name=file.name: self._on_fault(name, fault)):  # type: ignore[misc]
@@ -128,7 +130,8 @@ class UntypedTable:
             return SheetGrid(file.path, options)
         if format == "jsonl":
             return JsonLines(file.path, options)
-        return DelimitedGrid(DelimitedFile(file.path, options.encoding, options.delimiter), options.header_line)
+        delimited = DelimitedFile(file.path, options.encoding, options.delimiter)
+        return DelimitedGrid(delimited, options.header_line, options.footer_rows)
 
     def _tell(self, file: str, source: CellSource, start: int) -> int:
         self._file_notes += [ReadNote(message=text, file=file, line=line) for line, text in source.notes[start:]]

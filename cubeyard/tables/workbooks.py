@@ -21,8 +21,10 @@ _EXACT_BELOW = 2**53
 class SheetGrid(Grid):
     def __init__(self, path: Path, options: ReadOptions) -> None:
         self._sheet, others = _open_sheet(path, options.sheet)
-        self._share_read = 0.0
-        super().__init__(lambda on_fault: batches_of(self._sheet_rows()), options.header_line)
+        self._share_read, self._has_rounded = 0.0, False
+        super().__init__(
+            lambda on_fault: batches_of(self._sheet_rows()), options.header_line, footer_rows=options.footer_rows
+        )
         self.found["sheet"] = self._sheet.name
         if others and options.sheet is None:
             self.notes.insert(0, (None, f"The sheet {quoted(self._sheet.name)} is read, and not {listed(others)}."))
@@ -36,6 +38,10 @@ class SheetGrid(Grid):
         rows: Iterable[Sequence[object]] = self._sheet.iter_rows(preserve_errors=True)
         for line, values in enumerate(rows, 1):
             self._share_read = line / (self._sheet.end[0] + 1)
+            if not self._has_rounded and any(map(_may_be_rounded, values)):
+                self._has_rounded = True
+                message = f"Line {line} holds a number of 16 digits or more, which a workbook does not keep exactly."
+                self.notes.append((line, f"{message} If it is an identifier, store it as text, or export CSV."))
             if any(map(str.strip, cells := list(map(_cell, values)))):
                 yield Row(line, cells)
 
@@ -76,6 +82,10 @@ def _unpacked_size(path: Path) -> int:
         return path.stat().st_size
     with zipfile.ZipFile(path) as archive:
         return sum(member.file_size for member in archive.infolist())
+
+
+def _may_be_rounded(value: object) -> bool:
+    return isinstance(value, float) and abs(value) >= _EXACT_BELOW
 
 
 def _cell(value: object) -> str:

@@ -12,7 +12,8 @@ const CHOSEN = {
   date_order: ["dmy", "mdy", "ymd"],
   bad_rows: ["refuse", "skip"],
 } as const;
-export const READING_FIELDS = [...TYPED, "header_line"];
+const COUNTED = ["header_line", "footer_rows"] as const;
+export const READING_FIELDS = [...TYPED, ...COUNTED];
 
 interface ReadingFieldsProps {
   options: ReadOptions;
@@ -23,11 +24,11 @@ interface ReadingFieldsProps {
 /** For a table whose content does not tell how it is meant. */
 export function ReadingFields({ options, error, onChange }: ReadingFieldsProps) {
   const t = useText();
-  const field = (name: (typeof TYPED)[number] | "header_line", parse: (text: string) => string | number) => (
+  const field = (name: (typeof READING_FIELDS)[number], parse: (text: string) => string | number) => (
     <TextField
       key={name}
       label={t(`reading.${name}`)}
-      placeholder={t("reading.found")}
+      placeholder={name === "footer_rows" ? "0" : t("reading.found")}
       value={String(options[name] ?? "").replace("\t", "tab")}
       error={fieldError(error, name)}
       onChange={(text) => onChange({ ...options, [name]: text ? parse(text) : undefined })}
@@ -36,7 +37,7 @@ export function ReadingFields({ options, error, onChange }: ReadingFieldsProps) 
   return (
     <div className={styles.fields}>
       {TYPED.map((name) => field(name, String))}
-      {field("header_line", (text) => Number(text.replace(/\D/g, "").slice(0, 9)))}
+      {COUNTED.map((name) => field(name, (text) => Number(text.replace(/\D/g, "").slice(0, 9))))}
       {(["decimal", "date_order", "bad_rows"] as const).map((name) => (
         <FormField key={name} label={t(`reading.${name}`)}>
           <Select

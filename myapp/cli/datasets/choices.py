@@ -16,6 +16,7 @@ Encoding = Annotated[str | None, typer.Option(metavar="NAME", help="Such as gbk 
 Delimiter = Annotated[str | None, typer.Option(metavar="CHARACTER", help="One character, or `tab`.")]
 Sheet = Annotated[str | None, typer.Option(metavar="NAME", help="The sheet of a workbook.")]
 HeaderLine = Annotated[int | None, typer.Option(min=0, metavar="N", help="The line with the names; 0 for none.")]
+FooterRows = Annotated[int | None, typer.Option(metavar="N", help="How many last rows, such as totals, to skip.")]
 Decimal = Annotated[DecimalMark | None, typer.Option(help="The decimal mark.")]
 DateOrderFlag = Annotated[DateOrder | None, typer.Option(help="Of dates such as 03/04/2025.")]
 TimeZone = Annotated[str | None, typer.Option(metavar="ZONE", help="Of times that name none.")]

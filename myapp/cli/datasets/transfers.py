@@ -60,6 +60,7 @@ def upload(
     delimiter: choices.Delimiter = None,
     sheet: choices.Sheet = None,
     header_line: choices.HeaderLine = None,
+    footer_rows: choices.FooterRows = None,
     decimal: choices.Decimal = None,
     date_order: choices.DateOrderFlag = None,
     time_zone: choices.TimeZone = None,

@@ -75,7 +75,9 @@ def read(source: Import) -> Iterator[Entry]:
             if find_format(path) != "csv":
                 raise TableError("It is no CSV file.", "Save it as one.")
             file = DelimitedFile(path, source.options.encoding, source.options.delimiter)
-            _Table(source, name, DelimitedGrid(file, source.options.header_line)).add_to(entries)
+            _Table(source, name, DelimitedGrid(file, source.options.header_line, source.options.footer_rows)).add_to(
+                entries
+            )
         except TableError as error:
             error.file, error.message = name, f"{name}: {error.message}"
             raise

@@ -76,6 +76,15 @@ def test_a_guessed_encoding_and_a_skipped_title_are_told(tables):
         ),
         ("price\n1,5\n2,25\n", ["price"], [1.5]),
         ("remark\nfine\nlate; sorry\n", ["remark"], ["fine"]),
+        ("name\nLee, Ann\nRay, Bob\n", ["name"], ["Lee, Ann"]),
+        ("remark\nfine\nlate, sorry\ngood, thanks\n", ["remark"], ["fine"]),
+        ("Staff\nname, age\nann, 3\n", ["name", "age"], ["ann", 3]),
+        (",name,age\nx,ann,unknown\ny,bob,4\nz,cy,5\n", ["column_1", "name", "age"], ["x", "ann", "unknown"]),
+        ("name,age\r\r\nann,unknown\r\r\nbob,4\r\r\ncy,5\r\r\n", ["name", "age"], ["ann", "unknown"]),
+        ("name,age\n\nann,none yet\n" + "bob,4\n" * 9 + "cy,none yet\n", ["name", "age"], ["ann", "none yet"]),
+        ("a,b,,\nx,y,,\nv,w,see,this\ns,t,,\n", ["a", "b", "column_3", "column_4"], ["x", "y", None, None]),
+        ("id,n,,,\n1,2,,,\n2,3,,Mean,3\n3,4,,,\n", ["id", "n", "column_4", "column_5"], [1, 2, None, None]),
+        ("By,Ann,,\nid,n,note,tag\n1,2,,\n2,3,,\n", ["id", "n", "note", "tag"], [1, 2, None, None]),
         ("id,tags\n1,a;b\n2,c;d\n", ["id", "tags"], [1, "a;b"]),
         ("name;age\nLee, Ann;3\nRay, Bob;4\n", ["name", "age"], ["Lee, Ann", 3]),
         ('"unit\nprice",n\n1,2\n', ["unit price", "n"], [1, 2]),
@@ -152,9 +161,31 @@ def test_decimal_commas_without_quotes_are_not_taken_for_more_columns(tables):
     assert tables.refusal("width,height\n1,5,2,5\n3,5,4,5\n").line == 2
 
 
-def test_a_row_of_totals_is_kept_and_pointed_out(tables):
-    found = tables.preview("item,n\nx,2\ny,3\nTotal,5\n")
+def test_a_long_row_of_words_is_malformed_and_not_the_header(tables):
+    content = "name,city,age\nann,Paris,30\nbob,Rome,Italy,unknown\ncy,Oslo,5\n"
+    assert tables.refusal(content).line == 3
+    assert tables.preview(content, bad_rows="skip").rows == [["ann", "Paris", 30], ["cy", "Oslo", 5]]
+
+
+@pytest.mark.parametrize("totals", ["Total,,5", ",Gesamtsumme,5", "Total général :,,5"])
+def test_a_row_of_totals_is_kept_and_pointed_out(tables, totals):
+    found = tables.preview(f"item,size,n\nx,S,2\ny,M,3\n{totals}\n")
     assert (len(found.rows), [note.line for note in found.notes]) == (3, [4])
+
+
+@pytest.mark.parametrize("chunk", [3, 100_000])
+def test_footer_rows_are_skipped_and_quoted(tables, monkeypatch, chunk):
+    monkeypatch.setattr(text, "BLOCK_CHARACTERS", chunk)
+    rows = [[number, 2] for number in range(300)]
+    sheet = [["id", "n"], *rows, ["Total", 600], [], ["Source: the shop"]]
+    lines = "".join(",".join(map(str, row)) + "\n" for row in sheet)
+    for content in (lines, tables.workbook(Sales=sheet)):
+        found = tables.convert(content, footer_rows=2)
+        assert (found.row_count, found.rows) == (300, rows[:100])
+        assert noted(found).splitlines() == [
+            "Line 302 is skipped as a footer: `Total 600`",
+            "Line 304 is skipped as a footer: `Source: the shop`",
+        ]
 
 
 @pytest.mark.parametrize(
@@ -185,6 +216,18 @@ def test_files_of_one_table_may_differ_in_all_but_their_columns(tables):
     assert error.message == "b.csv: Its columns are not those of a.csv: only one of them has `city`, `town`."
     error = tables.refusal({"a.csv": CLEAN, "b.csv": f"{CLEAN}1\n"})
     assert (error.file, error.line, error.message.startswith("b.csv: ")) == ("b.csv", 4, True)
+
+
+@pytest.mark.parametrize(("german", "english"), [("1.250", "2.5"), ("2,5", "1.250")])
+def test_a_file_of_other_habits_does_not_settle_a_number(tables, german, english):
+    files = {"de.csv": f"item;n\nx;{german}\n", "en.csv": f"item,n\ny,{english}\n"}
+    assert "`1.250` on line 2 is ambiguous" in tables.refusal(files).message
+    assert types(tables.preview(files, decimal="point" if english == "2.5" else "comma")) == ["text", "float"]
+
+
+def test_an_integer_that_a_workbook_rounds_is_pointed_out(tables):
+    found = tables.convert(tables.workbook(Cards=[["id", "n"], [2**53 - 1, 1], [10**17 + 1, 2], [10**17 + 3, 3]]))
+    assert [note.line for note in found.notes if "does not keep exactly" in note.message] == [3]
 
 
 CELLS = st.text(st.sampled_from("ab ,;\t|\"'\\\r\n\x1f\u2028训"), max_size=6).map(lambda cell: f"<{cell}>")
