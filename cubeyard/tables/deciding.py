@@ -148,12 +148,12 @@ class Decisions:
             self._note(short, f"In column {quoted(name)}, {_cited(short)} is read {how}.")
         if given == "date" or (not given and set(kinds) == {"date"}):
             return Reading("date", order)
-        zone = self._options.time_zone
+        zone = self._options.timezone
         if not zone and "zoned" in kinds and (local := kinds.get("timestamp") or kinds.get("date")):
             message = (
                 f"In column {quoted(name)}, {_cited(kinds['zoned'])} names its time zone but {_cited(local)} does not."
             )
-            choices = [Choice("Take times without a zone for UTC", {"time_zone": "UTC"}), self._as_text(name)]
+            choices = [Choice("Take times without a zone for UTC", {"timezone": "UTC"}), self._as_text(name)]
             raise self._located(TableError(message, line=local.line, choices=choices), local)
         return Reading("timestamp", order, zone or ("UTC" if "zoned" in kinds else None))
 

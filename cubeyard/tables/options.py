@@ -43,7 +43,7 @@ class ReadOptions(BaseModel):
     ] = None
     decimal: Annotated[DecimalMark | None, Field(description="The decimal mark.")] = None
     date_order: Annotated[DateOrder | None, Field(description="Of dates such as 03/04/2025.")] = None
-    time_zone: Annotated[str | None, Field(description="Of times that name none, such as `Europe/Paris`.")] = None
+    timezone: Annotated[str | None, Field(description="Of times that name none, such as `Europe/Paris`.")] = None
     missing: Annotated[list[str] | None, Field(description="Cells that stand for no value, in any column.")] = None
     types: Annotated[dict[str, CellType] | None, Field(description="Types by column name.")] = None
     bad_rows: Annotated[
@@ -70,7 +70,7 @@ class ReadOptions(BaseModel):
             raise ValueError("a delimiter is `tab` or one character, and neither a quote nor a line end")
         return delimiter
 
-    @field_validator("time_zone")
+    @field_validator("timezone")
     @classmethod
     def _known_zone(cls, name: str | None) -> str | None:
         from zoneinfo import ZoneInfo

@@ -21,7 +21,7 @@ _NO_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 
 class TypedTable:
     def __init__(self, connection: duckdb.DuckDBPyConnection, files: Sequence[TableFile], options: ReadOptions) -> None:
-        if options.types or options.missing or options.time_zone:
+        if options.types or options.missing or options.timezone:
             fix = "Leave out types, missing and time zone."
             raise TableError("A Parquet file states its own types and missing values.", fix)
         self._files, self._row_bytes = files, 1.0

@@ -6,7 +6,7 @@ import styles from "./datasets.module.css";
 import type { ReadOptions } from "./queries";
 import { useText } from "./text";
 
-const TYPED = ["encoding", "delimiter", "sheet", "time_zone"] as const;
+const TYPED = ["encoding", "delimiter", "sheet", "timezone"] as const;
 const CHOSEN = {
   decimal: ["point", "comma"],
   date_order: ["dmy", "mdy", "ymd"],

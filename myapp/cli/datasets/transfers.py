@@ -63,7 +63,7 @@ def upload(
     footer_rows: choices.FooterRows = None,
     decimal: choices.Decimal = None,
     date_order: choices.DateOrderFlag = None,
-    time_zone: choices.TimeZone = None,
+    timezone: choices.TimeZone = None,
     missing: choices.Missing = None,
     types: choices.Types = None,
     skip_bad_rows: choices.SkipBadRows = False,

@@ -118,8 +118,8 @@ def test_a_given_type_is_obeyed(tables, cells, kind, values):
 
 def test_times_without_a_zone_get_one_only_when_it_is_named(tables):
     content = "a,at\nx,2024-07-01 12:00\ny,2024-07-01T12:00:00Z\n"
-    assert tables.refusal(content).choices[0].options == {"time_zone": "UTC"}
-    found = tables.convert(content, time_zone="Europe/Paris")
+    assert tables.refusal(content).choices[0].options == {"timezone": "UTC"}
+    found = tables.convert(content, timezone="Europe/Paris")
     assert [row[1] for row in found.rows] == ["2024-07-01T10:00:00Z", "2024-07-01T12:00:00Z"]
 
 
