@@ -49,7 +49,7 @@ export function UploadDialog(props: Beginning & { dataset?: Dataset; onClose: ()
   const name = typedName ?? nameFrom(files[0]?.path ?? earlier?.name);
   const namesakes = useDatasets({ search: name.slice(0, NAME_LENGTH) }).data?.items;
   const dataset = fixed ?? namesakes?.find((each) => each.name === name);
-  const base = adds ? dataset?.latest?.reference : undefined;
+  const base = adds && dataset?.latest ? "latest" : undefined;
   const { operation, busy, cancel } = useOperation(project, request.data?.id, {
     onSucceeded: (result) => {
       close();
@@ -69,7 +69,8 @@ export function UploadDialog(props: Beginning & { dataset?: Dataset; onClose: ()
     const top = base ? undefined : topFolder(files);
     const sent = top ? files.map(({ path, file }) => ({ path: path.slice(top.length + 1), file })) : files;
     // Rows are added even if their file is named like an earlier one, which it would otherwise replace.
-    const folder = base && dataset?.kind === "table" ? `added-to-v${dataset.latest?.number}` : undefined;
+    const moment = new Date().toISOString().slice(0, 19).replaceAll(":", "");
+    const folder = base && dataset?.kind === "table" ? `added-${moment}Z` : undefined;
     setOptions(given);
     request.mutate({
       dataset: name,

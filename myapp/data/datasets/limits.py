@@ -15,6 +15,7 @@ MOST_GROWTH = 200
 """How many times its own size an archive may unpack to. Deflate can reach 1,032."""
 ALWAYS_UNPACKED_BYTES = 2**30
 MOST_NOTES = 200
+FIRST_ROWS_BYTES = 4 * 2**20
 
 PART_BYTES = 8 * 2**20
 SMALLEST_PART_BYTES = 64 * 2**10

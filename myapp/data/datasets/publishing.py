@@ -3,6 +3,7 @@
 import posixpath
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from tempfile import mkdtemp
@@ -16,6 +17,7 @@ from myapp.data.datasets import limits
 from myapp.data.datasets.blobs import Holder, holding
 from myapp.data.datasets.entries import Entry, contents_of, new_entries, shared_entry, store_with_progress
 from myapp.data.datasets.finding import (
+    LATEST,
     check_dataset_name,
     check_kind,
     files_of,
@@ -29,9 +31,10 @@ from myapp.data.datasets.recording import Draft, made_by, record
 from myapp.data.datasets.tables import add_table, likely_kind, table_files
 from myapp.data.operations.work import Work
 from myapp.engine.diagnosis import excerpt
-from myapp.errors import InvalidInputError
+from myapp.errors import InvalidInputError, OutdatedError
 from myapp.workspaces.trees import checksum_of_tree
 
+_MOST_PASSES = 10
 _REPLACED = "Its rows take the place of those of the base's file of this name. To keep both, give it another name."
 
 
@@ -77,15 +80,24 @@ def publish(
     must not change afterwards.
     """
     check_dataset_name(wanted.dataset)
+    for _ in range(_MOST_PASSES - 1):
+        with suppress(OutdatedError):  # it would lack the files of a version that came meanwhile
+            return _make(work, wanted, place, shared or {})
+    return _make(work, wanted, place, shared or {})
+
+
+def _make(work: Work, wanted: Publication, place: Path | None, shared: Mapping[str, DatasetFile]) -> DatasetVersion:
+    follows = None
     with work.installation.database.read() as session:
         if earlier := made_by(session, work):
             return earlier
         dataset = find_dataset(session, work.project, wanted.dataset)
         check_kind(dataset, wanted.kind)
-        kind, kept = dataset.kind if dataset else wanted.kind, dict(shared or {})
+        kind, kept = dataset.kind if dataset else wanted.kind, dict(shared)
         if wanted.base:
             base = require_version(session, work.project, wanted.base)
             kind, kept = kind or base.dataset.kind, _kept_of(session, base, wanted.removed) | kept
+            follows = base.number if wanted.base == f"{wanted.dataset}@{LATEST}" else None
             wanted = _built_on(wanted, base)
     scratch = Path(mkdtemp(dir=work.scratch))
     work.progress("Finding files")
@@ -111,7 +123,7 @@ def publish(
             entries = dict(sorted(entries.items()))
         notes += [ReadNote(message=entry.remark, file=path) for path, entry in entries.items() if entry.remark]
         _summarise(version, entries, holder, notes)
-        return record(work, holder, Draft(wanted.dataset, kind, wanted.origin, version, entries))
+        return record(work, holder, Draft(wanted.dataset, kind, wanted.origin, version, entries, follows))
 
 
 def _kept_of(session: Session, base: DatasetVersion, removed: Sequence[str]) -> dict[str, DatasetFile]:

@@ -10,14 +10,12 @@ from sqlalchemy.orm import Session, undefer
 from myapp.audit.recording import record_change
 from myapp.data.datasets.blobs import Holder
 from myapp.data.datasets.entries import Entry
-from myapp.data.datasets.finding import (
-    check_kind,
-    find_row,
-)
+from myapp.data.datasets.finding import LATEST, check_kind, find_row, version_of
 from myapp.data.datasets.models import Dataset, DatasetFile, DatasetKind, DatasetVersion
 from myapp.data.datasets.origins import DatasetOrigin
 from myapp.data.operations.work import Work
 from myapp.database import utc_now
+from myapp.errors import OutdatedError
 from myapp.projects.access import require_project
 from myapp.runs.models import Run, RunNode
 
@@ -28,6 +26,8 @@ class Draft(NamedTuple):
     origin: DatasetOrigin
     version: DatasetVersion
     entries: Mapping[str, Entry]
+    follows: int | None
+    """The number of its base, if that has to be the dataset's newest version still."""
 
 
 def made_by(session: Session, work: Work) -> DatasetVersion | None:
@@ -51,12 +51,14 @@ def _ensure_row(work: Work, name: str, kind: DatasetKind) -> None:
 
 
 def _add(session: Session, work: Work, holder: Holder, draft: Draft) -> DatasetVersion:
-    name, kind, origin, version, entries = draft
+    name, kind, origin, version, entries, follows = draft
     project = require_project(session, work.actor, work.project.name, "developer")  # the copy may outlast the role
     dataset, now = find_row(session, project, name, lock=True), utc_now()
     assert dataset is not None  # no row is ever deleted
     if earlier := made_by(session, work):
         return earlier
+    if follows and version_of(session, dataset, LATEST).number != follows:
+        raise OutdatedError(f"Other versions of {name} kept overtaking this one. Ask again when they have come.")
     holder.hand_over(session)
     if dataset.deleted_at:
         dataset.kind, dataset.description, dataset.created_at, dataset.deleted_at = kind, "", now, None

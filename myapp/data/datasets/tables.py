@@ -1,11 +1,15 @@
 """Tells a table from media, and reads its files into a version."""
 
+import json
 import posixpath
 from collections.abc import Mapping, Sequence
+from itertools import accumulate
 from pathlib import Path
+from typing import Any
 
 from cubeyard.tables.options import ReadOptions, TableFile, is_table_name
 from cubeyard.tables.results import ReadNote, TableSummary
+from myapp.data.datasets import limits
 from myapp.data.datasets.blobs import Holder, content_of
 from myapp.data.datasets.fetching import fetch_blob
 from myapp.data.datasets.models import DatasetFile, DatasetKind, DatasetVersion
@@ -51,10 +55,17 @@ def add_table(
     holder.store([content := content_of(target)])
     stored = summary.model_dump(mode="json")
     version.table_blob_id, version.row_count = holder.ids[content.sha256], summary.row_count
-    version.columns, version.first_rows, version.statistics = stored["columns"], stored["rows"], stored["statistics"]
+    version.columns, version.statistics = stored["columns"], stored["statistics"]
+    version.first_rows = _those_that_fit(stored["rows"])
     version.options, version.skipped_rows = given.model_dump(exclude_none=True), summary.skipped_rows
     version.read_as = summary.read_as.model_dump(exclude_none=True)
     return summary.notes
+
+
+def _those_that_fit(rows: list[list[Any]]) -> list[list[Any]]:
+    """A hundred rows of pictures are more than MySQL takes in one statement, or a page should be sent."""
+    sizes = accumulate(len(json.dumps(row)) for row in rows)
+    return [row for row, size in zip(rows, sizes, strict=True) if size <= limits.FIRST_ROWS_BYTES]
 
 
 def _converted(work: Work, files: Sequence[TableFile], target: Path, options: ReadOptions) -> TableSummary:

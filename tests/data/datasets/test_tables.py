@@ -57,6 +57,12 @@ def test_rows_stay_in_the_order_in_which_they_were_added_and_a_replacement_is_no
     assert (version["rows"], [note["file"] for note in version["notes"]]) == ([[1], [3], [4]], ["b.csv"])
 
 
+def test_of_very_wide_rows_fewer_are_kept_for_the_preview(store):
+    version = store.add({"long.jsonl": (json.dumps({"text": "x" * 1_500_000}) + "\n").encode() * 3})
+
+    assert (version["row_count"], [len(text) for (text,) in version["rows"]]) == (3, [1_500_000] * 2)
+
+
 def test_a_malformed_row_is_reported_with_its_line_also_when_it_is_skipped(store):
     files = {"a.csv": b"a,b\n1,2\n3,4\n5,6,7\n8,9\n"}
     assert store.failure(files)["details"]["line"] == 4

@@ -124,6 +124,25 @@ def test_versions_that_are_published_at_once_get_numbers_of_their_own(store, pub
     assert (sorted(each.number for each in versions), len(store.blobs())) == ([1, 2, 3, 4], 1)
 
 
+def test_additions_to_the_latest_that_wait_or_run_at_once_all_count(store, monkeypatch):
+    def addition(name):
+        return store.do("POST", f"{PETS}/versions", json={"upload": store.uploaded({name: b"new"}), "base": "latest"})
+
+    def overtake():
+        monkeypatch.setattr(recording, "_ensure_row", ensure_row)
+        store.ended(waiting)
+
+    ensure_row = recording._ensure_row
+    store.add({"a.txt": b"old"})
+    _, waiting = addition("b.txt"), addition("c.txt")
+    before_each_call(monkeypatch, recording, "_ensure_row", overtake)
+
+    store.ended(addition("d.txt"))
+
+    assert store.contents(store.version(4)) == {"a.txt": b"old", "b.txt": b"new", "c.txt": b"new", "d.txt": b"new"}
+    assert [store.version(number)["origin"]["path"] for number in (2, 3, 4)] == ["c.txt", "d.txt", "b.txt"]
+
+
 def test_a_sweep_spares_the_files_of_a_version_in_the_making(store, publishing, monkeypatch):
     publishing("shared")
 

@@ -6,7 +6,14 @@ from sqlalchemy.orm import selectinload
 from myapp.audit.recording import record_change
 from myapp.data.datasets import changing
 from myapp.data.datasets.api.datasets import DATASET, find, find_to_change
-from myapp.data.datasets.finding import check_dataset_name, check_kind, find_dataset, require_version, version_of
+from myapp.data.datasets.finding import (
+    LATEST,
+    check_dataset_name,
+    check_kind,
+    find_dataset,
+    require_version,
+    version_of,
+)
 from myapp.data.datasets.inputs import DatasetChange, DatasetVersionInput
 from myapp.data.datasets.models import DatasetVersion
 from myapp.data.datasets.operations import import_version
@@ -35,10 +42,10 @@ def add_dataset_version(call: Call, project: str, dataset: str, body: DatasetVer
         check_dataset_name(dataset)
         check_kind(find_dataset(session, own, dataset), body.kind)
     if body.base:
+        named = body.base if "@" in body.base else f"{dataset}@{body.base}"
         with blaming("base"):
-            body.base = require_version(
-                session, own, body.base if "@" in body.base else f"{dataset}@{body.base}"
-            ).reference
+            base = require_version(session, own, named)
+        body.base = named if named == f"{dataset}@{LATEST}" else base.reference
     upload = require_whole(session, call.actor, own, body.upload) if body.upload else None
     arguments = {"dataset": dataset, "name": upload and upload.name, "version": body.model_dump(mode="json")}
     if upload and (earlier := upload.operation) and earlier.phase in UNFINISHED:
