@@ -169,7 +169,9 @@ def test_work_goes_on_without_waiting_and_is_never_lost_in_silence(studio, tmp_p
     button(page.get_by_role("dialog"), "Keep editing").click()
     expect(page.get_by_role("dialog")).to_be_hidden()
     page.unroute("**/annotations")
-    button(unsaved, "Try again").click()
+    # The claim that follows the saving must have been answered before someone else takes item 2.
+    with page.expect_response(lambda answer: '"count":4' in (answer.request.post_data or "")):
+        button(unsaved, "Try again").click()
 
     texts.item(2).label("good")
     at_item(page, 2)
