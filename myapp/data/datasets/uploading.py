@@ -152,10 +152,13 @@ def assemble(work: Work, uid: str) -> Path:
 
 
 def finish_upload(work: Work, uid: str) -> None:
-    """Once its files are kept elsewhere."""
-    with work.installation.database.write() as session:
+    """It goes when the operation succeeds, so one that is killed before that can read it again."""
+
+    def give_up(session: Session) -> None:
         session.execute(update(DatasetUpload).filter_by(project_id=work.project.id, uid=uid).values(kept_until=None))
         notify_after_commit(session, SWEEP)
+
+    work.on_success.append(give_up)
 
 
 def discard_upload(session: Session, actor: Actor, upload: DatasetUpload) -> None:

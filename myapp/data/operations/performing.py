@@ -70,7 +70,10 @@ def carry_out(installation: Installation, attempt: Attempt) -> None:
         with _heartbeat(installation, attempt, work):
             result = kind.handler(work)
         with installation.database.write() as session:
-            leasing.succeed(session, attempt, result)
+            if leasing.holds(session, attempt):
+                for write in work.on_success:
+                    write(session)
+                leasing.succeed(session, attempt, result)
     except KeyboardInterrupt:
         with installation.database.write() as session:
             leasing.give_back(session, attempt)

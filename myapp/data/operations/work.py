@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
+from sqlalchemy.orm import Session
+
 from myapp.accounts.actors import Actor
 from myapp.errors import DeposedError
 from myapp.home import Installation
@@ -34,6 +36,8 @@ class Work:
     """An empty folder on the home's disk, which is removed however the attempt ends."""
     step: tuple[int, int] | None = None
     """The run's id and the node's number, if a step of a run waits for it."""
+    on_success: list[Callable[[Session], object]] = field(default_factory=list, init=False)
+    """Writes that share the commit of its success, such as giving up what another attempt would need."""
     latest_progress: dict[str, Any] | None = field(default=None, init=False)
     _is_cancelled: bool = field(default=False, init=False)
     _hooks: list[Callable[[], object]] = field(default_factory=list, init=False)

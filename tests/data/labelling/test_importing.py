@@ -2,6 +2,8 @@
 
 import pytest
 
+from myapp.data.operations import leasing
+from myapp.data.operations.performing import perform_pending
 from tests.data.labelling.workbench import png
 
 IMAGES = {"train/a.png": png(), "train/b.png": png(), "val/a.png": png(), "val/猫 c.png": png()}
@@ -179,3 +181,15 @@ def test_files_that_are_something_else_are_refused_with_the_cause(pets):
     ]:
         assert cause in pets.take(format, files, "Failed")["message"]
     assert (pets.said(), len(pets.get()["labels"])) == ({}, 2)
+
+
+def test_an_import_that_is_stopped_just_before_its_end_still_has_its_upload(bench, monkeypatch):
+    def stop(*_):
+        raise KeyboardInterrupt
+
+    pets = bench.labelling("classes", IMAGES)
+    with monkeypatch.context() as patch:
+        patch.setattr(leasing, "succeed", stop)
+        with pytest.raises(KeyboardInterrupt):
+            pets.take("csv", {"labels.csv": "path,label\ntrain/b.png,cat\n"})
+    assert [each.phase for each in perform_pending(bench.installation)] == ["Succeeded"]
