@@ -10,7 +10,7 @@ import duckdb
 from pydantic import JsonValue
 
 from cubeyard.tables.duck import connect, identifier, parquet_scan, reading_parquet
-from cubeyard.tables.results import FIRST_ROWS, ColumnType, TableColumn
+from cubeyard.tables.results import FIRST_ROWS, ColumnType
 from cubeyard.tables.values import json_value
 
 _ZONED = "TIMESTAMP WITH TIME ZONE"
@@ -53,11 +53,6 @@ class StoredColumn(NamedTuple):
         if self.sql_type == _ZONED and isinstance(value, datetime):
             return json_value(value.replace(tzinfo=UTC))
         return json_value(json.loads(value) if self.type == "json" and value is not None else value)
-
-
-def columns_of(path: Path) -> list[TableColumn]:
-    with reading_parquet(), connect() as connection:
-        return [TableColumn(name=each.name, type=each.type) for each in stored_columns(connection, parquet_scan(path))]
 
 
 def read_rows(path: Path | Sequence[Path], offset: int = 0, limit: int = FIRST_ROWS) -> list[list[JsonValue]]:

@@ -8,7 +8,7 @@ import pytest
 
 from cubeyard.tables import reading, workbooks
 from cubeyard.tables.options import TableFile
-from cubeyard.tables.parquet import columns_of, read_rows
+from cubeyard.tables.parquet import read_rows
 from tests.data.tables.conftest import names, noted, types
 
 SALES = [
@@ -98,7 +98,7 @@ def test_parquet_keeps_its_types_and_every_digit(tables):
     content = parquet(tables, f"SELECT {', '.join(cells)}")
     for found in (tables.preview(content), tables.convert(content)):
         assert list(zip(types(found), found.rows[0], strict=True)) == list(cells.values())
-    assert columns_of(tables.target) == found.columns
+    assert tables.preview(tables.target.read_bytes()).columns == found.columns
 
 
 def test_parquet_files_join_by_name_and_their_folders_become_columns(tables):
