@@ -11,6 +11,7 @@ from playwright.sync_api import expect
 from tests.browser.labelling import at_item, at_the_end, client_of, drag_on_image, label_photos, press
 from tests.browser.serving import button, open_tab
 from tests.browser.studio import pick
+from tests.harness import eventually
 
 MARKUP = "<img src=x onerror=alert(1)>"
 DETECTOR = """
@@ -155,3 +156,20 @@ def test_every_place_of_the_navigation_is_in_sight_on_a_laptop(studio):
     studio.page.set_viewport_size({"width": 1100, "height": 720})
     expect(studio.page.locator("[data-narrow=true]")).to_be_visible()
     expect(last).to_be_in_viewport(ratio=0.99)
+
+
+def test_a_comment_that_is_typed_at_once_sends_the_item_back_and_does_not_label_it(studio, tmp_path):
+    photos = label_photos(studio, tmp_path, 1, "classes")
+    photos.item(1).label("cat")
+    page = studio.open("/labelling/photos/work")
+    page.get_by_title("Review").click()
+    at_item(page, 1)
+
+    press(page, "Shift+Enter")
+    expect(page.get_by_role("dialog").get_by_label("Comment")).to_be_focused()
+    page.keyboard.type("It is 2")
+    press(page, "Enter")
+
+    at_the_end(page)
+    eventually(lambda: photos.item(1).state == "returned", "the item to be sent back")
+    assert [each["label"] for each in photos.item(1).annotations] == ["cat"]

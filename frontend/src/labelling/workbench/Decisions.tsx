@@ -1,5 +1,5 @@
-import { Button, Input } from "antd";
-import { useState } from "react";
+import { Button, Input, type InputRef } from "antd";
+import { useEffect, useRef, useState } from "react";
 import { useStore } from "zustand";
 import { FormDialog } from "@/ui/FormDialog";
 import { FormField } from "@/ui/FormField";
@@ -73,6 +73,9 @@ const AT_ONCE = { isPending: false, error: null };
 function ReturnDialog({ onReturn, onClose }: { onReturn: (comment: string) => void; onClose: () => void }) {
   const t = useBenchText();
   const [comment, setComment] = useState("");
+  const field = useRef<InputRef>(null);
+  // Without animations `autoFocus` comes before the dialog is in the page, and the comment's keys would label the item.
+  useEffect(() => field.current?.focus(), []);
   return (
     <FormDialog
       title={t("sendBack")}
@@ -85,6 +88,7 @@ function ReturnDialog({ onReturn, onClose }: { onReturn: (comment: string) => vo
     >
       <FormField label={t("comment")} help={t("commentHelp")}>
         <Input
+          ref={field}
           autoFocus
           autoComplete="off"
           maxLength={10_000}
