@@ -69,6 +69,17 @@ def test_a_view_is_defined_materialised_looked_up_and_joined(studio, tmp_path):
     assert [(row["spend"], row["note"]) for row in client.datasets.version("training@1").rows] == [(1.5, "old")]
 
 
+def test_a_training_set_starts_in_the_zone_of_its_view(studio, tmp_path):
+    client = upload(studio, tmp_path, "history", HISTORY)
+    client.features.create_entity("buyer", {"id": "integer"})
+    client.features.create_view("stats", entity="buyer", dataset="history", time_column="day", timezone="Asia/Tokyo")
+
+    page = studio.open("/features/stats")
+    page.get_by_role("button", name="Make a training set").click()
+    pick(page.get_by_role("dialog").get_by_label("Rows"), "history@1")
+    expect(page.get_by_role("dialog").get_by_text("Asia/Tokyo")).to_be_visible()
+
+
 def test_a_service_is_given_features_and_the_playground_asks_by_key(studio, rig, tmp_path):
     client = upload(studio, tmp_path, "history", HISTORY)
     client.features.create_entity("buyer", {"id": "integer"})

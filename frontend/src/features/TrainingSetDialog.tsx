@@ -37,7 +37,7 @@ function TrainingSetDialog({ first, onClose }: { first: string[]; onClose: () =>
   const [rows, setRows] = useState<string>();
   const [features, setFeatures] = useState(first);
   const [chosenTime, setTime] = useState<string>();
-  const [timezone, setZone] = useState<string | undefined>("UTC");
+  const [chosenZone, setZone] = useState<string>();
   const [chosenKeys, setKeys] = useState(new Map<string, string | undefined>());
   const [hasFullNames, setFullNames] = useState(false);
   const { operation, error, busy, cancel } = useOperation(project, starting.data?.id, {
@@ -52,6 +52,8 @@ function TrainingSetDialog({ first, onClose }: { first: string[]; onClose: () =>
   const keys = [...new Set(used.flatMap((view) => view.keys.map((key) => key.name)))].map(
     (key) => [key, presentAmong(columns, chosenKeys.get(key) ?? key) ?? ""] as const,
   );
+  const zones = [...new Set(used.map((view) => view.timezone))];
+  const timezone = chosenZone ?? (zones.length === 1 ? zones[0] : undefined);
   const isWhole = name.trim() && features.length && keys.every(([, column]) => column);
   const order = { name: name.trim(), features, timezone, full_names: hasFullNames };
   return (
