@@ -55,9 +55,9 @@ def prelabel(work: Work, labelling_id: int, given: PrelabelInput) -> dict[str, A
                 first = job.problems.sentences(1)[0]
                 raise OperationError(f"Each item that was tried has failed. {first}", "Check the model and the labels.")
     for name, count in job.unknown.most_common():
-        job.problems.add(
-            f"Class {name}", f"No label has this name, so it is left out {count:,} times. Map it with `names`."
-        )
+        times = "once" if count == 1 else f"{count:,} times"
+        advice = "Map it with `names`, and pre-label with `again`."
+        job.problems.add(f"Class {name}", f"No label has this name, so it is left out {times}. {advice}")
     return {**job.counts, "model": asker.mark["model"], **job.problems.as_result()}
 
 

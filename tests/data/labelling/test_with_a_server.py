@@ -131,6 +131,7 @@ def test_a_detector_draws_boxes_and_a_plain_service_marks_spans(client, tmp_path
     assert [(each["label"], each["span"]) for each in names.item(1).annotations] == [("name", [2, 5])]
     assert [each["place"] for each in problems] == ["b.txt", "Class number"]
     assert "No shouting." in problems[0]["message"]
+    assert "left out once. Map it with `names`, and pre-label with `again`." in problems[1]["message"]
     assert names.prelabel(finder)["problems"] == problems[:1]
 
     (table := tmp_path / "names.csv").write_text("file,label,start,end\nb.txt,order,0,4\n")
