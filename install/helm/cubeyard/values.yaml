@@ -68,7 +68,7 @@ worker:
   replicas: 1
   resources:
     requests: {cpu: 20m, memory: 192Mi}
-    limits: {memory: 1Gi}
+    limits: {memory: 4Gi}  # two training sets at once can take 3
 beat:
   resources:
     requests: {cpu: 10m, memory: 96Mi}
