@@ -5,6 +5,8 @@ import re
 
 from playwright.sync_api import expect
 
+from tests.browser.studio import click_option
+
 MOUSE_STEPS = 4
 
 
@@ -92,7 +94,7 @@ class Editor:
 
     def pick(self, option):
         """From the list that is open."""
-        self.page.locator(".ant-select-dropdown:visible").get_by_title(option, exact=True).click()
+        click_option(self.page.locator(".ant-select-dropdown:visible").get_by_title(option, exact=True))
 
     def take_from(self, field, source):
         """Switches a field to `Constant`, `Parameter`, `Upstream output`, `Loop item` or `Workspace file`."""

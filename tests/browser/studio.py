@@ -58,4 +58,10 @@ def pick(select, option):
     """From a list that draws only the options on the screen, whose elements with the role `option` are hidden."""
     select.click()
     own_list = select.page.locator(f"[id='{select.get_attribute('id')}_list']")  # another may still be closing
-    select.page.locator(".ant-select-dropdown", has=own_list).locator(".ant-select-item", has_text=option).click()
+    click_option(select.page.locator(".ant-select-dropdown", has=own_list).locator(".ant-select-item", has_text=option))
+
+
+def click_option(item):
+    """A form's late verdict can move its list between a press and the release, and a click is then lost unnoticed."""
+    item.click(trial=True)
+    item.dispatch_event("click")

@@ -51,6 +51,7 @@ def test_a_study_runs_from_the_form_to_its_charts_and_its_best_runs_again(studio
 
     state = page.get_by_role("status", name="State of the study")
     wait_for_trials(studio, "succeeded", 10)
+    expect(page.get_by_text("Grid search")).to_be_visible()
     expect(state).to_have_text("Succeeded")
     page.get_by_role("button", name="Extend").click()
     page.get_by_role("dialog").get_by_label("Trials", exact=True).fill("12")
