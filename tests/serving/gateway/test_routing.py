@@ -66,9 +66,11 @@ def test_the_least_busy_replica_of_the_stable_and_the_next_revision_is_chosen(se
     served = serve()
     old, new = served.replica(), served.replica(served.revision("next"))
     assert revisions_answering(served, 6) == {1: 3, 2: 3}
-    callers.submit(served.ask, "hold")
+    slow = callers.submit(served.ask, "hold")
     eventually(lambda: len(old.requests + new.requests) == 7, "the slow request")
     assert revisions_answering(served, 6) == {2 if len(old.requests) == 4 else 1: 6}
+    old.gate.set(), new.gate.set()
+    assert slow.result().status_code == 200
 
 
 def test_connections_to_a_replica_are_used_again(serve):
