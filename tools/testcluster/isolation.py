@@ -44,7 +44,8 @@ def make_network(site: Site) -> None:
         (inside, "link set lo up"),
         (inside, f"address add {site.gateway_ip}/30 dev host0"),
         (inside, "link set host0 up"),
-        (inside, "link add pods0 type bridge"),
+        # Without an address of its own it takes a pod's, and each change cuts off the pods that knew the old one.
+        (inside, "link add pods0 address 02:00:00:00:00:01 type bridge"),
         (inside, f"address add {site.node_ip}/24 dev pods0"),
         (inside, "link set pods0 up"),
         (inside, f"route add {site.services} dev pods0"),
